@@ -21,6 +21,11 @@ static inline size_t arena_round_up(size_t bytes) {
     return (bytes + ARENA_ALIGNMENT - 1) & ~(size_t)(ARENA_ALIGNMENT - 1);
 }
 
+/* One that starts with borrowed memory, whose start and size suit ARENA_ALIGNMENT. */
+static inline arena arena_over(char *start, size_t bytes) {
+    return (arena){.next = start, .room = bytes};
+}
+
 /* The slow half of arena_alloc. */
 void *arena_grow(arena *memory, size_t bytes);
 

@@ -8,6 +8,7 @@
 typedef struct scan {
     const char *start, *end;
     int depth;
+    stand_ins *covers;
     json_verdict verdict;
 } scan;
 
@@ -47,7 +48,9 @@ static const char *skip_escape(scan *in, const char *at) {
     if (unit < 0) {
         return refuse(in, at, "a bad escape; a backslash itself is written \\\\");
     }
-    in->verdict.has_nul |= unit == 0;
+    if (unit == 0 && in->covers) {
+        stand_ins_cover_nul(in->covers, at);
+    }
     if (unit < 0xD800 || unit > 0xDFFF) {
         return at + 6;
     }
@@ -141,11 +144,17 @@ static const char *skip_number(scan *in, const char *first) {
         at++;
         at = skip_digits(at + (at != end && (*at == '+' || *at == '-')), end);
     }
+    if (at && in->covers) {
+        stand_ins_cover_number(in->covers, first, at);
+    }
     return at ? at : refuse(in, first, "a number lacks a digit after its sign, point or exponent");
 }
 
 static const char *skip_word(scan *in, const char *at) {
     const char *word = *at == 't' ? "true" : *at == 'f' ? "false" : "null";
+    if (*at == 'n' && in->covers) {
+        stand_ins_note_null(in->covers);
+    }
     return starts_with(in, at, word) ? at + strlen(word) : refuse(in, at, stray_cause(in, at));
 }
 
@@ -182,11 +191,11 @@ static const char *skip_token(scan *in, const char *at) {
     return c == ']' || c == '}' ? skip_closer(in, at) : skip_word(in, at);
 }
 
-json_verdict json_guard(aabb_text text) {
+json_verdict json_guard(aabb_text text, stand_ins *covers) {
     if (text.length == 0) {
         return (json_verdict){.fault = "there is no value"};
     }
-    scan in = {.start = text.bytes, .end = text.bytes + text.length};
+    scan in = {.start = text.bytes, .end = text.bytes + text.length, .covers = covers};
     const char *at = in.start;
     while (at && at != in.end) {
         at = skip_token(&in, at);

@@ -3,16 +3,16 @@
 #ifndef PROTO_JSON_GUARD_H
 #define PROTO_JSON_GUARD_H
 
-#include <aabb/base.h>
+#include "proto/json/stand_ins.h"
 
 typedef struct json_verdict {
     const char *fault; /* what is wrong, as a static string; NULL if nothing is */
     size_t offset;     /* where */
     bool too_deep;     /* the fault is nesting past LIMIT_JSON_DEPTH */
-    bool has_nul;      /* a string holds \u0000, at which cJSON would cut it */
 } json_verdict;
 
-json_verdict json_guard(aabb_text text);
+/* Tells `covers`, unless it is NULL, of the tokens that it passes. */
+json_verdict json_guard(aabb_text text, stand_ins *covers);
 
 static inline bool json_is_space(char c) {
     return c == ' ' || c == '\n' || c == '\r' || c == '\t';

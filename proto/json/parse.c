@@ -34,24 +34,6 @@ static void install_hooks(void) {
     cJSON_InitHooks(&(cJSON_Hooks){.malloc_fn = allocate, .free_fn = release});
 }
 
-/* A copy with JSON_NUL over each \u0000. The two are equally long, so offsets still hold. */
-static const char *mask_nuls(aabb_text text, arena *memory) {
-    const aabb_text escape = TEXT("\\u0000");
-    char *copy = arena_alloc(memory, text.length);
-    if (!copy) {
-        return NULL;
-    }
-    memcpy(copy, text.bytes, text.length);
-    for (size_t i = 0; i + escape.length <= text.length; i++) {
-        if (memcmp(copy + i, escape.bytes, escape.length) == 0) {
-            memset(copy + i, JSON_NUL[0], escape.length);
-        } else if (copy[i] == '\\') {
-            i++;
-        }
-    }
-    return copy;
-}
-
 static size_t skip_spaces(aabb_text text, size_t offset) {
     while (offset < text.length && json_is_space(text.bytes[offset])) {
         offset++;
@@ -59,8 +41,7 @@ static size_t skip_spaces(aabb_text text, size_t offset) {
     return offset;
 }
 
-static const cJSON *build_tree(aabb_text text, arena *memory, size_t *fault_offset,
-                               problem *error) {
+static cJSON *build_tree(aabb_text text, arena *memory, size_t *fault_offset, problem *error) {
     static pthread_once_t hooks_installed = PTHREAD_ONCE_INIT;
     pthread_once(&hooks_installed, install_hooks);
 
@@ -68,7 +49,7 @@ static const cJSON *build_tree(aabb_text text, arena *memory, size_t *fault_offs
     const char *stop = text.bytes;
     parsing.memory = memory;
     parsing.exhausted = false;
-    const cJSON *root = cJSON_ParseWithLengthOpts(text.bytes, text.length, &stop, false);
+    cJSON *root = cJSON_ParseWithLengthOpts(text.bytes, text.length, &stop, false);
     parsing.memory = NULL;
     if (parsing.exhausted) {
         problem_no_memory(error);
@@ -85,26 +66,30 @@ static const cJSON *build_tree(aabb_text text, arena *memory, size_t *fault_offs
     return NULL;
 }
 
-const cJSON *json_parse(aabb_text text, arena *memory, size_t *fault_offset, problem *error) {
-    json_verdict verdict = json_guard(text);
+static bool passes_guard(aabb_text text, stand_ins *covers, size_t *fault_offset, problem *error) {
+    json_verdict verdict = json_guard(text, covers);
     *fault_offset = verdict.offset;
     if (verdict.too_deep) {
-        problem_set(error, PROBLEM_TOO_LARGE, "%s; the limit is %d levels", verdict.fault,
-                    LIMIT_JSON_DEPTH);
-        return NULL;
+        return problem_set(error, PROBLEM_TOO_LARGE, "%s; the limit is %d levels", verdict.fault,
+                           LIMIT_JSON_DEPTH);
     }
     if (verdict.fault) {
-        problem_set(error, PROBLEM_BAD_JSON, "%s", verdict.fault);
-        return NULL;
+        return problem_set(error, PROBLEM_BAD_JSON, "%s", verdict.fault);
     }
-    if (verdict.has_nul) {
-        text.bytes = mask_nuls(text, memory);
-        if (!text.bytes) {
-            problem_no_memory(error);
-            return NULL;
-        }
+    return !covers->failed || problem_no_memory(error);
+}
+
+const cJSON *json_parse(aabb_text text, arena *memory, size_t *fault_offset, problem *error) {
+    stand_ins covers;
+    cJSON *root = NULL;
+    if (!stand_ins_start(&covers, text)) {
+        problem_no_memory(error);
+    } else if (passes_guard(text, &covers, fault_offset, error)) {
+        root = build_tree((aabb_text){covers.copy, text.length}, memory, fault_offset, error);
+        stand_ins_restore(&covers, root);
     }
-    return build_tree(text, memory, fault_offset, error);
+    stand_ins_free(&covers);
+    return root;
 }
 
 /* Columns count characters, as editors do. */

@@ -25,11 +25,11 @@ char *json_print_number(char *to, double value) {
         const aabb_text null = TEXT("null");
         return (char *)memcpy(to, null.bytes, null.length) + null.length;
     }
-    return shortest_print(to, value);
+    return digits_print(to, value);
 }
 
 void json_write_number(buffer *out, double value) {
-    char *room = buffer_room(out, SHORTEST_MAX_BYTES);
+    char *room = buffer_room(out, DIGITS_MAX_BYTES);
     if (room) {
         out->length += (size_t)(json_print_number(room, value) - room);
     }

@@ -3,12 +3,12 @@
 #define PROTO_JSON_WRITE_H
 
 #include "proto/base/json_string.h"
-#include "proto/json/shortest.h"
+#include "proto/json/digits.h"
 
 /* From here up, not every whole number is a double. */
 #define JSON_EXACT_LIMIT 0x1p53
 
-/* Prints the fewest digits that read back bit for bit, at most SHORTEST_MAX_BYTES with no
+/* Prints the fewest digits that read back bit for bit, at most DIGITS_MAX_BYTES with no
  * terminator, and returns their end. Whole numbers below JSON_EXACT_LIMIT get no exponent, so that
  * typed clients can read them as integers. What is not finite is null. */
 char *json_print_number(char *to, double value);

@@ -107,7 +107,7 @@ static bool decode_id_text(decoder *in, const cJSON *value, aabb_text *id) {
     if (!is_whole(value) || fabs(value->valuedouble) >= JSON_EXACT_LIMIT) {
         return decoder_expected(in, value, "a string, or a whole number below 2^53 in magnitude");
     }
-    char digits[SHORTEST_MAX_BYTES];
+    char digits[DIGITS_MAX_BYTES];
     char *end = json_print_number(digits, value->valuedouble == 0 ? 0 : value->valuedouble);
     return decoder_copy(in, (aabb_text){digits, (size_t)(end - digits)}, id);
 }

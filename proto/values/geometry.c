@@ -37,7 +37,7 @@ bool decode_vec(decoder *in, const cJSON *value, aabb_vec *vec) {
 }
 
 typedef struct digits {
-    char text[SHORTEST_MAX_BYTES + 1];
+    char text[DIGITS_MAX_BYTES + 1];
 } digits;
 
 static digits digits_of(double number) {
@@ -242,7 +242,7 @@ void write_vec(buffer *out, aabb_vec vec) {
         buffer_append(out, TEXT("null"));
         return;
     }
-    char *room = buffer_room(out, 3 * SHORTEST_MAX_BYTES + 4);
+    char *room = buffer_room(out, 3 * DIGITS_MAX_BYTES + 4);
     if (!room) {
         return;
     }

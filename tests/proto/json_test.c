@@ -61,6 +61,10 @@ static const struct {
     {"[1,\x0B 2]", "line 1, column 4: an unexpected character"},
     {"{\"a\":[1", "line 1, column 8: the text ends before"},
     {"[1 2]", "line 1, column 4: a comma"},
+    {"[1.2345 6.789]", "line 1, column 9: a comma"},
+    {"[1-2.345]", "line 1, column 3: a comma"},
+    {"{\"a\":1.2345:6}", "line 1, column 12: a comma"},
+    {"1.2345 null", "line 1, column 8: more text follows"},
     {"[1}", "line 1, column 3: a comma"},
     {"{}}", "line 1, column 3: a bracket closes nothing"},
     {"{}\n{}", "line 2, column 1: more text follows"},
@@ -108,6 +112,41 @@ START_TEST(a_number_may_have_many_digits) {
 }
 END_TEST
 
+START_TEST(numbers_and_nulls_keep_their_places) {
+    const cJSON *root = parse(TEXT("[null,1.25,{\"1234\":[7,-0.0,null],\"null\":\"2.50\"},1e999,"
+                                   "1e-999,[[]],null,-4096]"));
+    const cJSON *inner = cJSON_GetObjectItem(cJSON_GetArrayItem(root, 2), "1234");
+    ck_assert(signbit(cJSON_GetArrayItem(inner, 1)->valuedouble));
+    ck_assert(cJSON_GetNumberValue(cJSON_GetArrayItem(root, 3)) == INFINITY);
+    cJSON *expected = cJSON_Parse("{\"1234\":[7,0,null],\"null\":\"2.50\"}");
+    ck_assert(cJSON_Compare(cJSON_GetArrayItem(root, 2), expected, true));
+    cJSON_Delete(expected);
+    ck_assert(cJSON_IsNull(root->child) && cJSON_IsNull(cJSON_GetArrayItem(root, 6)));
+    ck_assert(cJSON_GetNumberValue(cJSON_GetArrayItem(root, 1)) == 1.25);
+    ck_assert(cJSON_GetNumberValue(cJSON_GetArrayItem(root, 4)) == 0);
+    ck_assert(cJSON_GetNumberValue(cJSON_GetArrayItem(root, 7)) == -4096);
+}
+END_TEST
+
+/* Of every length and magnitude, past both ends of a double's range too. */
+START_TEST(numbers_read_as_strtod_reads_them) {
+    rng random = {11};
+    for (int i = 0; i < 20000; i++) {
+        char text[64];
+        int length = snprintf(text, sizeof text, "%.*f", (int)rng_below(&random, 25),
+                              rng_between(&random, -1000, 1000));
+        if (i % 2) {
+            snprintf(text + length, sizeof text - (size_t)length, "e%d",
+                     (int)rng_below(&random, 660) - 335);
+        }
+        double read = cJSON_GetNumberValue(parse(aabb_text_of(text)));
+        double expected = strtod(text, NULL);
+        ck_assert_msg(read == expected && signbit(read) == signbit(expected), "%s", text);
+        arena_reset(&memory);
+    }
+}
+END_TEST
+
 START_TEST(nesting_stops_at_64) {
     char text[2 * 65];
     memset(text, '[', 65);
@@ -119,7 +158,7 @@ START_TEST(nesting_stops_at_64) {
 END_TEST
 
 START_TEST(a_failed_allocation_is_not_bad_json) {
-    char *text = repeated("[", "\"\\u0000\"", 2000, "]");
+    char *text = repeated("[", "\"\\u0000\",0.25,null", 2000, "]");
     long spare = 0;
     for (;; spare++) {
         memory_fail_after(spare);
@@ -202,7 +241,7 @@ static const struct {
 };
 
 START_TEST(numbers_are_shortest) {
-    char text[SHORTEST_MAX_BYTES + 1];
+    char text[DIGITS_MAX_BYTES + 1];
     *json_print_number(text, numbers[_i].value) = '\0';
     ck_assert_str_eq(text, numbers[_i].text);
 }
@@ -221,7 +260,7 @@ START_TEST(doubles_come_back_bit_for_bit) {
     rng random = {1};
     for (int i = 0; i < 200000; i++) {
         const double sent = random_double(&random);
-        char text[SHORTEST_MAX_BYTES];
+        char text[DIGITS_MAX_BYTES];
         size_t length = (size_t)(json_print_number(text, sent) - text);
         const cJSON *back = json_parse_body((aabb_text){text, length}, &memory, &error);
         if (!back || back->valuedouble != sent || !signbit(back->valuedouble) != !signbit(sent)) {
@@ -241,6 +280,8 @@ Suite *test_suite(void) {
     tcase_add_loop_test(tests, a_blank_body_is_an_empty_object, 0, ROWS(without_members));
     tcase_add_test(tests, every_prefix_of_a_document_is_refused);
     tcase_add_test(tests, a_number_may_have_many_digits);
+    tcase_add_test(tests, numbers_and_nulls_keep_their_places);
+    tcase_add_test(tests, numbers_read_as_strtod_reads_them);
     tcase_add_test(tests, nesting_stops_at_64);
     tcase_add_test(tests, a_failed_allocation_is_not_bad_json);
     tcase_add_test(tests, other_users_of_cjson_are_not_disturbed);

@@ -1,0 +1,21 @@
+/* Doubles to decimal digits and back, by C++'s library: C has no printer of the shortest digits,
+ * and its reader takes four times as long. Safe on any thread. */
+#ifndef PROTO_JSON_DIGITS_H
+#define PROTO_JSON_DIGITS_H
+
+#include <aabb/base.h>
+
+AABB_BEGIN_DECLS
+
+enum {
+    DIGITS_MAX_BYTES = 24 /* -2.2250738585072014e-308 */
+};
+
+/* The fewest that read back as the same double. Writes no terminator, and returns the end. */
+char *digits_print(char *to, double value);
+/* The double nearest to a JSON number; NaN if it is too large or too small for one. */
+double digits_read(const char *first, const char *end);
+
+AABB_END_DECLS
+
+#endif
