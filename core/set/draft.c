@@ -36,10 +36,10 @@ static void settle(aabb_draft *draft) {
         draft->settled = draft->edit.retired;
         return;
     }
-    for (aabb_block *block = draft->edit.retired, *next; block; block = next) {
-        next = block->next_retired;
+    while (draft->edit.retired.count > 0) {
+        aabb_block *block = aabb_pile_pop(&draft->edit.retired);
         if (block->birth <= tip_stamp) {
-            aabb_block_push(&draft->settled, block);
+            aabb_pile_push(&draft->settled, block);
         } else {
             aabb_block_free(draft->edit.heap, block);
         }
@@ -55,7 +55,7 @@ void aabb_draft_revert(aabb_draft *draft) {
     aabb_life *life = draft->life;
     aabb_set_roll_back(life->set, &life->version, draft->marked_stamp, draft->edit.retired);
     life->version = draft->marked;
-    draft->edit.retired = NULL;
+    draft->edit.retired = (aabb_pile){0};
 }
 
 void aabb_draft_drop(aabb_draft *draft) {

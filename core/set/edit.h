@@ -25,10 +25,37 @@ typedef struct aabb_block {
     uint64_t grains : 11; /* its size */
 } aabb_block;
 
+enum {
+    AABB_PILE_STRANDS = 8
+};
+
+/* A stack of retired blocks. Zero is the empty one, and a copy can be taken apart without harm to
+ * the original. It is dealt over several chains, since along one each block would be a cache miss
+ * that cannot start until the last has ended. */
+typedef struct aabb_pile {
+    aabb_block *strand[AABB_PILE_STRANDS];
+    size_t count;
+} aabb_pile;
+
+static inline void aabb_pile_push(aabb_pile *pile, aabb_block *block) {
+    aabb_block **strand = &pile->strand[pile->count++ % AABB_PILE_STRANDS];
+    block->next_retired = *strand;
+    *strand = block;
+}
+
+/* It must not be empty. */
+static inline aabb_block *aabb_pile_pop(aabb_pile *pile) {
+    aabb_block **strand = &pile->strand[--pile->count % AABB_PILE_STRANDS];
+    aabb_block *block = *strand;
+    *strand = block->next_retired;
+    __builtin_prefetch(*strand);
+    return block;
+}
+
 typedef struct aabb_edit {
     aabb_heap *heap;
     uint64_t stamp; /* above that of every earlier edit of the set */
-    aabb_block *retired;
+    aabb_pile retired;
 } aabb_edit;
 
 /* A block with only its header filled, or NULL without memory. `bytes` is below 32 KiB. */
@@ -45,11 +72,6 @@ static inline void aabb_block_free(aabb_heap *heap, aabb_block *block) {
     aabb_heap_free(heap, block, (size_t)block->grains * AABB_HEAP_GRAIN_BYTES);
 }
 
-static inline void aabb_block_push(aabb_block **chain, aabb_block *block) {
-    block->next_retired = *chain;
-    *chain = block;
-}
-
 /* Whether the block may be changed in place. */
 static inline bool aabb_edit_owns(const aabb_edit *edit, const aabb_block *block) {
     return block->birth == edit->stamp;
@@ -60,7 +82,7 @@ static inline void aabb_edit_retire(aabb_edit *edit, aabb_block *block) {
     if (aabb_edit_owns(edit, block)) {
         aabb_block_free(edit->heap, block);
     } else {
-        aabb_block_push(&edit->retired, block);
+        aabb_pile_push(&edit->retired, block);
     }
 }
 

@@ -25,11 +25,10 @@ aabb_set *aabb_set_new(uint64_t revision) {
  * left of the budget. */
 static size_t bequeath(aabb_life *dead, size_t budget) {
     aabb_life *heir = dead->older;
-    for (; dead->retired && budget > 0; budget--) {
-        aabb_block *block = dead->retired;
-        dead->retired = block->next_retired;
+    for (; dead->retired.count > 0 && budget > 0; budget--) {
+        aabb_block *block = aabb_pile_pop(&dead->retired);
         if (heir && block->birth <= heir->stamp) {
-            aabb_block_push(&heir->retired, block);
+            aabb_pile_push(&heir->retired, block);
         } else {
             aabb_block_free(&dead->set->heap, block);
         }
@@ -51,7 +50,7 @@ void aabb_set_free(aabb_set *set) {
     if (!set) {
         return;
     }
-    aabb_set_roll_back(set, &set->tip->version, 0, NULL);
+    aabb_set_roll_back(set, &set->tip->version, 0, (aabb_pile){0});
     aabb_life *life = set->tip;
     while (life) {
         aabb_life *older = life->older;
@@ -84,8 +83,9 @@ bool aabb_set_wants_rebuild(const aabb_set *set) {
     return aabb_bvh_wants_rebuild(&set->tip->version.bvh);
 }
 
-void aabb_set_roll_back(aabb_set *set, aabb_version *newest, uint64_t stamp, aabb_block *retired) {
-    for (aabb_block *block = retired; block; block = block->next_retired) {
+void aabb_set_roll_back(aabb_set *set, aabb_version *newest, uint64_t stamp, aabb_pile retired) {
+    while (retired.count > 0) {
+        aabb_block *block = aabb_pile_pop(&retired);
         if (block->kind == AABB_BLOCK_BVH_NODE) {
             aabb_bvh_readopt(&set->bvh_writer, (aabb_bvh_node *)block);
         }
@@ -100,7 +100,7 @@ void aabb_set_unseal(aabb_set *set) {
         aabb_life *unwanted = set->tip;
         set->tip = unwanted->older;
         aabb_set_roll_back(set, &unwanted->version, set->tip->stamp, set->tip->retired);
-        set->tip->retired = NULL;
+        set->tip->retired = (aabb_pile){0};
         forget(unwanted);
     }
 }

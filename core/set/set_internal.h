@@ -20,7 +20,7 @@ typedef struct aabb_life {
     /* The writer's. */
     uint64_t stamp;                  /* it holds no block born later */
     struct aabb_life *older, *newer; /* among the living */
-    aabb_block *retired;             /* the blocks that no newer version holds */
+    aabb_pile retired;               /* the blocks that no newer version holds */
 
     /* Under the set's lock. */
     aabb_link link; /* in the history, or among the unpinned */
@@ -43,7 +43,7 @@ struct aabb_draft {
     aabb_bvh_editor bvh;
     aabb_version marked;
     uint64_t marked_stamp;
-    aabb_block *settled; /* the tip's blocks that were retired before the mark */
+    aabb_pile settled; /* the tip's blocks that were retired before the mark */
 };
 
 /* The revisions before the current one. */
@@ -91,6 +91,6 @@ aabb_status aabb_draft_reindex(aabb_draft *draft, aabb_id_map ids, aabb_entry *c
 
 /* Frees the blocks of the newest version that were born after `stamp`, and brings back `retired`,
  * the older blocks that it had dropped. The version is then unusable. */
-void aabb_set_roll_back(aabb_set *set, aabb_version *newest, uint64_t stamp, aabb_block *retired);
+void aabb_set_roll_back(aabb_set *set, aabb_version *newest, uint64_t stamp, aabb_pile retired);
 
 #endif
