@@ -24,3 +24,7 @@ aabb_status aabb_visit_segment(const aabb_scope *scope, const aabb_segment *segm
                                aabb_hit_visitor *visit, void *context) {
     return LANES_PICK(aabb_visit_segment)(scope, segment, visit, context);
 }
+
+aabb_status aabb_query_volley(aabb_shot *shots, size_t count, aabb_work *work) {
+    return LANES_PICK(aabb_query_volley)(shots, count, work);
+}

@@ -128,6 +128,16 @@ ALWAYS_INLINE bvh_child ranked_open(const ranked_rules *rules, const void *query
     return stack->child[*top];
 }
 
+/* `next` or, if that is NULL, the first child on the stack that is still within the horizon. */
+ALWAYS_INLINE bvh_child ranked_next(bvh_child next, const ranked_stack *stack, unsigned *top,
+                                    int32_t horizon) {
+    while (!next && *top > 0) {
+        --*top;
+        next = stack->rank[*top] <= horizon ? stack->child[*top] : NULL;
+    }
+    return next;
+}
+
 static inline double ranked_cutoff(const ranked_sink *sink) {
     return sink->shortlist ? sink->shortlist->cutoff : INFINITY;
 }
@@ -170,10 +180,7 @@ ALWAYS_INLINE aabb_status ranked_walk_version(const ranked_rules *rules, const v
         } else {
             next = ranked_open(rules, query, scope, child_node(next), horizon, &stack, &top);
         }
-        while (!next && top > 0) {
-            top--;
-            next = stack.rank[top] <= horizon ? stack.child[top] : NULL;
-        }
+        next = ranked_next(next, &stack, &top, horizon);
     }
     return search_finish(scope, steps);
 }

@@ -36,18 +36,14 @@ bool aabb_hits_append(aabb_hits *hits, aabb_hit hit) {
     return true;
 }
 
-static bool wins_tie(const aabb_hit *a, const aabb_hit *b) {
+bool aabb_hit_wins_tie(const aabb_hit *a, const aabb_hit *b) {
     int order = aabb_text_compare(aabb_id_of(a->entry), aabb_id_of(b->entry));
     return order != 0 ? order < 0 : a->source < b->source;
 }
 
-static inline bool precedes(const aabb_hit *a, const aabb_hit *b) {
-    return __builtin_expect(a->key == b->key, 0) ? wins_tie(a, b) : a->key < b->key;
-}
-
 /* Adds a hit to `count` that are in order. */
 static inline void insert_in_order(aabb_hit *sorted, size_t count, aabb_hit hit) {
-    for (; count > 0 && precedes(&hit, &sorted[count - 1]); count--) {
+    for (; count > 0 && hit_precedes(&hit, &sorted[count - 1]); count--) {
         sorted[count] = sorted[count - 1];
     }
     sorted[count] = hit;
@@ -57,9 +53,9 @@ static inline void insert_in_order(aabb_hit *sorted, size_t count, aabb_hit hit)
 static void sift_down(aabb_hit *heap, size_t count, size_t hole, aabb_hit hit) {
     for (size_t child; (child = 2 * hole + 1) < count; hole = child) {
         if (child + 1 < count) {
-            child += precedes(&heap[child], &heap[child + 1]);
+            child += hit_precedes(&heap[child], &heap[child + 1]);
         }
-        if (!precedes(&hit, &heap[child])) {
+        if (!hit_precedes(&hit, &heap[child])) {
             break;
         }
         heap[hole] = heap[child];
@@ -84,7 +80,7 @@ static const aabb_hit *worst(const aabb_shortlist *list) {
 
 static void displace_worst(aabb_shortlist *list, const aabb_hit *hit) {
     list->hits->truncated = true;
-    if (hit->key > list->cutoff || !precedes(hit, worst(list))) {
+    if (hit->key > list->cutoff || !hit_precedes(hit, worst(list))) {
         return;
     }
     if (is_short(list)) {

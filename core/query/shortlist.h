@@ -17,6 +17,12 @@ static inline aabb_shortlist shortlist_start(aabb_hits *hits, size_t limit) {
     return (aabb_shortlist){hits, limit, limit > 0 ? INFINITY : -INFINITY, false};
 }
 
+bool aabb_hit_wins_tie(const aabb_hit *a, const aabb_hit *b);
+
+static inline bool hit_precedes(const aabb_hit *a, const aabb_hit *b) {
+    return __builtin_expect(a->key == b->key, 0) ? aabb_hit_wins_tie(a, b) : a->key < b->key;
+}
+
 /* Both are false without memory. */
 bool aabb_hits_append(aabb_hits *hits, aabb_hit hit);
 bool aabb_shortlist_offer(aabb_shortlist *list, const aabb_hit *hit);

@@ -9,6 +9,10 @@ enum expectation {
     EXPECT_SOME,
 };
 
+enum {
+    VOLLEY_SHOTS = 64
+};
+
 typedef struct step {
     op action;
     const cJSON *expect_source; /* NULL if it expects nothing */
@@ -20,6 +24,12 @@ typedef struct batch {
     const cJSON *source; /* the array */
     list steps;
 } batch;
+
+/* The answers to a run of steps. */
+typedef struct volley {
+    size_t first, end;
+    aabb_shot shots[VOLLEY_SHOTS];
+} volley;
 
 static bool decode_step(decoder *in, const cJSON *value, void *element) {
     static const char *const expectations[] = {
@@ -93,8 +103,7 @@ static void write_excuse(runner *run, const batch *whole, size_t index, const cJ
     buffer_append(run->out, TEXT("{\"error\":"));
     problem_write(run->out, run->error);
     buffer_append_char(run->out, '}');
-    run->error->kind = PROBLEM_NONE;
-    run->culprit = NULL;
+    runner_forget_problem(run);
 }
 
 static bool try_step(runner *run, const batch *whole, size_t index) {
@@ -121,11 +130,34 @@ static bool try_step(runner *run, const batch *whole, size_t index) {
     return true;
 }
 
+/* Answers the segments from step `first` on together, as far as nothing else comes between them.
+ * What it leaves is run, and perhaps fails, in its turn. */
+static bool fire_volley(runner *run, const batch *whole, size_t first, volley *ahead) {
+    const step *steps = whole->steps.elements;
+    bool pays = aabb_version_count(runner_latest(run)) >= AABB_VOLLEY_MIN_BOXES;
+    size_t count = 0;
+    while (pays && count < VOLLEY_SHOTS && first + count < whole->steps.count &&
+           segment_aim(run, &steps[first + count].action, &ahead->shots[count])) {
+        count++;
+    }
+    ahead->first = first;
+    ahead->end = count > 1 ? first + count : first;
+    return count < 2 ||
+           runner_check(run, aabb_query_volley(ahead->shots, count, run->world->work)) ||
+           runner_blame(run, steps[first].action.source);
+}
+
 bool batch_run(runner *run, const void *arguments) {
     const batch *whole = arguments;
     json_write_name(run->out, "results");
     buffer_append_char(run->out, '[');
+    volley ahead;
+    ahead.end = 0;
     for (size_t i = 0; i < whole->steps.count; i++) {
+        if (i >= ahead.end && !fire_volley(run, whole, i, &ahead)) {
+            return false;
+        }
+        run->shot = i < ahead.end ? &ahead.shots[i - ahead.first] : NULL;
         json_write_comma(run->out);
         if (!try_step(run, whole, i) || !runner_spend(run, STEPS_TO_PRINT)) {
             return false;

@@ -76,22 +76,32 @@ static void write_hit(buffer *out, const listing *options, const void *shape, co
     buffer_append_char(out, '}');
 }
 
-static bool answer_with_hits(runner *run, const listing *options, const open_scope *scope,
-                             const void *shape) {
-    aabb_hits *hits = &run->world->scratch->hits;
-    if (!runner_check(run, options->method->find(&scope->core, shape, options, hits))) {
-        return false;
-    }
-    run->found = hits->count > 0;
+bool listing_wants_one_own_hit(const listing *options) {
+    return options->result == RESULT_HITS && options->limit == 1 && options->scope.also.count == 0;
+}
+
+bool listing_write_hits(runner *run, const listing *options, const void *shape,
+                        const aabb_hit *hits, size_t count, const aabb_text *set_names) {
+    run->found = count > 0;
     json_write_name(run->out, "hits");
     buffer_append_char(run->out, '[');
-    for (size_t i = 0; i < hits->count; i++) {
-        write_hit(run->out, options, shape, &hits->hit[i], scope->names[hits->hit[i].source]);
+    for (size_t i = 0; i < count; i++) {
+        write_hit(run->out, options, shape, &hits[i], set_names[hits[i].source]);
         if (!runner_spend(run, STEPS_TO_PRINT)) {
             return false;
         }
     }
     buffer_append_char(run->out, ']');
+    return true;
+}
+
+static bool answer_with_hits(runner *run, const listing *options, const open_scope *scope,
+                             const void *shape) {
+    aabb_hits *hits = &run->world->scratch->hits;
+    if (!runner_check(run, options->method->find(&scope->core, shape, options, hits)) ||
+        !listing_write_hits(run, options, shape, hits->hit, hits->count, scope->names)) {
+        return false;
+    }
     if (options->method->by_id) {
         json_write_name(run->out, "truncated");
         json_write_bool(run->out, hits->truncated);

@@ -37,4 +37,10 @@ bool listing_decode(decoder *in, const members *found, const search *method, lis
 /* Searches and appends the answer, or sets the problem. */
 bool listing_answer(runner *run, const listing *options, const void *shape);
 
+/* Whether the answer is just the best hit of the call's own set. */
+bool listing_wants_one_own_hit(const listing *options);
+/* Appends hits that were found already. `set_names` is by their source. */
+bool listing_write_hits(runner *run, const listing *options, const void *shape,
+                        const aabb_hit *hits, size_t count, const aabb_text *set_names);
+
 #endif

@@ -52,13 +52,18 @@ static bool open_moment(runner *run, const moment *named, const aabb_version **v
     return *version || runner_blame(run, named->source);
 }
 
-bool op_run(runner *run, const op *decoded) {
-    if (!decoded->at.source && !decoded->since.source) {
-        return decoded->kind->run(run, decoded->arguments);
-    }
-    bool answered = open_moment(run, &decoded->at, &run->at) &&
-                    open_moment(run, &decoded->since, &run->since) &&
-                    decoded->kind->run(run, decoded->arguments);
+bool op_open_moments(runner *run, const op *decoded) {
+    return (!decoded->at.source && !decoded->since.source) ||
+           (open_moment(run, &decoded->at, &run->at) &&
+            open_moment(run, &decoded->since, &run->since));
+}
+
+void op_close_moments(runner *run) {
     run->at = run->since = NULL;
+}
+
+bool op_run(runner *run, const op *decoded) {
+    bool answered = op_open_moments(run, decoded) && decoded->kind->run(run, decoded->arguments);
+    op_close_moments(run);
     return answered;
 }

@@ -46,6 +46,9 @@ const op_kind *op_kind_decode(decoder *in, const cJSON *name);
 
 /* Decodes from members that members_decode has accepted. */
 bool op_decode(decoder *in, const op_kind *kind, const members *found, op *decoded);
+/* Sets the runner to the revisions that it names. Either way op_close_moments must follow. */
+bool op_open_moments(runner *run, const op *decoded);
+void op_close_moments(runner *run);
 /* Runs its kind's function, at the revisions that it names. */
 bool op_run(runner *run, const op *decoded);
 

@@ -98,12 +98,34 @@ bool segment_decode(decoder *in, const members *found, op *decoded) {
            listing_decode(in, found, &segment_search, &query->options);
 }
 
+static bool segment_locate(runner *run, const segment_query *query, aabb_segment *segment) {
+    *segment = (aabb_segment){.skip_inside = query->skip_inside, .skip_touching = !query->touching};
+    return runner_locate(run, &query->from, &segment->from) &&
+           runner_locate(run, &query->to, &segment->to);
+}
+
 bool segment_run(runner *run, const void *arguments) {
     const segment_query *query = arguments;
-    aabb_segment segment = {.skip_inside = query->skip_inside, .skip_touching = !query->touching};
-    return runner_locate(run, &query->from, &segment.from) &&
-           runner_locate(run, &query->to, &segment.to) &&
-           listing_answer(run, &query->options, &segment);
+    const aabb_shot *shot = run->shot;
+    if (shot) {
+        return listing_write_hits(run, &query->options, &shot->segment, &shot->hit,
+                                  shot->hit.entry ? 1 : 0, &run->world->set_name);
+    }
+    aabb_segment segment;
+    return segment_locate(run, query, &segment) && listing_answer(run, &query->options, &segment);
+}
+
+bool segment_aim(runner *run, const op *decoded, aabb_shot *shot) {
+    const segment_query *query = decoded->arguments;
+    if (decoded->kind->run != segment_run || !listing_wants_one_own_hit(&query->options)) {
+        return false;
+    }
+    bool aimed = op_open_moments(run, decoded) && segment_locate(run, query, &shot->segment);
+    shot->version = runner_version(run);
+    shot->scope = scope_filters(&query->options.scope);
+    op_close_moments(run);
+    runner_forget_problem(run);
+    return aimed;
 }
 
 /* nearest and furthest, whose shape is the sphere of max_distance around the point */

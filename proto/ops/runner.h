@@ -3,6 +3,7 @@
 #ifndef PROTO_OPS_RUNNER_H
 #define PROTO_OPS_RUNNER_H
 
+#include "core/query/volley.h"
 #include "proto/ops/call.h"
 #include "proto/values/geometry.h"
 
@@ -14,6 +15,7 @@ typedef struct runner {
     const cJSON *culprit;           /* the part of the request that the problem is about, if any */
     bool found;                     /* whether the last read found anything, for "expect" */
     const aabb_version *at, *since; /* of the op that is running; NULL unless it names them */
+    const aabb_shot *shot;          /* its answer, if it is a segment that has had one already */
 } runner;
 
 /* What things cost in aabb_work's steps, of which visiting a node is one. */
@@ -45,6 +47,12 @@ bool runner_too_large(runner *run);
 
 /* Says what the problem, which is already set, is about. Returns false. */
 bool runner_blame(runner *run, const cJSON *culprit);
+
+static inline void runner_forget_problem(runner *run) {
+    run->error->kind = PROBLEM_NONE;
+    run->culprit = NULL;
+}
+
 /* The no_such_box for an id. Returns false. */
 bool runner_no_such_box(runner *run, const reference *id);
 

@@ -23,14 +23,9 @@ static bool add_set(runner *run, const reference *set, open_scope *scope) {
 }
 
 bool scope_open(runner *run, const scope_options *options, open_scope *scope) {
-    scope->core = (aabb_scope){
-        .versions = scope->versions,
-        .masked = options->masked,
-        .mask = options->mask,
-        .exclude = options->exclude.elements,
-        .exclude_count = options->exclude.count,
-        .work = run->world->work,
-    };
+    scope->core = scope_filters(options);
+    scope->core.versions = scope->versions;
+    scope->core.work = run->world->work;
     const aabb_text own_name = run->world->set_name;
     const reference *also = options->also.elements;
     size_t next = 0;

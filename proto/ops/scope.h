@@ -16,6 +16,16 @@ typedef struct scope_options {
 /* Into zeroed options. Failures are as in decoder.h. */
 bool scope_decode(decoder *in, const members *found, scope_options *options);
 
+/* Their mask and exclusions, as a scope of no versions. */
+static inline aabb_scope scope_filters(const scope_options *options) {
+    return (aabb_scope){
+        .masked = options->masked,
+        .mask = options->mask,
+        .exclude = options->exclude.elements,
+        .exclude_count = options->exclude.count,
+    };
+}
+
 /* The options applied to a world. It points into itself, so it cannot be copied. */
 typedef struct open_scope {
     aabb_scope core;

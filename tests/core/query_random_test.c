@@ -1,4 +1,5 @@
 /* Every query, with every option, against brute force while the sets are edited. */
+#include "core/query/volley.h"
 #include "tests/core/brute_force.h"
 #include "tests/core/narrow.h"
 #include "tests/core/scenery.h"
@@ -13,6 +14,7 @@ enum {
     QUERIES_PER_ROUND = 16,
     MAX_EXCLUDED = 6,
     MAX_PLANES = 5,
+    MAX_SHOTS = 20,
 };
 
 typedef struct trial {
@@ -122,7 +124,7 @@ static size_t try_planes(trial *run) {
     return try_region(run, &region);
 }
 
-static size_t try_segment(trial *run) {
+static aabb_segment any_segment(trial *run) {
     aabb_segment segment = {.from = any_point(run)};
     segment.to = any_point(run);
     segment.skip_inside = one_in(run, 3);
@@ -134,7 +136,38 @@ static size_t try_segment(trial *run) {
             segment.to.axis[axis] = nextafter(segment.from.axis[axis], 1);
         }
     }
+    return segment;
+}
+
+static size_t try_segment(trial *run) {
+    aabb_segment segment = any_segment(run);
     return brute_force_segment(&run->scope, &segment, any_limit(run));
+}
+
+/* Against single queries, which try_segment holds to brute force. */
+static size_t try_volley(trial *run) {
+    aabb_shot shots[MAX_SHOTS];
+    size_t count = rng_below(&run->random, MAX_SHOTS + 1);
+    for (size_t i = 0; i < count; i++) {
+        shots[i] = (aabb_shot){.version = run->scope.versions[rng_below(&run->random, 3)],
+                               .scope = run->scope,
+                               .segment = any_segment(run)};
+        shots[i].scope.masked &= one_in(run, 2);
+    }
+    ck_assert_int_eq(aabb_query_volley(shots, count, NULL), AABB_OK);
+    size_t hit_count = 0;
+    aabb_hits alone = {0};
+    for (aabb_shot *shot = shots; shot < shots + count; shot++) {
+        shot->scope.versions = &shot->version;
+        shot->scope.version_count = 1;
+        ck_assert(aabb_query_segment(&shot->scope, &shot->segment, 1, &alone) == AABB_OK);
+        ck_assert(alone.count > 0
+                      ? shot->hit.entry == alone.hit->entry && shot->hit.key == alone.hit->key
+                      : !shot->hit.entry);
+        hit_count += alone.count;
+    }
+    aabb_hits_free(&alone);
+    return hit_count;
 }
 
 static size_t try_nearest(trial *run) {
@@ -148,8 +181,8 @@ static size_t try_furthest(trial *run) {
     return brute_force_furthest(&run->scope, point, any_limit(run));
 }
 
-static size_t (*const QUERIES[])(trial *) = {try_point,   try_box,     try_sphere,  try_planes,
-                                             try_segment, try_nearest, try_furthest};
+static size_t (*const QUERIES[])(trial *) = {try_point,   try_box,    try_sphere,  try_planes,
+                                             try_segment, try_volley, try_nearest, try_furthest};
 
 enum {
     QUERY_KINDS = sizeof QUERIES / sizeof *QUERIES

@@ -1,0 +1,77 @@
+/* A walk of a large set mostly waits for one node after another. Here several walks take turns, a
+ * node or a box at a time, so that each one's wait is spent on the others. */
+#include "core/query/by_lanes.h"
+#include "core/query/cast.h"
+
+enum {
+    WALKERS = 8
+};
+
+typedef struct walker {
+    cast query;
+    aabb_shot *shot;
+    bvh_child next; /* NULL once the walk is over */
+    int32_t horizon;
+    unsigned top;
+    ranked_stack stack;
+} walker;
+
+/* False if the segment is not valid. */
+ALWAYS_INLINE bool walker_start(walker *self, aabb_shot *shot) {
+    shot->hit = (aabb_hit){.key = INFINITY};
+    self->shot = shot;
+    self->next = child_of_node(shot->version->bvh.root);
+    self->horizon = time_horizon(&self->query, INFINITY) | RANK_SLOT_BITS;
+    self->top = 0;
+    return cast_init(&self->query, &shot->segment);
+}
+
+ALWAYS_INLINE void walker_judge(walker *self, const aabb_entry *entry) {
+    aabb_hit *best = &self->shot->hit;
+    aabb_hit hit = {.entry = entry};
+    if (judge_crossing(&self->query, &entry->box, &hit.key) && hit_precedes(&hit, best) &&
+        !scope_excludes(&self->shot->scope, entry)) {
+        *best = hit;
+        self->horizon = time_horizon(&self->query, hit.key) | RANK_SLOT_BITS;
+    }
+}
+
+ALWAYS_INLINE void walker_step(walker *self) {
+    bvh_child best = NULL;
+    unsigned top = self->top;
+    if (child_is_entry(self->next)) {
+        walker_judge(self, child_entry(self->next));
+    } else {
+        best = ranked_open(&CAST_RULES, &self->query, &self->shot->scope, child_node(self->next),
+                           self->horizon, &self->stack, &top);
+    }
+    self->next = ranked_next(best, &self->stack, &top, self->horizon);
+    self->top = top;
+    if (self->next) {
+        ranked_prefetch(self->next);
+    }
+}
+
+aabb_status LANES_NAME(aabb_query_volley)(aabb_shot *shots, size_t count, aabb_work *work) {
+    walker walkers[WALKERS];
+    for (walker *each = walkers; each < walkers + WALKERS; each++) {
+        each->next = NULL;
+    }
+    size_t started = 0;
+    for (unsigned steps = 1; steps > 0 || started < count;) {
+        steps = 0;
+        for (walker *each = walkers; each < walkers + WALKERS; each++) {
+            if (!each->next && started < count && !walker_start(each, &shots[started++])) {
+                return AABB_INVALID;
+            }
+            if (each->next) {
+                walker_step(each);
+                steps++;
+            }
+        }
+        if (!aabb_work_spend(work, steps)) {
+            return AABB_INTERRUPTED;
+        }
+    }
+    return AABB_OK;
+}
