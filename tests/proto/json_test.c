@@ -8,6 +8,7 @@
 
 #include <float.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 static arena memory;
