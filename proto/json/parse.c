@@ -117,7 +117,7 @@ const cJSON *json_parse_body(aabb_text body, arena *memory, problem *error) {
     if (skip_spaces(body, 0) == body.length) {
         return &no_members;
     }
-    size_t fault_offset;
+    size_t fault_offset = 0;
     const cJSON *root = json_parse(body, memory, &fault_offset, error);
     if (!root && error->kind != PROBLEM_OUT_OF_MEMORY) {
         add_position(error, body, fault_offset);
