@@ -127,9 +127,18 @@ static void on_written(uv_write_t *write, int status) {
     }
 }
 
-/* Queues what the socket will not take. False if it is broken. */
-static bool send_or_queue(connection *self, aabb_text rest) {
-    uv_buf_t piece = uv_buf_init((char *)rest.bytes, (unsigned)rest.length);
+/* Sends the group's output, and queues what the socket will not take. False if it is broken. */
+static bool flush(connection *self) {
+    buffer *output = &self->group->output;
+    aabb_text rest = buffer_text(output);
+    bool sound = !output->failed;
+    buffer_reset(output, SIZE_MAX);
+    if (!sound || rest.length == 0) {
+        return sound;
+    }
+    self->has_replied = true;
+    self->moved_ms = self->started_ms = now_ms(self);
+    uv_buf_t piece = uv_buf_init(output->bytes, (unsigned)rest.length);
     int sent = uv_try_write(stream_of(self), &piece, 1);
     if (sent == (int)rest.length || (sent < 0 && sent != UV_EAGAIN)) {
         return sent >= 0;
@@ -140,15 +149,6 @@ static bool send_or_queue(connection *self, aabb_text rest) {
     self->queued_bytes_seen = self->unsent.length;
     return !self->unsent.failed &&
            uv_write(&self->write, stream_of(self), &piece, 1, on_written) == 0;
-}
-
-void connection_deliver(void *recipient, aabb_text bytes) {
-    connection *self = recipient;
-    self->has_replied = true;
-    self->moved_ms = self->started_ms = now_ms(self);
-    if (self->state == CONNECTION_OPEN && !send_or_queue(self, bytes)) {
-        close_now(self);
-    }
 }
 
 static void give_turns(uv_idle_t *idle) {
@@ -169,7 +169,7 @@ static void await_turn(connection *self) {
 }
 
 static conversation_need converse(connection *self, aabb_text *input) {
-    buffer *output = &self->group->output.text;
+    buffer *output = &self->group->output;
     if (self->has_replied && conversation_waits_for(&self->talk) == WAIT_REQUEST) {
         self->started_ms = now_ms(self);
     }
@@ -186,7 +186,7 @@ static conversation_need converse(connection *self, aabb_text *input) {
 }
 
 /* Reading stops while anything is unread, so there is never both that and `fresh`. */
-static conversation_need take_input(connection *self, aabb_text fresh) {
+static void advance(connection *self, aabb_text fresh) {
     buffer *unread = &self->unread;
     aabb_text input = fresh;
     if (unread->length > 0) {
@@ -201,28 +201,12 @@ static conversation_need take_input(connection *self, aabb_text fresh) {
         buffer_append(unread, input);
     }
     self->unread_start = unread->length - input.length;
-    return need;
-}
 
-static void advance(connection *self, aabb_text fresh) {
-    outbox *output = &self->group->output;
-    /* Whether it is blocked is known only once its last reply has been tried. */
-    if (outbox_holds(output, self)) {
-        outbox_send(output);
-    }
-    if (self->state != CONNECTION_OPEN) {
-        return;
-    }
-    conversation_need need = take_input(self, fresh);
-    bool sound = outbox_post(output, self) && !self->unread.failed;
-    if (fresh.length == 0 || need != NEED_INPUT || !sound || outbox_is_due(output)) {
-        outbox_send(output);
-    }
-    if (!sound || self->state != CONNECTION_OPEN) {
+    if (!flush(self) || unread->failed) {
         close_now(self);
         return;
     }
-    set_reading(self, self->unread.length == 0 && !self->input_ended);
+    set_reading(self, input.length == 0 && !self->input_ended);
     if (self->unsent.length == 0 && need == NEED_CLOSE) {
         linger(self);
     } else if (self->unsent.length == 0 && need == NEED_TURN) {
@@ -243,7 +227,7 @@ void connection_resume(conversation *talk) {
 static void refuse_over_limit(connection *self) {
     problem error;
     problem_set(&error, PROBLEM_UNAVAILABLE, "there are too many connections (--max-connections)");
-    conversation_refuse(&self->talk, &error, &self->group->output.text);
+    conversation_refuse(&self->talk, &error, &self->group->output);
 }
 
 void connection_open(connection_group *group, int socket, bool over_limit) {

@@ -4,7 +4,6 @@
 #define SERVER_NET_CONNECTION_H
 
 #include "server/http/conversation.h"
-#include "server/net/outbox.h"
 #include "server/net/site.h"
 
 #include <uv.h>
@@ -21,12 +20,9 @@ typedef struct connection_group {
     site *site;
     desk desk;
     list all, awaiting_turn;
-    outbox output;
+    buffer output;
     char input[READ_BYTES];
 } connection_group;
-
-/* For the group's outbox. */
-outbox_delivery connection_deliver;
 
 /* Takes the socket, and its place in the site's count, whatever happens. */
 void connection_open(connection_group *group, int socket, bool over_limit);

@@ -36,7 +36,6 @@ static void close_handles(loop *self) {
     uv_close((uv_handle_t *)&self->bell, NULL);
     uv_close((uv_handle_t *)&self->sweeper, NULL);
     uv_close((uv_handle_t *)&self->group.turn_giver, NULL);
-    uv_close((uv_handle_t *)&self->group.output.after_poll, NULL);
 }
 
 static void open_arrivals(loop *self) {
@@ -156,7 +155,6 @@ static bool start(loop *self) {
         return false;
     }
     uv_idle_init(uv, &self->group.turn_giver);
-    outbox_start(&self->group.output, uv, connection_deliver);
     uv_timer_init(uv, &self->sweeper);
     uv_timer_start(&self->sweeper, on_sweep, SERVING_SWEEP_MS, SERVING_SWEEP_MS);
     if (uv_thread_create(&self->thread, run, self) != 0) {
@@ -170,7 +168,7 @@ static bool start(loop *self) {
 static void release(loop *self) {
     exchange_free_spares(&self->group.desk);
     engine_thread_free(self->group.desk.engine);
-    buffer_free(&self->group.output.text);
+    buffer_free(&self->group.output);
     pthread_mutex_destroy(&self->lock);
     aabb_free(self, sizeof *self);
 }
@@ -194,7 +192,7 @@ loop *loop_new(site *shared, size_t index) {
         .post = post,
     };
     /* Room for the most that one turn writes, so that a reply never fails for want of it. */
-    bool has_output = buffer_room(&group->output.text, (size_t)3 * REPLY_PIECE_BYTES) != NULL;
+    bool has_output = buffer_room(&group->output, (size_t)3 * REPLY_PIECE_BYTES) != NULL;
     if (!group->desk.engine || !has_output || !start(self)) {
         release(self);
         return NULL;
