@@ -6,7 +6,9 @@
 
 enum {
     /* A smaller set stays in the cache, where one walk at a time is quicker. */
-    AABB_VOLLEY_MIN_BOXES = 16 * 1024
+    AABB_VOLLEY_MIN_BOXES = 16 * 1024,
+    /* Enough to keep the walks busy, and few enough that their hits stay in the cache. */
+    AABB_VOLLEY_SHOTS = 64,
 };
 
 typedef struct aabb_shot {

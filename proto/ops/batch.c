@@ -9,10 +9,6 @@ enum expectation {
     EXPECT_SOME,
 };
 
-enum {
-    VOLLEY_SHOTS = 64
-};
-
 typedef struct step {
     op action;
     const cJSON *expect_source; /* NULL if it expects nothing */
@@ -28,7 +24,7 @@ typedef struct batch {
 /* The answers to a run of steps. */
 typedef struct volley {
     size_t first, end;
-    aabb_shot shots[VOLLEY_SHOTS];
+    aabb_shot shots[AABB_VOLLEY_SHOTS];
 } volley;
 
 static bool decode_step(decoder *in, const cJSON *value, void *element) {
@@ -136,7 +132,7 @@ static bool fire_volley(runner *run, const batch *whole, size_t first, volley *a
     const step *steps = whole->steps.elements;
     bool pays = aabb_version_count(runner_latest(run)) >= AABB_VOLLEY_MIN_BOXES;
     size_t count = 0;
-    while (pays && count < VOLLEY_SHOTS && first + count < whole->steps.count &&
+    while (pays && count < AABB_VOLLEY_SHOTS && first + count < whole->steps.count &&
            segment_aim(run, &steps[first + count].action, &ahead->shots[count])) {
         count++;
     }

@@ -1,5 +1,7 @@
 #include "tests/bench/tick/tick.h"
 
+#include "core/query/volley.h"
+#include "core/set/staging.h"
 #include "proto/json/parse.h"
 #include "tests/bench/common/fatal.h"
 #include "tests/bench/common/timing.h"
@@ -88,25 +90,68 @@ size_t tick_time_steps(const tick *self, aabb_set *set, double seconds[PART_COUN
     return hits;
 }
 
-size_t tick_time_index(const tick *self, aabb_set *set, double seconds[PART_COUNT]) {
-    double mark = timing_cpu_seconds();
-    aabb_draft *draft = fatal_if_null(aabb_draft_begin(set));
-    for (const nudge *move = self->nudges; move < self->nudges + TICK_MOVES; move++) {
-        aabb_box box = aabb_entry_box(aabb_version_find(aabb_draft_version(draft), move->id));
-        fatal_unless_ok(aabb_draft_move(draft, move->id, aabb_box_translate(box, move->by)),
-                        "a move");
+static void announce(const aabb_draft *draft, const nudge *moves, size_t left) {
+    aabb_text ids[AABB_PREFETCH_IDS];
+    size_t count = 0;
+    for (; count < left && count < AABB_PREFETCH_IDS; count++) {
+        ids[count] = moves[count].id;
     }
-    seconds[PART_MOVES] += lap(&mark);
+    aabb_draft_prefetch(draft, ids, count);
+}
 
-    const aabb_version *moved = aabb_draft_version(draft);
-    const aabb_scope scope = {.versions = &moved, .version_count = 1};
+static void move_all(aabb_draft *draft, const nudge moves[TICK_MOVES]) {
+    for (size_t i = 0; i < TICK_MOVES; i++) {
+        if (i % AABB_PREFETCH_IDS == 0) {
+            announce(draft, &moves[i], TICK_MOVES - i);
+        }
+        aabb_spot spot;
+        if (!aabb_draft_find(draft, moves[i].id, &spot)) {
+            fatal("a mover is missing");
+        }
+        aabb_item item = aabb_entry_item(spot.entry);
+        item.box = aabb_box_translate(item.box, moves[i].by);
+        fatal_unless_ok(aabb_draft_put_at(draft, &spot, &item), "a move");
+    }
+}
+
+static size_t hits_one_by_one(const aabb_version *version, const aabb_segment *segments) {
+    const aabb_scope scope = {.versions = &version, .version_count = 1};
     aabb_hits found = {0};
     size_t hits = 0;
     for (size_t i = 0; i < TICK_SEGMENTS; i++) {
-        fatal_unless_ok(aabb_query_segment(&scope, &self->segments[i], 1, &found), "a segment");
+        fatal_unless_ok(aabb_query_segment(&scope, &segments[i], 1, &found), "a segment");
         hits += found.count;
     }
     aabb_hits_free(&found);
+    return hits;
+}
+
+static size_t hits_in_volleys(const aabb_version *version, const aabb_segment *segments) {
+    aabb_shot shots[AABB_VOLLEY_SHOTS];
+    size_t hits = 0;
+    for (size_t next = 0; next < TICK_SEGMENTS;) {
+        size_t count = 0;
+        while (count < AABB_VOLLEY_SHOTS && next < TICK_SEGMENTS) {
+            shots[count++] = (aabb_shot){.version = version, .segment = segments[next++]};
+        }
+        fatal_unless_ok(aabb_query_volley(shots, count, NULL), "a volley");
+        for (size_t i = 0; i < count; i++) {
+            hits += shots[i].hit.entry != NULL;
+        }
+    }
+    return hits;
+}
+
+size_t tick_time_index(const tick *self, aabb_set *set, double seconds[PART_COUNT]) {
+    double mark = timing_cpu_seconds();
+    aabb_draft *draft = fatal_if_null(aabb_draft_begin(set));
+    move_all(draft, self->nudges);
+    seconds[PART_MOVES] += lap(&mark);
+
+    const aabb_version *moved = aabb_draft_version(draft);
+    size_t hits = aabb_version_count(moved) >= AABB_VOLLEY_MIN_BOXES
+                      ? hits_in_volleys(moved, self->segments)
+                      : hits_one_by_one(moved, self->segments);
     seconds[PART_SEGMENTS] += lap(&mark);
 
     aabb_draft_commit(draft);

@@ -37,7 +37,7 @@ typedef enum part {
 size_t tick_time_whole(const tick *self, rig *station, double seconds[PART_COUNT]);
 /* The steps of a request, one by one. */
 size_t tick_time_steps(const tick *self, aabb_set *set, double seconds[PART_COUNT]);
-/* The same work asked of the library. */
+/* The same work asked of the index, by the calls that a batch makes. */
 size_t tick_time_index(const tick *self, aabb_set *set, double seconds[PART_COUNT]);
 void tick_time_parse(const tick *self, double seconds[PART_COUNT]);
 
