@@ -24,6 +24,8 @@ static size_t count_hits(const char *reply) {
 size_t tick_time_whole(const tick *self, rig *station, double seconds[PART_COUNT]) {
     double mark = timing_cpu_seconds();
     const char *heard = rig_converse(station, buffer_text(&self->request.bytes), 64 * KIB);
+    /* A worker's time reaches the process's clock only once it rests, soon after its reply. */
+    nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
     seconds[PART_WHOLE] += lap(&mark);
     if (strstr(heard, "HTTP/1.1 200 ") != heard) {
         fatal("a tick failed: %.1000s", heard);
