@@ -126,15 +126,21 @@ static bool try_step(runner *run, const batch *whole, size_t index) {
     return true;
 }
 
-/* Answers the segments from step `first` on together, as far as nothing else comes between them.
- * What it leaves is run, and perhaps fails, in its turn. */
+static bool guards_the_rest(const step *next) {
+    return next->expect_source && !next->optional;
+}
+
+/* Answers the segments from step `first` on together, as far as each is sure to be run. What it
+ * leaves is run, and perhaps fails, in its turn. */
 static bool fire_volley(runner *run, const batch *whole, size_t first, volley *ahead) {
     const step *steps = whole->steps.elements;
     bool pays = aabb_version_count(runner_latest(run)) >= AABB_VOLLEY_MIN_BOXES;
     size_t count = 0;
     while (pays && count < AABB_VOLLEY_SHOTS && first + count < whole->steps.count &&
            segment_aim(run, &steps[first + count].action, &ahead->shots[count])) {
-        count++;
+        if (guards_the_rest(&steps[first + count++])) {
+            break;
+        }
     }
     ahead->first = first;
     ahead->end = count > 1 ? first + count : first;

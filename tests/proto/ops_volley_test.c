@@ -60,6 +60,21 @@ START_TEST(a_long_run_keeps_its_order) {
 }
 END_TEST
 
+static uint64_t steps_to_fail(const char *body) {
+    uint64_t before = world.work.steps;
+    ck_assert_str_eq(world_ask("batch", body), "expectation_failed /ops/1");
+    return world.work.steps - before;
+}
+
+/* Or the batch could run out of time instead. */
+START_TEST(nothing_is_walked_past_a_failed_expectation) {
+    uint64_t alone = steps_to_fail(OPS(EAST("") "," EAST(",'expect':'none'")));
+    ck_assert_uint_gt(alone, 0);
+    ck_assert_uint_eq(steps_to_fail(OPS(EAST("") "," EAST(",'expect':'none'") "," WEST(""))),
+                      alone);
+}
+END_TEST
+
 static bool refuse_and_count(void *asks) {
     ++*(int *)asks;
     return false;
@@ -80,6 +95,7 @@ Suite *test_suite(void) {
     tcase_add_checked_fixture(tests, crowd_the_world, world_teardown);
     tcase_add_loop_test(tests, each_segment_gets_its_own_answer, 0, ROWS(batches));
     tcase_add_test(tests, a_long_run_keeps_its_order);
+    tcase_add_test(tests, nothing_is_walked_past_a_failed_expectation);
     tcase_add_test(tests, the_first_refusal_of_more_time_ends_the_batch);
     return suite;
 }
