@@ -3,13 +3,13 @@
 #define CORE_QUERY_BY_LANES_H
 
 #include "core/index/lanes.h"
-#include "core/query/volley.h"
+#include "core/query/segment_batch.h"
 
 LANES_DECLARE(aabb_visit_region);
 LANES_DECLARE(aabb_query_nearest);
 LANES_DECLARE(aabb_query_furthest);
 LANES_DECLARE(aabb_query_segment);
 LANES_DECLARE(aabb_visit_segment);
-LANES_DECLARE(aabb_query_volley);
+LANES_DECLARE(aabb_query_segment_batch);
 
 #endif

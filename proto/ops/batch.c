@@ -24,7 +24,7 @@ typedef struct batch {
 /* The answers to a run of steps. */
 typedef struct volley {
     size_t first, end;
-    aabb_shot shots[AABB_VOLLEY_SHOTS];
+    aabb_segment_query shots[AABB_SEGMENT_BATCH_SIZE];
 } volley;
 
 static bool decode_step(decoder *in, const cJSON *value, void *element) {
@@ -134,9 +134,9 @@ static bool guards_the_rest(const step *next) {
  * leaves is run, and perhaps fails, in its turn. */
 static bool fire_volley(runner *run, const batch *whole, size_t first, volley *ahead) {
     const step *steps = whole->steps.elements;
-    bool pays = aabb_version_count(runner_latest(run)) >= AABB_VOLLEY_MIN_BOXES;
+    bool pays = aabb_version_count(runner_latest(run)) >= AABB_SEGMENT_BATCH_MIN_BOXES;
     size_t count = 0;
-    while (pays && count < AABB_VOLLEY_SHOTS && first + count < whole->steps.count &&
+    while (pays && count < AABB_SEGMENT_BATCH_SIZE && first + count < whole->steps.count &&
            segment_aim(run, &steps[first + count].action, &ahead->shots[count])) {
         if (guards_the_rest(&steps[first + count++])) {
             break;
@@ -145,7 +145,7 @@ static bool fire_volley(runner *run, const batch *whole, size_t first, volley *a
     ahead->first = first;
     ahead->end = count > 1 ? first + count : first;
     return count < 2 ||
-           runner_check(run, aabb_query_volley(ahead->shots, count, run->world->work)) ||
+           runner_check(run, aabb_query_segment_batch(ahead->shots, count, run->world->work)) ||
            runner_blame(run, steps[first].action.source);
 }
 

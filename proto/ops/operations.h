@@ -11,7 +11,7 @@ op_decoder segment_decode, nearest_decode, furthest_decode;
 op_function segment_run, distance_query_run;
 /* Readies a segment for a volley. False if it is none that suits one, or would fail; but it sets
  * no problem. */
-bool segment_aim(runner *run, const op *decoded, aabb_shot *shot);
+bool segment_aim(runner *run, const op *decoded, aabb_segment_query *shot);
 
 /* movement.c */
 op_decoder sweep_decode, slide_decode;

@@ -106,7 +106,7 @@ static bool segment_locate(runner *run, const segment_query *query, aabb_segment
 
 bool segment_run(runner *run, const void *arguments) {
     const segment_query *query = arguments;
-    const aabb_shot *shot = run->shot;
+    const aabb_segment_query *shot = run->shot;
     if (shot) {
         return listing_write_hits(run, &query->options, &shot->segment, &shot->hit,
                                   shot->hit.entry ? 1 : 0, &run->world->set_name);
@@ -115,7 +115,7 @@ bool segment_run(runner *run, const void *arguments) {
     return segment_locate(run, query, &segment) && listing_answer(run, &query->options, &segment);
 }
 
-bool segment_aim(runner *run, const op *decoded, aabb_shot *shot) {
+bool segment_aim(runner *run, const op *decoded, aabb_segment_query *shot) {
     const segment_query *query = decoded->arguments;
     if (decoded->kind->run != segment_run || !listing_wants_one_own_hit(&query->options)) {
         return false;

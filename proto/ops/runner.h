@@ -3,7 +3,7 @@
 #ifndef PROTO_OPS_RUNNER_H
 #define PROTO_OPS_RUNNER_H
 
-#include "core/query/volley.h"
+#include "core/query/segment_batch.h"
 #include "proto/ops/call.h"
 #include "proto/values/geometry.h"
 
@@ -15,7 +15,7 @@ typedef struct runner {
     const cJSON *culprit;           /* the part of the request that the problem is about, if any */
     bool found;                     /* whether the last read found anything, for "expect" */
     const aabb_version *at, *since; /* of the op that is running; NULL unless it names them */
-    const aabb_shot *shot;          /* its answer, if it is a segment that has had one already */
+    const aabb_segment_query *shot; /* its answer, if it is a segment that has had one already */
 } runner;
 
 /* What things cost in aabb_work's steps, of which visiting a node is one. */

@@ -1,5 +1,5 @@
 /* Every query, with every option, against brute force while the sets are edited. */
-#include "core/query/volley.h"
+#include "core/query/segment_batch.h"
 #include "tests/core/brute_force.h"
 #include "tests/core/narrow.h"
 #include "tests/core/scenery.h"
@@ -146,18 +146,18 @@ static size_t try_segment(trial *run) {
 
 /* Against single queries, which try_segment holds to brute force. */
 static size_t try_volley(trial *run) {
-    aabb_shot shots[MAX_SHOTS];
+    aabb_segment_query shots[MAX_SHOTS];
     size_t count = rng_below(&run->random, MAX_SHOTS + 1);
     for (size_t i = 0; i < count; i++) {
-        shots[i] = (aabb_shot){.version = run->scope.versions[rng_below(&run->random, 3)],
-                               .scope = run->scope,
-                               .segment = any_segment(run)};
+        shots[i] = (aabb_segment_query){.version = run->scope.versions[rng_below(&run->random, 3)],
+                                        .scope = run->scope,
+                                        .segment = any_segment(run)};
         shots[i].scope.masked &= one_in(run, 2);
     }
-    ck_assert_int_eq(aabb_query_volley(shots, count, NULL), AABB_OK);
+    ck_assert_int_eq(aabb_query_segment_batch(shots, count, NULL), AABB_OK);
     size_t hit_count = 0;
     aabb_hits alone = {0};
-    for (aabb_shot *shot = shots; shot < shots + count; shot++) {
+    for (aabb_segment_query *shot = shots; shot < shots + count; shot++) {
         shot->scope.versions = &shot->version;
         shot->scope.version_count = 1;
         ck_assert(aabb_query_segment(&shot->scope, &shot->segment, 1, &alone) == AABB_OK);

@@ -1,6 +1,6 @@
 #include "tests/bench/tick/tick.h"
 
-#include "core/query/volley.h"
+#include "core/query/segment_batch.h"
 #include "core/set/staging.h"
 #include "proto/json/parse.h"
 #include "tests/bench/common/fatal.h"
@@ -129,14 +129,14 @@ static size_t hits_one_by_one(const aabb_version *version, const aabb_segment *s
 }
 
 static size_t hits_in_volleys(const aabb_version *version, const aabb_segment *segments) {
-    aabb_shot shots[AABB_VOLLEY_SHOTS];
+    aabb_segment_query shots[AABB_SEGMENT_BATCH_SIZE];
     size_t hits = 0;
     for (size_t next = 0; next < TICK_SEGMENTS;) {
         size_t count = 0;
-        while (count < AABB_VOLLEY_SHOTS && next < TICK_SEGMENTS) {
-            shots[count++] = (aabb_shot){.version = version, .segment = segments[next++]};
+        while (count < AABB_SEGMENT_BATCH_SIZE && next < TICK_SEGMENTS) {
+            shots[count++] = (aabb_segment_query){.version = version, .segment = segments[next++]};
         }
-        fatal_unless_ok(aabb_query_volley(shots, count, NULL), "a volley");
+        fatal_unless_ok(aabb_query_segment_batch(shots, count, NULL), "a volley");
         for (size_t i = 0; i < count; i++) {
             hits += shots[i].hit.entry != NULL;
         }
@@ -151,7 +151,7 @@ size_t tick_time_index(const tick *self, aabb_set *set, double seconds[PART_COUN
     seconds[PART_MOVES] += lap(&mark);
 
     const aabb_version *moved = aabb_draft_version(draft);
-    size_t hits = aabb_version_count(moved) >= AABB_VOLLEY_MIN_BOXES
+    size_t hits = aabb_version_count(moved) >= AABB_SEGMENT_BATCH_MIN_BOXES
                       ? hits_in_volleys(moved, self->segments)
                       : hits_one_by_one(moved, self->segments);
     seconds[PART_SEGMENTS] += lap(&mark);

@@ -1,5 +1,5 @@
 /* In a large set, a batch answers neighbouring segments together, which must never show. */
-#include "core/query/volley.h"
+#include "core/query/segment_batch.h"
 #include "tests/proto/fake_world.h"
 #include "tests/support/suite.h"
 
@@ -17,7 +17,7 @@ static void crowd_the_world(void) {
     world_setup();
     buffer body = {0};
     buffer_printf(&body, "{'items':[");
-    for (int i = 0; i < AABB_VOLLEY_MIN_BOXES; i++) {
+    for (int i = 0; i < AABB_SEGMENT_BATCH_MIN_BOXES; i++) {
         buffer_printf(&body, "%s{'id':'x%d','points':[[%d,9,9]]}", i > 0 ? "," : "", i, i);
     }
     buffer_printf(&body, "]}");
@@ -91,7 +91,7 @@ END_TEST
 
 Suite *test_suite(void) {
     TCase *tests;
-    Suite *suite = suite_with_case("ops_volley", &tests);
+    Suite *suite = suite_with_case("ops_segment_batch", &tests);
     tcase_add_checked_fixture(tests, crowd_the_world, world_teardown);
     tcase_add_loop_test(tests, each_segment_gets_its_own_answer, 0, ROWS(batches));
     tcase_add_test(tests, a_long_run_keeps_its_order);

@@ -9,7 +9,7 @@ enum {
 
 typedef struct walker {
     cast query;
-    aabb_shot *shot;
+    aabb_segment_query *shot;
     bvh_child next; /* NULL once the walk is over */
     int32_t horizon;
     unsigned top;
@@ -17,7 +17,7 @@ typedef struct walker {
 } walker;
 
 /* False if the segment is not valid. */
-ALWAYS_INLINE bool walker_start(walker *self, aabb_shot *shot) {
+ALWAYS_INLINE bool walker_start(walker *self, aabb_segment_query *shot) {
     shot->hit = (aabb_hit){.key = INFINITY};
     self->shot = shot;
     self->next = child_of_node(shot->version->bvh.root);
@@ -52,7 +52,8 @@ ALWAYS_INLINE void walker_step(walker *self) {
     }
 }
 
-aabb_status LANES_NAME(aabb_query_volley)(aabb_shot *shots, size_t count, aabb_work *work) {
+aabb_status LANES_NAME(aabb_query_segment_batch)(aabb_segment_query *shots, size_t count,
+                                                 aabb_work *work) {
     walker walkers[WALKERS];
     for (walker *each = walkers; each < walkers + WALKERS; each++) {
         each->next = NULL;

@@ -1,25 +1,25 @@
 /* The first hits of many segments at once. Not installed: the daemon is its only user. */
-#ifndef CORE_QUERY_VOLLEY_H
-#define CORE_QUERY_VOLLEY_H
+#ifndef CORE_QUERY_SEGMENT_BATCH_H
+#define CORE_QUERY_SEGMENT_BATCH_H
 
 #include <aabb/query.h>
 
 enum {
     /* A smaller set stays in the cache, where one walk at a time is quicker. */
-    AABB_VOLLEY_MIN_BOXES = 16 * 1024,
+    AABB_SEGMENT_BATCH_MIN_BOXES = 16 * 1024,
     /* Enough to keep the walks busy, and few enough that their hits stay in the cache. */
-    AABB_VOLLEY_SHOTS = 64,
+    AABB_SEGMENT_BATCH_SIZE = 64,
 };
 
-typedef struct aabb_shot {
+typedef struct aabb_segment_query {
     const aabb_version *version;
     aabb_scope scope; /* for its mask and exclusions alone */
     aabb_segment segment;
     aabb_hit hit; /* the outcome, whose entry is NULL for a miss */
-} aabb_shot;
+} aabb_segment_query;
 
 /* Gives each shot what aabb_query_segment would with a limit of 1, and fails as that does, but
  * sooner in a large set. It allocates nothing. Safe on any thread. */
-aabb_status aabb_query_volley(aabb_shot *shots, size_t count, aabb_work *work);
+aabb_status aabb_query_segment_batch(aabb_segment_query *shots, size_t count, aabb_work *work);
 
 #endif
