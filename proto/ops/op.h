@@ -39,6 +39,7 @@ struct op_kind {
     op_function *run;
     op_effect effect;
     member_set members; /* all that it accepts */
+    op_cost cost;
 };
 
 /* Like op_kind_named, for the "op" of a batch. It cannot be another batch. */

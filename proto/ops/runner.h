@@ -4,7 +4,7 @@
 #define PROTO_OPS_RUNNER_H
 
 #include "core/query/segment_batch.h"
-#include "proto/ops/call.h"
+#include "proto/call/call.h"
 #include "proto/values/geometry.h"
 
 typedef struct runner {

@@ -93,16 +93,10 @@ static int64_t lane_budget_ns(lane kind, bool writes) {
     return kind == LANE_BRISK && !writes ? BRISK_READ_BUDGET_NS : INT64_MAX;
 }
 
-/* A set that took long to load may take long to coalesce. A batch could ask for that 100,000 times,
- * so it keeps its limit. */
-static bool is_bulk_work(const route *to) {
-    return to->kind == ROUTE_OP && strcmp(op_kind_name(to->op), "coalesce") == 0;
-}
-
 outcome execute_call(engine_thread *thread, task *request, const aabb_version *base,
                      aabb_draft *draft) {
     const engine_settings *settings = &thread->engine->settings;
-    int64_t full_ns = draft && is_bulk_work(&request->route)
+    int64_t full_ns = draft && call_cost(request->call) == OP_COST_BULK
                           ? BULK_BUDGET_NS
                           : (int64_t)settings->max_request_ms * NS_PER_MS;
     int64_t lane_ns = lane_budget_ns(thread->lane, draft != NULL);

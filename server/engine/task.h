@@ -4,8 +4,8 @@
 #define SERVER_ENGINE_TASK_H
 
 #include "proto/bulk/bulk_reader.h"
+#include "proto/call/watch.h"
 #include "proto/http/route.h"
-#include "proto/ops/watch.h"
 #include "server/engine/hosted_set.h"
 #include "server/engine/recorder.h"
 #include "server/engine/retries.h"

@@ -8,7 +8,7 @@
 #define SERVER_STORE_STORE_H
 
 #include "proto/base/limits.h"
-#include "proto/ops/set_info.h"
+#include "proto/call/set_info.h"
 
 /* Covers the tables, the checksums and the effects. A store of a later format is refused. */
 #define STORE_FORMAT 1

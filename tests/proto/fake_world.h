@@ -5,7 +5,7 @@
 #ifndef TESTS_PROTO_FAKE_WORLD_H
 #define TESTS_PROTO_FAKE_WORLD_H
 
-#include "proto/ops/call.h"
+#include "proto/call/call.h"
 
 /* On y and z every box runs from 0 to 1. On x:
  *

@@ -1,4 +1,4 @@
-#include "proto/ops/set_info.h"
+#include "proto/call/set_info.h"
 #include "proto/values/item.h"
 #include "tests/proto/fake_world.h"
 #include "tests/support/suite.h"

@@ -1,6 +1,6 @@
 #include "server/engine/watch/feed.h"
 
-#include "proto/ops/watch.h"
+#include "proto/call/watch.h"
 #include "server/base/clock.h"
 
 /* How far a client may fall behind, besides its largest event: one large change is no sign of a

@@ -2,7 +2,7 @@
 #ifndef SERVER_ENGINE_WATCH_WATCHER_H
 #define SERVER_ENGINE_WATCH_WATCHER_H
 
-#include "proto/ops/watch.h"
+#include "proto/call/watch.h"
 #include "server/engine/watch/feed.h"
 
 typedef struct watcher {

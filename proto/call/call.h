@@ -2,8 +2,8 @@
  * provides. It can be run again, on any thread, since running changes nothing in it.
  *
  * Every function that returns bool or a pointer sets the problem when it fails. */
-#ifndef PROTO_OPS_CALL_H
-#define PROTO_OPS_CALL_H
+#ifndef PROTO_CALL_CALL_H
+#define PROTO_CALL_CALL_H
 
 #include "proto/base/arena.h"
 #include "proto/base/problem.h"
@@ -37,6 +37,13 @@ bool call_refuse_members(aabb_text body, arena *memory, problem *error);
 bool call_writes(const call *request);
 /* Whether all its writes are deletes, which are let through when memory is short. */
 bool call_only_deletes(const call *request);
+
+typedef enum op_cost {
+    OP_COST_REQUEST, /* held to the time limit of a request */
+    OP_COST_BULK,    /* follows the size of the set, as a bulk load does, and has no time limit */
+} op_cost;
+
+op_cost call_cost(const call *request);
 
 /* The revision that the set must have reached before it runs; 0 for any. */
 uint64_t call_min_revision(const call *request);

@@ -1,6 +1,6 @@
 /* A set's options as they are sent, and its description as it is returned. Any thread. */
-#ifndef PROTO_OPS_SET_INFO_H
-#define PROTO_OPS_SET_INFO_H
+#ifndef PROTO_CALL_SET_INFO_H
+#define PROTO_CALL_SET_INFO_H
 
 #include "proto/base/arena.h"
 #include "proto/base/problem.h"

@@ -1,4 +1,4 @@
-#include "proto/ops/watch.h"
+#include "proto/call/watch.h"
 
 #include "proto/json/write.h"
 #include "proto/ops/changes.h"

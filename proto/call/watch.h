@@ -1,9 +1,9 @@
 /* A standing query, and the server-sent events that report on it. Once decoded it never changes, so
  * any thread may use it. */
-#ifndef PROTO_OPS_WATCH_H
-#define PROTO_OPS_WATCH_H
+#ifndef PROTO_CALL_WATCH_H
+#define PROTO_CALL_WATCH_H
 
-#include "proto/ops/call.h"
+#include "proto/call/call.h"
 
 typedef struct watch watch;
 

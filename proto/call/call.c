@@ -1,4 +1,4 @@
-#include "proto/ops/call.h"
+#include "proto/call/call.h"
 
 #include "proto/json/pointer.h"
 #include "proto/ops/op.h"
@@ -38,6 +38,10 @@ bool call_writes(const call *request) {
 
 bool call_only_deletes(const call *request) {
     return request->whole.effects == OP_DELETES;
+}
+
+op_cost call_cost(const call *request) {
+    return request->whole.kind->cost;
 }
 
 uint64_t call_min_revision(const call *request) {

@@ -1,4 +1,4 @@
-#include "proto/ops/set_info.h"
+#include "proto/call/set_info.h"
 
 #include "proto/base/limits.h"
 #include "proto/json/write.h"
