@@ -14,8 +14,8 @@
 # run, import, deb, test, bench, fuzz and lint first install any Debian package that they lack.
 # Other goals only name it.
 #
-# BUILD=dir builds elsewhere, SANITIZE=address,undefined or thread adds sanitizers, and WERROR=1
-# makes warnings errors.
+# BUILD=dir builds elsewhere, SANITIZE=address,undefined or thread adds sanitizers, ASSERTIONS=1
+# compiles the assertions in, and WERROR=1 makes warnings errors.
 
 BUILD ?= build
 CFLAGS ?= -O2 -g

@@ -21,6 +21,7 @@ WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wvla $(if $(WERROR),-Werror)
 
 # Without contraction there is no fused multiply-add, so answers are the same on every machine.
 COMMON_FLAGS := -I. -Icore/include -D_GNU_SOURCE -pthread -ffp-contract=off -fno-math-errno \
+	$(if $(ASSERTIONS),,-DNDEBUG) \
 	$(WARNINGS) $(SANITIZER_FLAGS) $(LLHTTP_CFLAGS) $(call package_cflags,$(DAEMON_PACKAGES))
 C_FLAGS := -std=c11 -Wstrict-prototypes -Wmissing-prototypes $(COMMON_FLAGS)
 CXX_FLAGS := -std=c++17 $(COMMON_FLAGS)
