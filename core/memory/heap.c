@@ -54,14 +54,14 @@ void *aabb_heap_alloc(aabb_heap *heap, size_t bytes) {
         return alloc_apart(bytes);
     }
     size_t size = rounded_size(bytes);
-    aabb_link **open = &heap->open[size / AABB_HEAP_GRAIN_BYTES];
-    aabb_page *page = (aabb_page *)*open;
+    aabb_list *open = &heap->open[size / AABB_HEAP_GRAIN_BYTES];
+    aabb_page *page = (aabb_page *)aabb_list_first(open);
     if (!page) {
         page = aabb_page_take();
         if (!page) {
             return NULL;
         }
-        aabb_ring_append(open, &page->link);
+        aabb_list_push_back(open, &page->link);
     }
     void *block = page->free_blocks;
     if (block) {
@@ -72,10 +72,10 @@ void *aabb_heap_alloc(aabb_heap *heap, size_t bytes) {
     }
     page->used_blocks++;
     if (is_full(page, size)) {
-        aabb_ring_remove(open, &page->link);
+        aabb_list_remove(&page->link);
     }
     /* A freed block has usually left the cache by the time that its turn comes. */
-    const aabb_page *next = (aabb_page *)*open;
+    const aabb_page *next = (aabb_page *)aabb_list_first(open);
     if (next && next->free_blocks) {
         aabb_prefetch(next->free_blocks, size);
     }
@@ -88,22 +88,21 @@ void aabb_heap_free(aabb_heap *heap, void *block, size_t bytes) {
         return;
     }
     size_t size = rounded_size(bytes);
-    aabb_link **open = &heap->open[size / AABB_HEAP_GRAIN_BYTES];
+    aabb_list *open = &heap->open[size / AABB_HEAP_GRAIN_BYTES];
     aabb_page *page = aabb_page_of(block);
     if (is_full(page, size)) {
-        aabb_ring_append(open, &page->link);
+        aabb_list_push_back(open, &page->link);
     }
     *(void **)block = page->free_blocks;
     page->free_blocks = block;
     if (--page->used_blocks == 0) {
-        aabb_ring_remove(open, &page->link);
+        aabb_list_remove(&page->link);
         aabb_page_give_back(page);
     }
 }
 
 void aabb_heap_absorb(aabb_heap *heap, aabb_heap *other) {
     for (size_t i = 0; i < sizeof heap->open / sizeof *heap->open; i++) {
-        aabb_ring_join(&heap->open[i], other->open[i]);
-        other->open[i] = NULL;
+        aabb_list_move_all(&heap->open[i], &other->open[i]);
     }
 }

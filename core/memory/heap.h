@@ -5,7 +5,7 @@
 #ifndef CORE_MEMORY_HEAP_H
 #define CORE_MEMORY_HEAP_H
 
-#include <stddef.h>
+#include "core/memory/list.h"
 
 enum {
     AABB_HEAP_GRAIN_BYTES = 16,
@@ -14,8 +14,8 @@ enum {
 };
 
 typedef struct aabb_heap {
-    /* By block size in grains, a ring of the pages that have room. */
-    struct aabb_link *open[AABB_HEAP_SMALL_MAX_BYTES / AABB_HEAP_GRAIN_BYTES + 1];
+    /* By block size in grains, the pages that have room. */
+    aabb_list open[AABB_HEAP_SMALL_MAX_BYTES / AABB_HEAP_GRAIN_BYTES + 1];
 } aabb_heap;
 
 /* NULL without memory. `bytes` is above zero. A small block of whole cache lines starts on one. */

@@ -16,7 +16,7 @@ enum {
 /* Lies in place of the records of the pages that hold the records. */
 typedef struct region {
     aabb_link link;
-    aabb_link *returned;
+    aabb_list returned;
     unsigned cut_pages, used_pages;
 } region;
 
@@ -24,8 +24,8 @@ _Static_assert(sizeof(region) <= RECORD_PAGES * sizeof(aabb_page), "overlaps a r
 
 static struct {
     pthread_mutex_t lock;
-    aabb_link *open; /* regions with pages to give */
-    region *spare;   /* one empty region, so that use which wavers at a boundary maps nothing */
+    aabb_list open; /* regions with pages to give */
+    region *spare;  /* one empty region, so that use which wavers at a boundary maps nothing */
     size_t mapped;
 } pool = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
@@ -52,25 +52,23 @@ static region *map_region(void) {
 }
 
 static region *open_region(void) {
-    if (!pool.open) {
+    if (aabb_list_is_empty(&pool.open)) {
         region *empty = pool.spare ? pool.spare : map_region();
         pool.spare = NULL;
         if (empty) {
-            aabb_ring_append(&pool.open, &empty->link);
+            aabb_list_push_back(&pool.open, &empty->link);
         }
     }
-    return (region *)pool.open;
+    return (region *)aabb_list_first(&pool.open);
 }
 
 static aabb_page *take_from(region *source) {
-    aabb_page *page = (aabb_page *)source->returned;
-    if (page) {
-        aabb_ring_remove(&source->returned, &page->link);
-    } else {
+    aabb_page *page = (aabb_page *)aabb_list_pop_front(&source->returned);
+    if (!page) {
         page = (aabb_page *)source + RECORD_PAGES + source->cut_pages++;
     }
     if (++source->used_pages == USABLE_PAGES) {
-        aabb_ring_remove(&pool.open, &source->link);
+        aabb_list_remove(&source->link);
     }
     *page = (aabb_page){0};
     return page;
@@ -93,15 +91,14 @@ aabb_page *aabb_page_take(void) {
 /* Returns a region to unmap, or NULL. */
 static region *return_to(region *home, aabb_page *page) {
     /* First in line, since it is the likeliest to be in cache. */
-    aabb_ring_append(&home->returned, &page->link);
-    home->returned = &page->link;
+    aabb_list_push_front(&home->returned, &page->link);
     if (home->used_pages-- == USABLE_PAGES) {
-        aabb_ring_append(&pool.open, &home->link);
+        aabb_list_push_back(&pool.open, &home->link);
     }
     if (home->used_pages > 0) {
         return NULL;
     }
-    aabb_ring_remove(&pool.open, &home->link);
+    aabb_list_remove(&home->link);
     region *surplus = pool.spare;
     pool.spare = home;
     pool.mapped -= surplus != NULL;

@@ -4,7 +4,7 @@
 #ifndef CORE_MEMORY_PAGES_H
 #define CORE_MEMORY_PAGES_H
 
-#include "core/memory/ring.h"
+#include "core/memory/list.h"
 
 #include <stdint.h>
 

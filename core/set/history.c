@@ -9,7 +9,7 @@ static aabb_life **table_slot(const aabb_history *history, uint64_t revision) {
 
 aabb_life *aabb_set_find_revision(const aabb_set *set, uint64_t revision) {
     aabb_life *life = atomic_load(&set->current);
-    if (life->version.revision != revision && set->history.kept) {
+    if (life->version.revision != revision && !aabb_list_is_empty(&set->history.kept)) {
         life = *table_slot(&set->history, revision);
     }
     return life && life->version.revision == revision ? life : NULL;
@@ -18,7 +18,7 @@ aabb_life *aabb_set_find_revision(const aabb_set *set, uint64_t revision) {
 static void drop_pin(aabb_life *life) {
     if (--life->pins == 0 && !life->queued) {
         life->queued = true;
-        aabb_ring_append(&life->set->unpinned, &life->link);
+        aabb_list_push_back(&life->set->unpinned, &life->link);
     }
 }
 
@@ -31,12 +31,12 @@ static void let_go(aabb_life *life) {
 static void trim_history(aabb_set *set, size_t revisions) {
     aabb_history *history = &set->history;
     uint64_t now = atomic_load(&set->current)->version.revision;
-    while (history->kept) {
-        aabb_life *oldest = aabb_life_at(history->kept);
+    AABB_LIST_FOR_EACH (link, &history->kept) {
+        aabb_life *oldest = aabb_life_at(link);
         if (now - oldest->version.revision <= revisions) {
             break;
         }
-        aabb_ring_remove(&history->kept, &oldest->link);
+        aabb_list_remove(&oldest->link);
         *table_slot(history, oldest->version.revision) = NULL;
         let_go(oldest);
     }
@@ -49,7 +49,7 @@ void aabb_set_publish(aabb_set *set, const aabb_version *version) {
     trim_history(set, history->wanted);
     uint64_t age = version->revision - past->version.revision;
     if (age > 0 && age <= history->wanted) {
-        aabb_ring_append(&history->kept, &past->link);
+        aabb_list_push_back(&history->kept, &past->link);
         *table_slot(history, past->version.revision) = past;
     } else {
         let_go(past);
@@ -61,9 +61,10 @@ static void keep_in_table(aabb_set *set, size_t revisions, aabb_life **table, si
     aabb_history *history = &set->history;
     pthread_mutex_lock(&set->lock);
     trim_history(set, revisions);
-    *history = (aabb_history){revisions, history->kept, table, slots};
-    for (aabb_link *link = history->kept; slots > 0 && link;
-         link = aabb_ring_next(history->kept, link)) {
+    history->wanted = revisions;
+    history->table = table;
+    history->table_slots = slots;
+    AABB_LIST_FOR_EACH (link, &history->kept) {
         aabb_life *life = aabb_life_at(link);
         *table_slot(history, life->version.revision) = life;
     }
@@ -92,7 +93,7 @@ aabb_status aabb_set_keep_history(aabb_set *set, size_t revisions) {
 
 bool aabb_set_halve_history(aabb_set *set) {
     pthread_mutex_lock(&set->lock);
-    const aabb_life *oldest = aabb_life_at(set->history.kept);
+    const aabb_life *oldest = aabb_life_at(aabb_list_first(&set->history.kept));
     if (oldest) {
         uint64_t now = atomic_load(&set->current)->version.revision;
         trim_history(set, (now - oldest->version.revision) / 2);

@@ -21,13 +21,13 @@ struct aabb_reader {
 
 /* Taken after a set's lock, never before. */
 static pthread_mutex_t readers_lock = PTHREAD_MUTEX_INITIALIZER;
-static aabb_link *readers;
+static aabb_list readers;
 
 aabb_reader *aabb_reader_new(void) {
     aabb_reader *reader = aabb_alloc_zeroed(sizeof *reader);
     if (reader) {
         pthread_mutex_lock(&readers_lock);
-        aabb_ring_append(&readers, &reader->link);
+        aabb_list_push_back(&readers, &reader->link);
         pthread_mutex_unlock(&readers_lock);
     }
     return reader;
@@ -37,7 +37,7 @@ void aabb_reader_free(aabb_reader *reader) {
     if (reader) {
         aabb_reader_release(reader);
         pthread_mutex_lock(&readers_lock);
-        aabb_ring_remove(&readers, &reader->link);
+        aabb_list_remove(&reader->link);
         pthread_mutex_unlock(&readers_lock);
         aabb_free(reader, sizeof *reader);
     }
@@ -55,8 +55,9 @@ static bool is_in_slots(const aabb_reader *reader, size_t slots, const aabb_life
 bool aabb_readers_hold(const aabb_life *life) {
     bool held = false;
     pthread_mutex_lock(&readers_lock);
-    for (aabb_link *link = readers; link && !held; link = aabb_ring_next(readers, link)) {
-        held = is_in_slots((aabb_reader *)link, SLOTS, life);
+    for (aabb_link *link = aabb_list_first(&readers); link && !held;
+         link = aabb_list_next(&readers, link)) {
+        held = is_in_slots(AABB_CONTAINER_OF(link, aabb_reader, link), SLOTS, life);
     }
     pthread_mutex_unlock(&readers_lock);
     return held;

@@ -107,16 +107,15 @@ void aabb_set_unseal(aabb_set *set) {
 
 /* Takes the next version that nothing holds off the queue, or returns NULL. Those that only a
  * reader holds go to `held`; those that were pinned again come back with their last unpin. */
-static aabb_life *next_dead(aabb_set *set, aabb_link **held) {
+static aabb_life *next_dead(aabb_set *set, aabb_list *held) {
     aabb_life *dead = NULL;
     pthread_mutex_lock(&set->lock);
-    while (set->unpinned && !dead) {
-        aabb_life *life = aabb_life_at(set->unpinned);
-        aabb_ring_remove(&set->unpinned, &life->link);
+    while (!dead && !aabb_list_is_empty(&set->unpinned)) {
+        aabb_life *life = aabb_life_at(aabb_list_pop_front(&set->unpinned));
         if (life->pins > 0) {
             life->queued = false;
         } else if (aabb_readers_hold(life)) {
-            aabb_ring_append(held, &life->link);
+            aabb_list_push_back(held, &life->link);
         } else {
             dead = life;
         }
@@ -126,7 +125,7 @@ static aabb_life *next_dead(aabb_set *set, aabb_link **held) {
 }
 
 bool aabb_set_collect_some(aabb_set *set, size_t max_blocks) {
-    aabb_link *held = NULL;
+    aabb_list held = {0};
     while (aabb_set_has_garbage(set)) {
         if (!set->dying) {
             set->dying = next_dead(set, &held);
@@ -143,9 +142,9 @@ bool aabb_set_collect_some(aabb_set *set, size_t max_blocks) {
         set->dying = NULL;
         atomic_fetch_sub(&set->lingering, 1);
     }
-    if (held) {
+    if (!aabb_list_is_empty(&held)) {
         pthread_mutex_lock(&set->lock);
-        aabb_ring_join(&set->unpinned, held);
+        aabb_list_move_all(&set->unpinned, &held);
         pthread_mutex_unlock(&set->lock);
     }
     return set->dying != NULL;

@@ -5,7 +5,7 @@
 #ifndef CORE_SET_SET_INTERNAL_H
 #define CORE_SET_SET_INTERNAL_H
 
-#include "core/memory/ring.h"
+#include "core/memory/list.h"
 #include "core/set/staging.h"
 #include "core/set/version_internal.h"
 
@@ -34,7 +34,7 @@ static inline aabb_life *aabb_life_of(const aabb_version *version) {
 
 /* NULL for NULL. */
 static inline aabb_life *aabb_life_at(aabb_link *link) {
-    return link ? (aabb_life *)((char *)link - offsetof(aabb_life, link)) : NULL;
+    return link ? AABB_CONTAINER_OF(link, aabb_life, link) : NULL;
 }
 
 struct aabb_draft {
@@ -49,7 +49,7 @@ struct aabb_draft {
 /* The revisions before the current one. */
 typedef struct aabb_history {
     size_t wanted;
-    aabb_link *kept;    /* oldest first */
+    aabb_list kept;     /* oldest first */
     aabb_life **table;  /* by revision, modulo `table_slots` */
     size_t table_slots; /* at least `wanted` */
 } aabb_history;
@@ -62,7 +62,7 @@ struct aabb_set {
 
     pthread_mutex_t lock;
     aabb_history history;
-    aabb_link *unpinned;     /* let go and without counted pins; readers may still hold them */
+    aabb_list unpinned;      /* let go and without counted pins; readers may still hold them */
     atomic_size_t lingering; /* let go and not yet freed; read without the lock */
 
     /* The writer's. */
