@@ -25,9 +25,11 @@ typedef struct aabb_list {
 
 /* Declares `link` and runs it through the list. The body may take `link` out of the list, or free
  * it, but must leave the other members in place. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): `link` is a name that it declares. */
 #define AABB_LIST_FOR_EACH(link, list)                                                             \
     for (aabb_link *link = aabb_list_first(list), *link##_next;                                    \
-         (link) && (link##_next = aabb_list_next(list, link), true); (link) = link##_next)
+         link && (link##_next = aabb_list_next(list, link), true); link = link##_next)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static inline bool aabb_link_is_listed(const aabb_link *link) {
     return link->next != NULL;

@@ -3,6 +3,8 @@
 #include "core/memory/memory.h"
 #include "core/set/set_internal.h"
 
+#include <assert.h>
+
 static aabb_life **table_slot(const aabb_history *history, uint64_t revision) {
     return &history->table[revision % history->table_slots];
 }
@@ -66,6 +68,7 @@ static void keep_in_table(aabb_set *set, size_t revisions, aabb_life **table, si
     history->table_slots = slots;
     AABB_LIST_FOR_EACH (link, &history->kept) {
         aabb_life *life = aabb_life_at(link);
+        assert(slots > 0);
         *table_slot(history, life->version.revision) = life;
     }
     pthread_mutex_unlock(&set->lock);
