@@ -3,7 +3,8 @@
 # make install  under PREFIX (/usr/local), staged in DESTDIR; make uninstall undoes it
 # make deb      a Debian package with a systemd service, in build/
 # make run      serves a demo level as the set "demo"; ARGS adds flags
-# make test     every test; test-core, test-api and their like run one folder
+# make test     every test; test-core, test-api and their like run one folder, and TESTS names
+#               programs, as in TESTS='api/bulk_test core/%'
 # make test-cluster  daemons that share PostgreSQL, through a failover
 # make test-viewer   the viewer, in headless Chromium
 # make bench    the index beside its peers; SCENES names bulk files, and ARGS=--help lists options
@@ -14,8 +15,11 @@
 # run, import, deb, test, bench, fuzz and lint first install any Debian package that they lack.
 # Other goals only name it.
 #
-# BUILD=dir builds elsewhere, SANITIZE=address,undefined or thread adds sanitizers, ASSERTIONS=1
-# compiles the assertions in, and WERROR=1 makes warnings errors.
+# BUILD=dir builds elsewhere, SANITIZE=address,undefined or thread adds sanitizers, and WERROR=1
+# makes warnings errors.
+#
+# test, test-core and its like, test-cluster and fuzz build with assertions, in a subfolder of BUILD.
+# Other goals build without them. ASSERTIONS=1 builds any goal with them, in BUILD itself.
 
 BUILD ?= build
 CFLAGS ?= -O2 -g
@@ -42,7 +46,7 @@ include tools/mk/load.mk
 include tools/mk/fuzz.mk
 include tools/mk/lint.mk
 
-.PHONY: all clean
+.PHONY: all clean FORCE
 all: require-build $(BUILD)/aabbd $(BUILD)/libaabb.a
 
 clean:

@@ -13,15 +13,15 @@ $(BUILD)/tests/cluster/store_test: $(BUILD)/tests/server/store_test
 	@mkdir -p $(@D)
 	cp $< $@
 
-CLUSTER_RUNS := $(foreach kind,.run .log,$(addsuffix $(kind),$(CLUSTER_PROGRAMS)))
+CLUSTER_RUNS := $(addsuffix .log,$(CLUSTER_PROGRAMS))
 $(CLUSTER_RUNS): TEST_WRAPPER := sh tests/cluster/postgres.sh with
 $(CLUSTER_RUNS): $(BUILD)/aabbd | require-cluster
 $(call objects_of,$(wildcard tests/cluster/*.c)): | require-test
 
 .PHONY: test-cluster test-cluster-all
-test-cluster-all: $(addsuffix .log,$(CLUSTER_PROGRAMS))
+test-cluster-all: $(addsuffix .log,$(filter $(addprefix $(BUILD)/tests/,$(TESTS)),$(CLUSTER_PROGRAMS)))
 	@awk -f tools/mk/tally.awk $^
 
 test-cluster:
 	@$(PACKAGES) install build test cluster
-	@$(MAKE) $(AFRESH) test-cluster-all
+	@$(MAKE) $(AFRESH) $(WITH_ASSERTIONS) test-cluster-all

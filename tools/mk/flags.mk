@@ -31,11 +31,19 @@ DAEMON_LIBS := $(call package_libs,$(DAEMON_PACKAGES)) -lstdc++ -lm
 sources_in = $(sort $(shell find $(1) -name '*.c' -o -name '*.cpp' 2>/dev/null))
 objects_of = $(patsubst %,$(BUILD)/obj/%.o,$(basename $(1)))
 
-$(BUILD)/obj/%.o: %.c
+# Make does not notice a change of flags. So each folder records whether it was built with
+# assertions, and a change rewrites the record, on which every object depends.
+KIND := $(if $(ASSERTIONS),assertions,release)
+KIND_FILE := $(BUILD)/obj/kind
+$(KIND_FILE): $(if $(filter $(KIND),$(shell cat $(KIND_FILE) 2>/dev/null)),,FORCE)
+	@mkdir -p $(@D)
+	@echo $(KIND) > $@
+
+$(BUILD)/obj/%.o: %.c $(KIND_FILE)
 	@mkdir -p $(@D)
 	$(CC) $(C_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
-$(BUILD)/obj/%.o: %.cpp
+$(BUILD)/obj/%.o: %.cpp $(KIND_FILE)
 	@mkdir -p $(@D)
 	$(CXX) $(CXX_FLAGS) $(CPPFLAGS) $(CXXFLAGS) -MMD -MP -c $< -o $@
 

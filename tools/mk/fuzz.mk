@@ -16,7 +16,8 @@ fuzz: $(FUZZ_GOALS)
 fuzz-programs:
 	@$(PACKAGES) install build fuzz
 	@$(MAKE) $(AFRESH) BUILD=$(FUZZ_BUILD) CC=clang CXX=clang++ CFLAGS='-O1 -g' CXXFLAGS='-O1 -g' \
-		SANITIZE=fuzzer-no-link,address,undefined $(FUZZ_NAMES:%=$(FUZZ_BUILD)/%_fuzz)
+		ASSERTIONS=1 SANITIZE=fuzzer-no-link,address,undefined \
+		$(FUZZ_NAMES:%=$(FUZZ_BUILD)/%_fuzz)
 
 $(FUZZ_GOALS): fuzz-%: fuzz-programs
 	@mkdir -p $(FUZZ_BUILD)/corpus/$*

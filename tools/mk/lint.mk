@@ -37,7 +37,8 @@ lint-lua: | require-lint
 ANALYZER_STATES ?= 30000
 $(TIDY_TARGETS): tidy/%: % | require-lint
 	@clang-tidy --quiet $< -- $(if $(filter %.c,$<),$(C_FLAGS),$(CXX_FLAGS) $(PEER_INCLUDES)) \
-		-fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_STATES)
+		-UNDEBUG -fno-caret-diagnostics \
+		-Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_STATES)
 
 # Not a part of lint, which installs what it lacks: Debian's package of promtool starts a server.
 .PHONY: check-metrics

@@ -7,7 +7,7 @@ C_FLAGS += -DLANES_HAVE_WIDE
 WIDE_OBJECTS := $(WIDE_SOURCES:%.c=$(BUILD)/obj/%.wide.o)
 endif
 
-$(WIDE_OBJECTS): $(BUILD)/obj/%.wide.o: %.c
+$(WIDE_OBJECTS): $(BUILD)/obj/%.wide.o: %.c $(KIND_FILE)
 	@mkdir -p $(@D)
 	$(CC) $(C_FLAGS) $(CPPFLAGS) $(CFLAGS) -DLANES_COMPILING_WIDE -mavx2 -mbmi -mpopcnt -MMD -MP \
 		-c $< -o $@

@@ -17,9 +17,6 @@ $$(call programs_in,$(1)): $(BUILD)/%: $(BUILD)/obj/%.o $$(call helpers_in,$(1))
 		$(BUILD)/tests/support.a $(2)
 	@mkdir -p $$(@D)
 	$$(LINK) $$^ $(3) $$(CHECK_LIBS) -o $$@
-
-.PHONY: test-$(1)
-test-$(1): $$(addsuffix .run,$$(call programs_in,$(1)))
 endef
 
 $(eval $(call test_folder,core,$(CORE_LAYERS),-lm))
@@ -34,16 +31,18 @@ TEST_PROGRAMS := $(filter $(addprefix $(BUILD)/tests/,$(TESTS)), \
 	$(foreach folder,$(TEST_FOLDERS),$(call programs_in,$(folder))))
 
 $(call objects_of,$(wildcard $(patsubst %,tests/%/*.c,$(TEST_FOLDERS) support))): | require-test
-$(foreach kind,.run .log,$(addsuffix $(kind),$(call programs_in,api))): $(BUILD)/aabbd \
-		$(BUILD)/demo.jsonl
+$(addsuffix .log,$(call programs_in,api)): $(BUILD)/aabbd $(BUILD)/demo.jsonl
 
-IMPORT_RUNS := $(foreach kind,.run .log,$(addsuffix $(kind),$(call programs_in,import)))
+IMPORT_RUNS := $(addsuffix .log,$(call programs_in,import))
 $(IMPORT_RUNS): $(BUILD)/aabb-import
 $(IMPORT_RUNS): export AABB_IMPORT := $(BUILD)/aabb-import
 
-.PHONY: FORCE test test-all
-%_test.run: %_test FORCE
-	@AABBD=$(BUILD)/aabbd $(TEST_WRAPPER) $<
+FOLDER_GOALS := $(addprefix test-,$(TEST_FOLDERS))
+
+# For a second make. Its own folder keeps the release build as it is.
+WITH_ASSERTIONS := $(if $(ASSERTIONS),,ASSERTIONS=1 BUILD=$(BUILD)/test)
+
+.PHONY: test test-all test-folders $(FOLDER_GOALS)
 
 # A failure goes into the log and not to make, so that every program runs and is counted.
 %_test.log: %_test FORCE
@@ -56,4 +55,10 @@ test-all: $(addsuffix .log,$(TEST_PROGRAMS))
 
 test:
 	@$(PACKAGES) install build test
-	@$(MAKE) $(AFRESH) test-all
+	@$(MAKE) $(AFRESH) $(WITH_ASSERTIONS) test-all
+
+# One make runs all the folders that were named, since two would build the same files at once.
+$(FOLDER_GOALS): test-folders
+test-folders:
+	@$(MAKE) $(AFRESH) $(WITH_ASSERTIONS) test-all \
+		TESTS='$(patsubst test-%,%/%,$(filter $(FOLDER_GOALS),$(MAKECMDGOALS)))'
