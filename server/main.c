@@ -1,8 +1,8 @@
 #include "server/base/log.h"
+#include "server/cli/access_options.h"
 #include "server/cli/capacity.h"
-#include "server/cli/gate.h"
+#include "server/cli/command_line.h"
 #include "server/cli/healthcheck.h"
-#include "server/cli/options.h"
 #include "server/cli/preload.h"
 #include "server/engine/budget.h"
 #include "server/net/acceptor.h"
@@ -17,7 +17,7 @@ enum {
     EXIT_USAGE = 2
 };
 
-static void exit_content(int signal_number) {
+static void exit_successfully(int signal_number) {
     (void)signal_number;
     _exit(EXIT_SUCCESS);
 }
@@ -54,7 +54,7 @@ static engine *start_engine(const options *chosen) {
     return sets;
 }
 
-static bool start_site(site *shared, const options *chosen) {
+static bool start_server(server_state *shared, const options *chosen) {
     shared->engine = start_engine(chosen);
     if (!shared->engine) {
         return false;
@@ -74,19 +74,19 @@ static bool start_site(site *shared, const options *chosen) {
 
 /* The port is claimed first, so that a taken one is reported before any long load. */
 static bool serve(options *chosen, const access_policy *access, address *at) {
-    on_stop_signals(exit_content);
+    on_stop_signals(exit_successfully);
     capacity_claim_files(chosen);
     budget_install(chosen->max_memory_bytes);
     int listener = acceptor_listen(at);
     if (listener < 0) {
         return false;
     }
-    site shared = {
+    server_state shared = {
         .engine_settings = &chosen->engine,
         .access = access,
         .settings = chosen->net,
     };
-    bool served = start_site(&shared, chosen) && acceptor_serve(&shared, listener, at);
+    bool served = start_server(&shared, chosen) && acceptor_serve(&shared, listener, at);
     on_stop_signals(SIG_IGN); /* the acceptor leaves them fatal, and a stop is under way */
     close(listener);
     metrics_free(shared.metrics);
@@ -111,7 +111,7 @@ static int status_of(bool succeeded) {
 
 static int run(options *chosen) {
     if (chosen->help) {
-        options_print_help(stdout);
+        command_line_print_help(stdout);
         return EXIT_SUCCESS;
     }
     if (chosen->version) {
@@ -135,18 +135,19 @@ static int run(options *chosen) {
     if (chosen->healthcheck) {
         return status_of(healthcheck(at));
     }
-    gate entry;
-    if (!gate_init(&entry, chosen, &at) || !capacity_fit(chosen, cgroup_read_limits(""))) {
+    access_options access;
+    if (!access_options_init(&access, chosen, &at) ||
+        !capacity_fit(chosen, cgroup_read_limits(""))) {
         return EXIT_USAGE;
     }
-    return status_of(serve(chosen, &entry.policy, &at));
+    return status_of(serve(chosen, &access.policy, &at));
 }
 
 int main(int argc, char **argv) {
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN); /* a limit on file size is then a full disk */
     options chosen;
-    int status = options_parse(&chosen, argc, argv) ? run(&chosen) : EXIT_USAGE;
-    options_free(&chosen);
+    int status = command_line_parse(&chosen, argc, argv) ? run(&chosen) : EXIT_USAGE;
+    command_line_free(&chosen);
     return status;
 }

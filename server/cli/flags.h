@@ -1,4 +1,4 @@
-/* The one table of flags, from which parsing, the environment's twins and the help all come. */
+/* The one table of flags, from which parsing, the environment variables and the help all come. */
 #ifndef SERVER_CLI_FLAGS_H
 #define SERVER_CLI_FLAGS_H
 

@@ -1,10 +1,8 @@
-/* The command line and its twins in the environment. For the main thread, before any other. */
+/* What the command line and the environment have chosen. */
 #ifndef SERVER_CLI_OPTIONS_H
 #define SERVER_CLI_OPTIONS_H
 
-#include "server/net/site.h"
-
-#include <stdio.h>
+#include "server/net/server_state.h"
 
 typedef struct string_list {
     char **item;
@@ -30,10 +28,5 @@ typedef struct options {
     engine_settings engine;
     net_settings net;
 } options;
-
-/* False after saying what is wrong on stderr. Free the options either way. */
-bool options_parse(options *out, int argc, char **argv);
-void options_free(options *parsed);
-void options_print_help(FILE *to);
 
 #endif

@@ -12,11 +12,11 @@ typedef enum stream_state {
     STREAM_ENDED,
 } stream_state;
 
-typedef enum stream_cue {
+typedef enum stream_signal {
     STREAM_TICK,    /* a few times a second, for what it does by the clock */
     STREAM_STOP,    /* it is to end soon, since the daemon is stopping */
     STREAM_HANG_UP, /* likewise, since its client sends no more and may be gone */
-} stream_cue;
+} stream_signal;
 
 typedef struct stream {
     aabb_text content_type;
@@ -24,7 +24,7 @@ typedef struct stream {
     /* Appends a piece, in well under a millisecond. */
     stream_state (*next)(struct stream *self, buffer *out);
     /* NULL for one that ends by itself and never waits. It may be called during a wait. */
-    void (*cue)(struct stream *self, stream_cue cue);
+    void (*signal)(struct stream *self, stream_signal kind);
     /* Whether it keeps memory alive that its set no longer needs. */
     bool (*is_stale)(const struct stream *self);
     /* Not during a wait. */

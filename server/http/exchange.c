@@ -16,18 +16,18 @@ static _Thread_local const exchange *being_submitted;
 
 void exchange_take_back(exchange *self) {
     bool needs_more = self->state == EXCHANGE_FEEDING && !task_failed(&self->task);
-    self->state = self->state == EXCHANGE_LISTENING ? EXCHANGE_SENDING
-                  : needs_more                      ? EXCHANGE_RECEIVING
-                                                    : EXCHANGE_FINISHED;
+    self->state = self->state == EXCHANGE_AWAITING_STREAM ? EXCHANGE_SENDING
+                  : needs_more                            ? EXCHANGE_RECEIVING
+                                                          : EXCHANGE_FINISHED;
 }
 
-bool exchange_cue(exchange *self, stream_cue cue) {
-    bool begun = self->state == EXCHANGE_LISTENING || self->state == EXCHANGE_SENDING;
+bool exchange_signal(exchange *self, stream_signal kind) {
+    bool begun = self->state == EXCHANGE_AWAITING_STREAM || self->state == EXCHANGE_SENDING;
     stream *body = begun ? self->task.stream : NULL;
-    if (!body || !body->cue) {
+    if (!body || !body->signal) {
         return false;
     }
-    body->cue(body, cue);
+    body->signal(body, kind);
     return true;
 }
 
@@ -36,20 +36,20 @@ static void on_task_done(task *request) {
     if (self == being_submitted) {
         exchange_take_back(self);
     } else {
-        self->desk->post(self->desk, self);
+        self->loop->post(self->loop, self);
     }
 }
 
-static void keep_spare(desk *at, exchange *spare) {
-    spare->next = at->spares;
-    at->spares = spare;
-    at->spare_count++;
+static void keep_spare(loop_state *loop, exchange *spare) {
+    spare->next = loop->spares;
+    loop->spares = spare;
+    loop->spare_count++;
 }
 
-static exchange *take_spare(desk *at) {
-    exchange *spare = at->spares;
-    at->spares = spare->next;
-    at->spare_count--;
+static exchange *take_spare(loop_state *loop) {
+    exchange *spare = loop->spares;
+    loop->spares = spare->next;
+    loop->spare_count--;
     return spare;
 }
 
@@ -58,41 +58,41 @@ static void exchange_free(exchange *self) {
     aabb_free(self, sizeof *self);
 }
 
-bool exchange_reserve(desk *at) {
-    exchange *made = at->spares ? NULL : aabb_alloc_zeroed(sizeof *made);
+bool exchange_reserve(loop_state *loop) {
+    exchange *made = loop->spares ? NULL : aabb_alloc_zeroed(sizeof *made);
     if (made) {
         made->task.done = on_task_done;
-        keep_spare(at, made);
+        keep_spare(loop, made);
     }
-    return at->spares != NULL;
+    return loop->spares != NULL;
 }
 
-exchange *exchange_begin(desk *at, conversation *owner) {
-    exchange *self = take_spare(at);
+exchange *exchange_begin(loop_state *loop, http_connection *owner) {
+    exchange *self = take_spare(loop);
     memset(self, 0, offsetof(exchange, task));
     self->owner = owner;
-    self->desk = at;
+    self->loop = loop;
     self->began_ns = clock_steady_ns();
     return self;
 }
 
 void exchange_end(exchange *self) {
-    if (self->desk->spare_count < MAX_SPARES) {
+    if (self->loop->spare_count < MAX_SPARES) {
         task_reset(&self->task);
-        keep_spare(self->desk, self);
+        keep_spare(self->loop, self);
     } else {
         exchange_free(self);
     }
 }
 
-void exchange_free_spares(desk *at) {
-    while (at->spares) {
-        exchange_free(take_spare(at));
+void exchange_free_spares(loop_state *loop) {
+    while (loop->spares) {
+        exchange_free(take_spare(loop));
     }
 }
 
 bool exchange_check_body(exchange *self, uint64_t bytes) {
-    const engine_settings *settings = self->desk->settings;
+    const engine_settings *settings = self->loop->settings;
     task *request = &self->task;
     /* Nobody needs a token to send these, so they must not be a way to fill memory. */
     if (bytes > MAX_OPEN_BODY_BYTES && route_rows[request->route.kind].open) {
@@ -109,7 +109,7 @@ bool exchange_check_body(exchange *self, uint64_t bytes) {
 }
 
 static bool find_permitted_route(exchange *self, const http_head *head) {
-    const access_policy *policy = self->desk->access;
+    const access_policy *policy = self->loop->access;
     task *request = &self->task;
     route *to = &request->route;
     if (!access_check_site(policy, head, &self->allowed_origin, &request->problem)) {
@@ -145,16 +145,16 @@ void exchange_read_head(exchange *self, const http_head *head) {
 
 void exchange_feed(exchange *self) {
     self->state = EXCHANGE_FEEDING;
-    engine_feed(self->desk->engine, &self->task);
+    engine_feed(self->loop->engine, &self->task);
 }
 
 /* The pages are about the daemon rather than its sets, so the engine has no part in them. */
 static void answer_page(exchange *self) {
     task *request = &self->task;
-    if (request->route.kind == ROUTE_READY && self->desk->draining) {
+    if (request->route.kind == ROUTE_READY && self->loop->draining) {
         problem_set(&request->problem, PROBLEM_UNAVAILABLE, "the daemon is stopping");
     } else if (request->route.kind == ROUTE_METRICS) {
-        metrics_write(self->desk->metrics, &request->reply);
+        metrics_write(self->loop->metrics, &request->reply);
     } else if (request->route.kind == ROUTE_OPENAPI || request->route.kind == ROUTE_VIEWER) {
         self->page = page_for(&request->route);
         if (!self->page) {
@@ -172,7 +172,7 @@ void exchange_submit(exchange *self) {
     if (self->task.route.kind < ROUTE_CALCULATOR) {
         answer_page(self);
     } else {
-        engine_submit(self->desk->engine, &self->task);
+        engine_submit(self->loop->engine, &self->task);
     }
     being_submitted = NULL;
 }

@@ -1,27 +1,27 @@
-/* One request and its reply. Used by its desk's thread, except while the engine has its task. */
+/* One request and its reply. Used by its loop's thread, except while the engine has its task. */
 #ifndef SERVER_HTTP_EXCHANGE_H
 #define SERVER_HTTP_EXCHANGE_H
 
-#include "server/http/desk.h"
+#include "server/http/loop_state.h"
 #include "server/http/pages.h"
 
 typedef enum exchange_state {
-    EXCHANGE_RECEIVING, /* its body */
-    EXCHANGE_FEEDING,   /* the engine has a piece of its bulk body */
-    EXCHANGE_WAITING,   /* whole, but behind requests that must end first */
-    EXCHANGE_RUNNING,   /* the engine has it */
-    EXCHANGE_LISTENING, /* the engine has it until its stream has more */
-    EXCHANGE_FINISHED,  /* it has an outcome */
-    EXCHANGE_SENDING,   /* the head of its reply is written */
+    EXCHANGE_RECEIVING,       /* its body */
+    EXCHANGE_FEEDING,         /* the engine has a piece of its bulk body */
+    EXCHANGE_WAITING,         /* whole, but behind requests that must end first */
+    EXCHANGE_RUNNING,         /* the engine has it */
+    EXCHANGE_AWAITING_STREAM, /* the engine has it until its stream has more */
+    EXCHANGE_FINISHED,        /* it has an outcome */
+    EXCHANGE_SENDING,         /* the head of its reply is written */
 } exchange_state;
 
-typedef struct conversation conversation;
+typedef struct http_connection http_connection;
 
 struct exchange {
-    list link; /* in its conversation */
-    conversation *owner;
-    desk *desk;
-    exchange *next; /* among the spares, or in the post */
+    list link; /* in its HTTP connection */
+    http_connection *owner;
+    loop_state *loop;
+    exchange *next; /* among the spares, or among those posted to the loop */
     exchange_state state;
 
     bool head_only;
@@ -38,11 +38,11 @@ struct exchange {
 };
 
 /* Makes sure that exchange_begin has one to give. False without memory. */
-bool exchange_reserve(desk *at);
-exchange *exchange_begin(desk *at, conversation *owner);
+bool exchange_reserve(loop_state *loop);
+exchange *exchange_begin(loop_state *loop, http_connection *owner);
 /* The engine must not have it. */
 void exchange_end(exchange *self);
-void exchange_free_spares(desk *at);
+void exchange_free_spares(loop_state *loop);
 
 /* Routes it and checks access and all else that the head can tell. On failure its task has the
  * problem. */
@@ -50,16 +50,17 @@ void exchange_read_head(exchange *self, const http_head *head);
 /* Checks the size of what has arrived. */
 bool exchange_check_body(exchange *self, uint64_t bytes);
 
-/* Both may leave it with the engine, to come back through the desk's `post`. */
+/* Both may leave it with the engine, to come back through the loop's `post`. */
 void exchange_feed(exchange *self);
 void exchange_submit(exchange *self);
 void exchange_take_back(exchange *self);
-/* Passes the cue to its stream, if it has begun to send one that takes cues. Returns whether. */
-bool exchange_cue(exchange *self, stream_cue cue);
+/* Passes the signal to its stream, if it has begun to send one that takes signals. Returns
+ * whether it has. */
+bool exchange_signal(exchange *self, stream_signal kind);
 
-static inline bool exchange_is_away(const exchange *self) {
+static inline bool exchange_is_with_engine(const exchange *self) {
     return self->state == EXCHANGE_FEEDING || self->state == EXCHANGE_RUNNING ||
-           self->state == EXCHANGE_LISTENING;
+           self->state == EXCHANGE_AWAITING_STREAM;
 }
 
 #endif

@@ -33,9 +33,9 @@ static void write_cors(const exchange *self, buffer *out) {
 }
 
 static void begin_head(const exchange *self, int status, buffer *out) {
-    response_begin(out, status, &self->desk->date, time(NULL));
+    response_begin(out, status, &self->loop->date, time(NULL));
     write_connection(self, out);
-    if (self->desk->access->origin_count > 0) {
+    if (self->loop->access->origin_count > 0) {
         write_cors(self, out);
     }
 }
@@ -61,9 +61,9 @@ static void write_problem(const exchange *self, const problem *error, buffer *ou
     }
 }
 
-void reply_write_refusal(desk *at, const problem *error, buffer *out) {
-    const exchange none = {.desk = at};
-    report_outcome(at, &none.task.route, error, clock_steady_ns());
+void reply_write_refusal(loop_state *loop, const problem *error, buffer *out) {
+    const exchange none = {.loop = loop};
+    report_outcome(loop, &none.task.route, error, clock_steady_ns());
     write_problem(&none, error, out);
 }
 
@@ -123,7 +123,7 @@ static stream_state write_stream_piece(const exchange *self, buffer *out) {
 stream_state reply_write_next(exchange *self, buffer *out) {
     const task *request = &self->task;
     if (self->state == EXCHANGE_FINISHED) {
-        report_outcome(self->desk, &request->route, &request->problem, self->began_ns);
+        report_outcome(self->loop, &request->route, &request->problem, self->began_ns);
     }
     if (task_failed(request)) {
         write_problem(self, &request->problem, out);

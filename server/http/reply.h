@@ -13,6 +13,6 @@ enum {
 stream_state reply_write_next(exchange *self, buffer *out);
 
 /* A whole response that ends the connection, for a problem that belongs to no request. */
-void reply_write_refusal(desk *at, const problem *error, buffer *out);
+void reply_write_refusal(loop_state *loop, const problem *error, buffer *out);
 
 #endif

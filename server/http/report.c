@@ -6,10 +6,10 @@
 /* A fault that lasts fails every request, and must not flood the log. */
 #define WARNING_PAUSE_NS (10 * NS_PER_SECOND)
 
-static bool concerns_operator(const desk *at, problem_kind kind) {
+static bool concerns_operator(const loop_state *loop, problem_kind kind) {
     switch (kind) {
     case PROBLEM_UNAVAILABLE:
-        return !at->draining;
+        return !loop->draining;
     case PROBLEM_TOO_MUCH_WORK:
     case PROBLEM_OUTCOME_UNKNOWN:
     case PROBLEM_OUT_OF_MEMORY:
@@ -20,11 +20,11 @@ static bool concerns_operator(const desk *at, problem_kind kind) {
     }
 }
 
-static log_level level_for(desk *at, problem_kind kind, int64_t now_ns) {
-    if (!concerns_operator(at, kind) || now_ns < at->next_warning_ns[kind]) {
+static log_level level_for(loop_state *loop, problem_kind kind, int64_t now_ns) {
+    if (!concerns_operator(loop, kind) || now_ns < loop->next_warning_ns[kind]) {
         return LOG_DEBUG;
     }
-    at->next_warning_ns[kind] = now_ns + WARNING_PAUSE_NS;
+    loop->next_warning_ns[kind] = now_ns + WARNING_PAUSE_NS;
     return LOG_WARN;
 }
 
@@ -41,10 +41,11 @@ static void log_outcome(log_level level, const route *asked, const problem *outc
              failed ? outcome->detail : "");
 }
 
-void report_outcome(desk *at, const route *asked, const problem *outcome, int64_t began_ns) {
+void report_outcome(loop_state *loop, const route *asked, const problem *outcome,
+                    int64_t began_ns) {
     int64_t now_ns = clock_steady_ns();
-    metrics_count(at->metrics, at->index, asked, outcome->kind, now_ns - began_ns);
-    log_level level = level_for(at, outcome->kind, now_ns);
+    metrics_count(loop->metrics, loop->index, asked, outcome->kind, now_ns - began_ns);
+    log_level level = level_for(loop, outcome->kind, now_ns);
     if (log_wants(level)) {
         log_outcome(level, asked, outcome, now_ns - began_ns);
     }

@@ -1,10 +1,10 @@
-/* Tells the metrics and the log how a request ended. For the desk's thread. */
+/* Tells the metrics and the log how a request ended. For the loop's thread. */
 #ifndef SERVER_HTTP_REPORT_H
 #define SERVER_HTTP_REPORT_H
 
-#include "server/http/desk.h"
+#include "server/http/loop_state.h"
 
 /* Of what the client sent, only the set's name, the id and the problem's detail are logged. */
-void report_outcome(desk *at, const route *asked, const problem *outcome, int64_t began_ns);
+void report_outcome(loop_state *loop, const route *asked, const problem *outcome, int64_t began_ns);
 
 #endif

@@ -16,7 +16,7 @@ enum {
 };
 
 typedef struct acceptor {
-    site *shared;
+    server_state *shared;
     int listener;
     uv_loop_t uv;
     uv_poll_t poll;
@@ -43,7 +43,7 @@ int acceptor_listen(address *at) {
     return -1;
 }
 
-static void deal(acceptor *self, int socket) {
+static void assign_to_loop(acceptor *self, int socket) {
     size_t before = self->shared->connection_count++;
     uint64_t limit = self->shared->settings.max_connections;
     loop *next = self->loops[self->next_loop++ % self->loop_count];
@@ -65,7 +65,7 @@ static void on_connections(uv_poll_t *poll, int status, int events) {
     (void)events;
     acceptor *self = OWNER_OF(poll, acceptor, poll);
     for (int socket; (socket = accept4(self->listener, NULL, NULL, SOCK_CLOEXEC)) >= 0;) {
-        deal(self, socket);
+        assign_to_loop(self, socket);
     }
     if (errno == EMFILE || errno == ENFILE || errno == ENOBUFS || errno == ENOMEM) {
         log_line(LOG_WARN, "cannot accept connections for now: %s", strerror(errno));
@@ -158,7 +158,7 @@ static bool accept_until_stopped(acceptor *self, const address *at) {
     return ready;
 }
 
-bool acceptor_serve(site *shared, int listener, const address *at) {
+bool acceptor_serve(server_state *shared, int listener, const address *at) {
     size_t wanted = shared->engine_settings->loop_count;
     acceptor self = {.shared = shared, .listener = listener};
     self.loops = aabb_alloc(wanted * sizeof *self.loops);

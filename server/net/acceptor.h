@@ -1,10 +1,10 @@
-/* Takes connections and deals them to the event loops, and stops those in good order. For the main
- * thread. Failures are logged. */
+/* Takes connections and assigns them to the event loops, and stops those in good order. For the
+ * main thread. Failures are logged. */
 #ifndef SERVER_NET_ACCEPTOR_H
 #define SERVER_NET_ACCEPTOR_H
 
 #include "server/net/address.h"
-#include "server/net/site.h"
+#include "server/net/server_state.h"
 
 enum {
     /* So many connections past the limit are told why; further ones are only closed. */
@@ -17,6 +17,6 @@ int acceptor_listen(address *at);
 
 /* Serves until SIGTERM or SIGINT, and drains. The socket stays the caller's. False if it could not
  * start. */
-bool acceptor_serve(site *shared, int listener, const address *at);
+bool acceptor_serve(server_state *shared, int listener, const address *at);
 
 #endif

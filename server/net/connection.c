@@ -23,15 +23,15 @@ typedef enum connection_state {
 typedef struct connection {
     uv_tcp_t tcp;
     connection_group *group;
-    list link, turn_link;
+    list link, yield_link;
     connection_state state;
-    conversation talk;
+    http_connection http;
 
     buffer unread;
     size_t unread_start;
     bool reading, input_ended;
 
-    buffer unsent; /* while it holds anything, the conversation stands still */
+    buffer unsent; /* while it holds anything, the HTTP connection stands still */
     uv_write_t write;
     size_t queued_bytes_seen;
 
@@ -51,7 +51,7 @@ static uint64_t now_ms(const connection *self) {
 }
 
 static void free_when_released(connection *self) {
-    if (conversation_release(&self->talk) && self->state == CONNECTION_CLOSED) {
+    if (http_connection_release(&self->http) && self->state == CONNECTION_CLOSED) {
         list_remove(&self->link);
         buffer_free(&self->unread);
         buffer_free(&self->unsent);
@@ -61,7 +61,7 @@ static void free_when_released(connection *self) {
 
 static void on_closed(uv_handle_t *handle) {
     connection *self = handle->data;
-    self->group->site->connection_count--;
+    self->group->server->connection_count--;
     self->state = CONNECTION_CLOSED;
     free_when_released(self);
 }
@@ -69,7 +69,7 @@ static void on_closed(uv_handle_t *handle) {
 static void close_now(connection *self) {
     if (self->state < CONNECTION_CLOSING) {
         self->state = CONNECTION_CLOSING;
-        list_remove(&self->turn_link);
+        list_remove(&self->yield_link);
         uv_close((uv_handle_t *)&self->tcp, on_closed);
     }
 }
@@ -151,36 +151,36 @@ static bool flush(connection *self) {
            uv_write(&self->write, stream_of(self), &piece, 1, on_written) == 0;
 }
 
-static void give_turns(uv_idle_t *idle) {
-    connection_group *group = OWNER_OF(idle, connection_group, turn_giver);
+static void resume_yielded(uv_idle_t *idle) {
+    connection_group *group = OWNER_OF(idle, connection_group, resumer);
     list round;
     list_init(&round);
-    list_move_all(&round, &group->awaiting_turn);
+    list_move_all(&round, &group->yielded);
     uv_idle_stop(idle);
     for (list *link; (link = list_pop_front(&round));) {
-        advance(OWNER_OF(link, connection, turn_link), (aabb_text){0});
+        advance(OWNER_OF(link, connection, yield_link), (aabb_text){0});
     }
 }
 
-static void await_turn(connection *self) {
-    list_remove(&self->turn_link);
-    list_push_back(&self->group->awaiting_turn, &self->turn_link);
-    uv_idle_start(&self->group->turn_giver, give_turns);
+static void yield(connection *self) {
+    list_remove(&self->yield_link);
+    list_push_back(&self->group->yielded, &self->yield_link);
+    uv_idle_start(&self->group->resumer, resume_yielded);
 }
 
-static conversation_need converse(connection *self, aabb_text *input) {
+static http_connection_need advance_http(connection *self, aabb_text *input) {
     buffer *output = &self->group->output;
-    if (self->has_replied && conversation_waits_for(&self->talk) == WAIT_REQUEST) {
+    if (self->has_replied && http_connection_waits_for(&self->http) == WAIT_REQUEST) {
         self->started_ms = now_ms(self);
     }
-    conversation_need need = conversation_advance(&self->talk, input, output);
+    http_connection_need need = http_connection_advance(&self->http, input, output);
     if (need == NEED_INPUT && self->input_ended) {
-        conversation_end_input(&self->talk);
-        need = conversation_advance(&self->talk, input, output);
+        http_connection_end_input(&self->http);
+        need = http_connection_advance(&self->http, input, output);
     }
     /* A stream with no end of its own would otherwise outlive a client that has gone. */
     if (self->input_ended) {
-        conversation_cue(&self->talk, STREAM_HANG_UP);
+        http_connection_signal(&self->http, STREAM_HANG_UP);
     }
     return need;
 }
@@ -194,7 +194,7 @@ static void advance(connection *self, aabb_text fresh) {
             (aabb_text){unread->bytes + self->unread_start, unread->length - self->unread_start};
     }
     bool blocked = self->unsent.length > 0;
-    conversation_need need = blocked ? NEED_TURN : converse(self, &input);
+    http_connection_need need = blocked ? NEED_YIELD : advance_http(self, &input);
     if (input.length == 0) {
         buffer_free(unread);
     } else if (unread->length == 0) {
@@ -209,13 +209,13 @@ static void advance(connection *self, aabb_text fresh) {
     set_reading(self, input.length == 0 && !self->input_ended);
     if (self->unsent.length == 0 && need == NEED_CLOSE) {
         linger(self);
-    } else if (self->unsent.length == 0 && need == NEED_TURN) {
-        await_turn(self);
+    } else if (self->unsent.length == 0 && need == NEED_YIELD) {
+        yield(self);
     }
 }
 
-void connection_resume(conversation *talk) {
-    connection *self = OWNER_OF(talk, connection, talk);
+void connection_resume(http_connection *http) {
+    connection *self = OWNER_OF(http, connection, http);
     if (self->state == CONNECTION_OPEN) {
         self->moved_ms = self->unsent.length > 0 ? self->moved_ms : now_ms(self);
         advance(self, (aabb_text){0});
@@ -227,23 +227,23 @@ void connection_resume(conversation *talk) {
 static void refuse_over_limit(connection *self) {
     problem error;
     problem_set(&error, PROBLEM_UNAVAILABLE, "there are too many connections (--max-connections)");
-    conversation_refuse(&self->talk, &error, &self->group->output);
+    http_connection_refuse(&self->http, &error, &self->group->output);
 }
 
 void connection_open(connection_group *group, int socket, bool over_limit) {
     connection *self = aabb_alloc_zeroed(sizeof *self);
     if (!self) {
         close(socket);
-        group->site->connection_count--;
+        group->server->connection_count--;
         return;
     }
     self->group = group;
     self->moved_ms = self->started_ms = now_ms(self);
-    list_init(&self->turn_link);
+    list_init(&self->yield_link);
     list_push_back(&group->all, &self->link);
     uv_tcp_init(&group->uv, &self->tcp);
     self->tcp.data = self;
-    if (!conversation_init(&self->talk, &group->desk) || uv_tcp_open(&self->tcp, socket) != 0) {
+    if (!http_connection_init(&self->http, &group->state) || uv_tcp_open(&self->tcp, socket) != 0) {
         close(socket);
         close_now(self);
         return;
@@ -265,7 +265,7 @@ static bool is_write_overdue(connection *self, uint64_t stall_ms) {
 }
 
 static bool is_overdue(connection *self) {
-    const net_settings *limits = &self->group->site->settings;
+    const net_settings *limits = &self->group->server->settings;
     uint64_t quiet_ms = now_ms(self) - self->moved_ms;
     uint64_t taken_ms = now_ms(self) - self->started_ms;
     if (self->state == CONNECTION_LINGERING) {
@@ -274,9 +274,9 @@ static bool is_overdue(connection *self) {
     if (self->unsent.length > 0) {
         /* A slow export gives way to the writes that it keeps from memory. */
         return is_write_overdue(self, limits->stall_timeout_ms) ||
-               (budget_is_tight() && conversation_holds_stale_stream(&self->talk));
+               (budget_is_tight() && http_connection_holds_stale_stream(&self->http));
     }
-    switch (conversation_waits_for(&self->talk)) {
+    switch (http_connection_waits_for(&self->http)) {
     case WAIT_REQUEST:
         return self->has_replied ? quiet_ms > limits->idle_timeout_ms
                                  : taken_ms > limits->head_timeout_ms;
@@ -290,12 +290,13 @@ static bool is_overdue(connection *self) {
 }
 
 static bool has_request_under_way(const connection *self) {
-    return self->state == CONNECTION_OPEN && (self->unsent.length > 0 || self->unread.length > 0 ||
-                                              conversation_waits_for(&self->talk) != WAIT_REQUEST);
+    return self->state == CONNECTION_OPEN &&
+           (self->unsent.length > 0 || self->unread.length > 0 ||
+            http_connection_waits_for(&self->http) != WAIT_REQUEST);
 }
 
 static bool holds_up_stop(connection *self) {
-    return self->group->desk.draining && self->unsent.length > 0 &&
+    return self->group->state.draining && self->unsent.length > 0 &&
            is_write_overdue(self, STOPPING_STALL_MS);
 }
 
@@ -307,7 +308,7 @@ size_t connection_sweep(connection_group *group, sweep_rule rule) {
             continue;
         }
         bool watching =
-            conversation_cue(&self->talk, group->desk.draining ? STREAM_STOP : STREAM_TICK);
+            http_connection_signal(&self->http, group->state.draining ? STREAM_STOP : STREAM_TICK);
         bool busy = has_request_under_way(self);
         if (rule == SWEEP_ALL || (rule == SWEEP_IDLE && !busy) || is_overdue(self) ||
             (watching && holds_up_stop(self))) {

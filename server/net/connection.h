@@ -1,10 +1,10 @@
-/* A client's socket: moves bytes to and from its conversation, and ends it if the client stalls.
+/* A client's socket: moves bytes to and from its HTTP connection, and ends it if the client stalls.
  * Used by its loop's thread alone. It frees itself once it is closed. */
 #ifndef SERVER_NET_CONNECTION_H
 #define SERVER_NET_CONNECTION_H
 
-#include "server/http/conversation.h"
-#include "server/net/site.h"
+#include "server/http/connection.h"
+#include "server/net/server_state.h"
 
 #include <uv.h>
 
@@ -16,18 +16,18 @@ enum {
  * if they cannot be dealt with at once, so an idle connection holds none. */
 typedef struct connection_group {
     uv_loop_t uv;
-    uv_idle_t turn_giver; /* runs while any connection waits for a turn */
-    site *site;
-    desk desk;
-    list all, awaiting_turn;
+    uv_idle_t resumer; /* runs while any connection has yielded */
+    server_state *server;
+    loop_state state;
+    list all, yielded;
     buffer output;
     char input[READ_BYTES];
 } connection_group;
 
-/* Takes the socket, and its place in the site's count, whatever happens. */
+/* Takes the socket, and its place in the server's count, whatever happens. */
 void connection_open(connection_group *group, int socket, bool over_limit);
 /* Goes on after one of its exchanges has come back. */
-void connection_resume(conversation *talk);
+void connection_resume(http_connection *http);
 
 typedef enum sweep_rule {
     SWEEP_OVERDUE,

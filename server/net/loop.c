@@ -17,25 +17,26 @@ typedef struct arrival {
 struct loop {
     connection_group group;
     uv_timer_t sweeper;
-    uv_async_t bell;
+    uv_async_t wakeup;
     uv_thread_t thread;
     _Atomic loop_phase phase;
     atomic_bool quiet, ended;
 
-    /* The mailbox. The bell is rung under the lock, so that it cannot be closed meanwhile. */
+    /* What other threads send. They signal `wakeup` under the lock, so that it cannot be closed
+     * meanwhile. */
     pthread_mutex_t lock;
     buffer arrivals;
     exchange *finished;
-    bool bell_closed;
+    bool wakeup_closed;
 };
 
 static void close_handles(loop *self) {
     pthread_mutex_lock(&self->lock);
-    self->bell_closed = true;
+    self->wakeup_closed = true;
     pthread_mutex_unlock(&self->lock);
-    uv_close((uv_handle_t *)&self->bell, NULL);
+    uv_close((uv_handle_t *)&self->wakeup, NULL);
     uv_close((uv_handle_t *)&self->sweeper, NULL);
-    uv_close((uv_handle_t *)&self->group.turn_giver, NULL);
+    uv_close((uv_handle_t *)&self->group.resumer, NULL);
 }
 
 static void open_arrivals(loop *self) {
@@ -58,13 +59,13 @@ static void on_sweep(uv_timer_t *timer) {
     sweep_rule rule = phase == PHASE_ABORTING  ? SWEEP_ALL
                       : phase == PHASE_CLOSING ? SWEEP_IDLE
                                                : SWEEP_OVERDUE;
-    self->quiet = connection_sweep(&self->group, rule) == 0 && self->group.desk.draining;
+    self->quiet = connection_sweep(&self->group, rule) == 0 && self->group.state.draining;
     if (phase >= PHASE_CLOSING && list_is_empty(&self->group.all)) {
         close_handles(self);
     }
 }
 
-/* The post is a stack. Turning it over brings a connection's exchanges back oldest first. */
+/* `finished` is a stack. Reversing it brings a connection's exchanges back oldest first. */
 static exchange *take_finished(loop *self) {
     pthread_mutex_lock(&self->lock);
     exchange *newest_first = self->finished;
@@ -80,10 +81,10 @@ static exchange *take_finished(loop *self) {
     return oldest_first;
 }
 
-static void on_bell(uv_async_t *bell) {
-    loop *self = OWNER_OF(bell, loop, bell);
-    if (self->phase != PHASE_SERVING && !self->group.desk.draining) {
-        self->group.desk.draining = true;
+static void on_wakeup(uv_async_t *wakeup) {
+    loop *self = OWNER_OF(wakeup, loop, wakeup);
+    if (self->phase != PHASE_SERVING && !self->group.state.draining) {
+        self->group.state.draining = true;
         uv_timer_start(&self->sweeper, on_sweep, 0, STOPPING_SWEEP_MS);
     }
     open_arrivals(self);
@@ -97,18 +98,18 @@ static void on_bell(uv_async_t *bell) {
     }
 }
 
-static void ring(loop *self) {
-    if (!self->bell_closed) {
-        uv_async_send(&self->bell);
+static void wake(loop *self) {
+    if (!self->wakeup_closed) {
+        uv_async_send(&self->wakeup);
     }
 }
 
-static void post(desk *at, exchange *finished) {
-    loop *self = OWNER_OF(at, loop, group.desk);
+static void post(loop_state *at, exchange *finished) {
+    loop *self = OWNER_OF(at, loop, group.state);
     pthread_mutex_lock(&self->lock);
     finished->next = self->finished;
     self->finished = finished;
-    ring(self);
+    wake(self);
     pthread_mutex_unlock(&self->lock);
 }
 
@@ -118,7 +119,7 @@ bool loop_adopt(loop *self, int socket, bool over_limit) {
     size_t before = self->arrivals.length;
     buffer_append(&self->arrivals, (aabb_text){(const char *)&added, sizeof added});
     bool adopted = self->arrivals.length > before;
-    ring(self);
+    wake(self);
     pthread_mutex_unlock(&self->lock);
     return adopted;
 }
@@ -126,7 +127,7 @@ bool loop_adopt(loop *self, int socket, bool over_limit) {
 void loop_enter_phase(loop *self, loop_phase phase) {
     pthread_mutex_lock(&self->lock);
     self->phase = phase;
-    ring(self);
+    wake(self);
     pthread_mutex_unlock(&self->lock);
 }
 
@@ -150,11 +151,11 @@ static bool start(loop *self) {
     if (uv_loop_init(uv) != 0) {
         return false;
     }
-    if (uv_async_init(uv, &self->bell, on_bell) != 0) {
+    if (uv_async_init(uv, &self->wakeup, on_wakeup) != 0) {
         uv_loop_close(uv);
         return false;
     }
-    uv_idle_init(uv, &self->group.turn_giver);
+    uv_idle_init(uv, &self->group.resumer);
     uv_timer_init(uv, &self->sweeper);
     uv_timer_start(&self->sweeper, on_sweep, SERVING_SWEEP_MS, SERVING_SWEEP_MS);
     if (uv_thread_create(&self->thread, run, self) != 0) {
@@ -166,14 +167,14 @@ static bool start(loop *self) {
 }
 
 static void release(loop *self) {
-    exchange_free_spares(&self->group.desk);
-    engine_thread_free(self->group.desk.engine);
+    exchange_free_spares(&self->group.state);
+    engine_thread_free(self->group.state.engine);
     buffer_free(&self->group.output);
     pthread_mutex_destroy(&self->lock);
     aabb_free(self, sizeof *self);
 }
 
-loop *loop_new(site *shared, size_t index) {
+loop *loop_new(server_state *shared, size_t index) {
     loop *self = aabb_alloc_zeroed(sizeof *self);
     if (!self) {
         return NULL;
@@ -181,9 +182,9 @@ loop *loop_new(site *shared, size_t index) {
     connection_group *group = &self->group;
     pthread_mutex_init(&self->lock, NULL);
     list_init(&group->all);
-    list_init(&group->awaiting_turn);
-    group->site = shared;
-    group->desk = (desk){
+    list_init(&group->yielded);
+    group->server = shared;
+    group->state = (loop_state){
         .engine = engine_thread_for_loop(shared->engine, index),
         .settings = shared->engine_settings,
         .access = shared->access,
@@ -191,9 +192,9 @@ loop *loop_new(site *shared, size_t index) {
         .index = index,
         .post = post,
     };
-    /* Room for the most that one turn writes, so that a reply never fails for want of it. */
+    /* Room for the most that one time slice writes, so that a reply never fails for want of it. */
     bool has_output = buffer_room(&group->output, (size_t)3 * REPLY_PIECE_BYTES) != NULL;
-    if (!group->desk.engine || !has_output || !start(self)) {
+    if (!group->state.engine || !has_output || !start(self)) {
         release(self);
         return NULL;
     }

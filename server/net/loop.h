@@ -3,7 +3,7 @@
 #ifndef SERVER_NET_LOOP_H
 #define SERVER_NET_LOOP_H
 
-#include "server/net/site.h"
+#include "server/net/server_state.h"
 
 /* In the order that a loop goes through them. */
 typedef enum loop_phase {
@@ -16,12 +16,12 @@ typedef enum loop_phase {
 typedef struct loop loop;
 
 /* NULL if it cannot start. */
-loop *loop_new(site *shared, size_t index);
+loop *loop_new(server_state *shared, size_t index);
 /* Aborts it, unless it has ended, and waits for its thread. */
 void loop_free(loop *self);
 
-/* Gives it a socket that is already counted in the site. One over the limit is only told so. False
- * without memory; the socket is then still the caller's. */
+/* Gives it a socket that is already counted in the server state. One over the limit is only told
+ * so. False without memory; the socket is then still the caller's. */
 bool loop_adopt(loop *self, int socket, bool over_limit);
 void loop_enter_phase(loop *self, loop_phase phase);
 /* While draining: whether it had no request under way when it last looked. */

@@ -1,5 +1,5 @@
 /* Many writers at once, with nothing failing: every write must succeed, and none may starve. */
-#include "tests/cluster/crew.h"
+#include "tests/cluster/writers.h"
 
 #include <unistd.h>
 
@@ -14,27 +14,27 @@ START_TEST(daemons_take_turns_at_a_set) {
     for (int i = 0; i < DAEMON_COUNT; i++) {
         servers[i] = cluster_join(NULL);
     }
-    crew *writers = crew_new(servers[0], 2, MUST_SUCCEED);
+    writer_group *writers = writer_group_new(servers[0], 2, MUST_SUCCEED);
     for (int i = 0; i < 4 * DAEMON_COUNT; i++) {
-        crew_add(writers, &servers[i % DAEMON_COUNT], 1);
+        writer_group_add(writers, &servers[i % DAEMON_COUNT], 1);
     }
-    crew_start(writers);
-    crew_await_progress(writers, 50);
-    crew_stop(writers);
-    crew_audit(writers, servers, DAEMON_COUNT);
+    writer_group_start(writers);
+    writer_group_await_progress(writers, 50);
+    writer_group_stop(writers);
+    writer_group_audit(writers, servers, DAEMON_COUNT);
 }
 END_TEST
 
 START_TEST(sets_take_turns_at_a_connection) {
     test_daemon *server = cluster_join(LIST("--postgres-connections", "1"));
-    crew *writers = crew_new(server, 4, MUST_SUCCEED);
+    writer_group *writers = writer_group_new(server, 4, MUST_SUCCEED);
     for (int i = 0; i < 8; i++) {
-        crew_add(writers, &server, 1);
+        writer_group_add(writers, &server, 1);
     }
-    crew_start(writers);
-    crew_await_progress(writers, 30);
-    crew_stop(writers);
-    crew_audit(writers, &server, 1);
+    writer_group_start(writers);
+    writer_group_await_progress(writers, 30);
+    writer_group_stop(writers);
+    writer_group_audit(writers, &server, 1);
 }
 END_TEST
 

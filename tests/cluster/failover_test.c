@@ -1,5 +1,5 @@
 /* The whole arrangement of deploy/cluster, under writers that retry, while its parts fail. */
-#include "tests/cluster/crew.h"
+#include "tests/cluster/writers.h"
 
 #include <arpa/inet.h>
 #include <stdlib.h>
@@ -63,12 +63,12 @@ static test_daemon *start_proxy(void) {
     return proxy;
 }
 
-static void kill_each_daemon(crew *writers) {
+static void kill_each_daemon(writer_group *writers) {
     for (int i = 0; i < DAEMON_COUNT; i++) {
         daemon_kill(servers[i]);
-        crew_await_progress(writers, 3);
+        writer_group_await_progress(writers, 3);
         daemon_restart(servers[i]);
-        crew_await_progress(writers, 5);
+        writer_group_await_progress(writers, 5);
     }
 }
 
@@ -92,26 +92,26 @@ START_TEST(no_acknowledged_write_is_lost_or_applied_twice) {
     test_daemon *proxy = start_proxy();
 
     /* The proxy keeps a set on one daemon, so some writers go round it, to contend. */
-    crew *writers = crew_new(proxy, SET_COUNT, RETRIES);
-    crew_add(writers, &proxy, 1);
-    crew_add(writers, &proxy, 1);
-    crew_add(writers, servers, DAEMON_COUNT);
-    crew_start(writers);
-    crew_await_progress(writers, 10);
+    writer_group *writers = writer_group_new(proxy, SET_COUNT, RETRIES);
+    writer_group_add(writers, &proxy, 1);
+    writer_group_add(writers, &proxy, 1);
+    writer_group_add(writers, servers, DAEMON_COUNT);
+    writer_group_start(writers);
+    writer_group_await_progress(writers, 10);
 
     kill_each_daemon(writers);
     for (int cut = 0; cut < 5; cut++) {
         database_cut_connections();
-        crew_await_progress(writers, 3);
+        writer_group_await_progress(writers, 3);
     }
     fail_over();
-    crew_await_progress(writers, 10);
+    writer_group_await_progress(writers, 10);
 
-    ck_assert_int_gt(crew_stop(writers), 0);
-    crew_audit(writers, servers, DAEMON_COUNT);
-    crew_audit(writers, &proxy, 1);
+    ck_assert_int_gt(writer_group_stop(writers), 0);
+    writer_group_audit(writers, servers, DAEMON_COUNT);
+    writer_group_audit(writers, &proxy, 1);
     test_daemon *newcomer = cluster_join(NULL);
-    crew_audit(writers, &newcomer, 1);
+    writer_group_audit(writers, &newcomer, 1);
     daemon_kill(proxy);
 }
 END_TEST

@@ -106,7 +106,7 @@ START_TEST(a_missing_standby) {
 }
 END_TEST
 
-/* Each of these takes a turn and a commit of its own. */
+/* Each of these takes the write lock and has a commit of its own. */
 START_TEST(a_line_of_slow_failures_does_not_add_up) {
     create_sets();
     database_require_standby();

@@ -3,7 +3,7 @@
  * first line of "!", each line is a method, a target and a body, and is framed here. */
 #include "server/base/log.h"
 #include "tests/fuzz/fuzz.h"
-#include "tests/server/rig.h"
+#include "tests/server/harness.h"
 
 static const char preloaded[] =
     "{\"id\":\"a\",\"min\":[0,0,0],\"max\":[1,1,1],\"data\":{\"k\":[1,\"x\"]}}"
@@ -31,26 +31,26 @@ static void frame_lines(aabb_text lines, buffer *out) {
     }
 }
 
-static void start(rig *server) {
+static void start(harness *server) {
     log_set_level("error");
-    rig_init(server);
+    harness_init(server);
     server->settings.max_body_bytes = server->settings.max_bulk_bytes = MIB;
     server->settings.max_reply_bytes = MIB;
     server->settings.max_request_ms = 200;
-    fuzz_require(rig_start(server), "the engine starts");
-    fuzz_require(rig_request(server, "PUT /v1/sets/s/boxes", NULL, preloaded) == 200 &&
-                     rig_request(server, "PUT /v1/sets/t/boxes", NULL, preloaded) == 200,
+    fuzz_require(harness_start(server), "the engine starts");
+    fuzz_require(harness_request(server, "PUT /v1/sets/s/boxes", NULL, preloaded) == 200 &&
+                     harness_request(server, "PUT /v1/sets/t/boxes", NULL, preloaded) == 200,
                  "the sets load");
 }
 
-static void require_sound_set(rig *server) {
+static void require_sound_set(harness *server) {
     /* HTTP/1.0, so that the body is not in chunks. */
-    const char *heard =
-        rig_converse(server, TEXT("GET /v1/sets/s/boxes HTTP/1.0\r\n\r\n"), SIZE_MAX);
-    if (strncmp(heard, "HTTP/1.1 200", strlen("HTTP/1.1 200")) == 0) {
-        fuzz_require_round_trip(aabb_text_of(rig_body(server)));
+    const char *output =
+        harness_serve(server, TEXT("GET /v1/sets/s/boxes HTTP/1.0\r\n\r\n"), SIZE_MAX);
+    if (strncmp(output, "HTTP/1.1 200", strlen("HTTP/1.1 200")) == 0) {
+        fuzz_require_round_trip(aabb_text_of(harness_body(server)));
     } else {
-        fuzz_require(strstr(heard, "no_such_set"), "a set that is there exports");
+        fuzz_require(strstr(output, "no_such_set"), "a set that is there exports");
     }
 }
 
@@ -61,13 +61,13 @@ void fuzz_one(aabb_text input) {
         frame_lines((aabb_text){input.bytes + 2, input.length - 2}, &framed);
         input = buffer_text(&framed);
     }
-    rig server;
+    harness server;
     start(&server);
-    const char *heard = rig_converse(&server, input, piece_bytes);
-    fuzz_require(strlen(heard) == server.heard_length, "replies hold no zero byte");
-    fuzz_require(!*heard || strncmp(heard, "HTTP/1.1 ", strlen("HTTP/1.1 ")) == 0,
+    const char *output = harness_serve(&server, input, piece_bytes);
+    fuzz_require(strlen(output) == server.output_length, "replies hold no zero byte");
+    fuzz_require(!*output || strncmp(output, "HTTP/1.1 ", strlen("HTTP/1.1 ")) == 0,
                  "a reply starts with a status line");
     require_sound_set(&server);
-    rig_stop(&server);
+    harness_stop(&server);
     buffer_free(&framed);
 }

@@ -1,10 +1,10 @@
-#include "tests/server/rigged.h"
+#include "tests/server/fixture.h"
 
 #include <stdlib.h>
 
 START_TEST(coalesce_has_no_time_limit_unless_in_a_batch) {
-    the_rig.settings.max_request_ms = 1;
-    start_rig();
+    the_harness.settings.max_request_ms = 1;
+    start_harness();
     char *lines = row_of_boxes(60000);
     expect(200, "PUT /v1/sets/s/boxes", lines);
     free(lines);
@@ -20,7 +20,7 @@ END_TEST
 
 Suite *test_suite(void) {
     TCase *tests;
-    Suite *suite = rigged_suite("bulk_work", &tests);
+    Suite *suite = suite_with_harness("bulk_work", &tests);
     tcase_add_test(tests, coalesce_has_no_time_limit_unless_in_a_batch);
     return suite;
 }

@@ -1,5 +1,6 @@
 /* Default limits, and how they follow control groups, which here are folders of plain files. */
 #include "server/cli/capacity.h"
+#include "server/cli/command_line.h"
 #include "tests/support/kept.h"
 #include "tests/support/scratch.h"
 #include "tests/support/suite.h"
@@ -109,7 +110,7 @@ END_TEST
 START_TEST(limits_default_to_what_is_documented) {
     clearenv();
     options chosen;
-    ck_assert(options_parse(&chosen, 1, (char *[]){"aabbd", NULL}));
+    ck_assert(command_line_parse(&chosen, 1, (char *[]){"aabbd", NULL}));
     ck_assert_uint_eq(chosen.engine.max_body_bytes, 16 * MIB);
     ck_assert_uint_eq(chosen.engine.max_bulk_bytes, 2 * GIB);
     ck_assert_uint_eq(chosen.engine.max_reply_bytes, 64 * MIB);
@@ -120,7 +121,7 @@ START_TEST(limits_default_to_what_is_documented) {
     ck_assert_uint_eq(chosen.net.stall_timeout_ms, 30000);
     ck_assert_uint_eq(chosen.net.idle_timeout_ms, 75000);
     ck_assert_uint_eq(chosen.net.drain_timeout_ms, 10000);
-    options_free(&chosen);
+    command_line_free(&chosen);
 }
 END_TEST
 

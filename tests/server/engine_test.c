@@ -1,5 +1,5 @@
 #include "core/memory/memory.h"
-#include "tests/server/rigged.h"
+#include "tests/server/fixture.h"
 #include "tests/support/failing_memory.h"
 
 #include <stdlib.h>
@@ -27,16 +27,16 @@ static const struct {
 
 START_TEST(a_write_without_memory_is_refused_and_changes_nothing) {
     memory_fail_after(1000000);
-    start_rig();
+    start_harness();
     load_row(40);
     char *before = strdup(expect(200, "GET /v1/sets", ""));
     long spare = 0;
     for (;; spare++) {
         memory_fail_after(spare);
-        int status = rig_request(&the_rig, writes[_i].line, NULL, writes[_i].body);
+        int status = harness_request(&the_harness, writes[_i].line, NULL, writes[_i].body);
         memory_restore();
         if (status != 507 && strcmp(before, expect(200, "GET /v1/sets", "")) != 0) {
-            /* Without a status the write was done, but the rig had no memory for the reply. */
+            /* Without a status the write was done, but the harness had no memory for the reply. */
             ck_assert(status == 200 || status == 0);
             break;
         }
@@ -51,19 +51,19 @@ END_TEST
 START_TEST(starting_without_memory_fails_cleanly) {
     for (long spare = 0;; spare++) {
         memory_fail_after(spare);
-        bool started = rig_start(&the_rig);
+        bool started = harness_start(&the_harness);
         if (!memory_restore()) {
             ck_assert(started);
             break;
         }
-        rig_stop(&the_rig);
+        harness_stop(&the_harness);
         ck_assert_uint_eq(aabb_memory_used(), 0);
     }
 }
 END_TEST
 
 START_TEST(work_too_large_for_a_loop_is_done_once_elsewhere) {
-    start_rig();
+    start_harness();
     load_row(30000);
     uint64_t revision = number_in_reply("revision");
     const char *hits =
@@ -78,16 +78,16 @@ START_TEST(work_too_large_for_a_loop_is_done_once_elsewhere) {
 END_TEST
 
 START_TEST(a_reply_past_the_limit_is_refused) {
-    the_rig.settings.max_reply_bytes = 300 * KIB;
-    start_rig();
+    the_harness.settings.max_reply_bytes = 300 * KIB;
+    start_harness();
     load_row(30000);
     expect(413, "POST /v1/sets/s/nearest", "{\"point\":[0,0,0],\"limit\":30000}");
 }
 END_TEST
 
 START_TEST(a_dropped_set_frees_its_place_and_its_memory) {
-    the_rig.settings.max_sets = 1;
-    start_rig();
+    the_harness.settings.max_sets = 1;
+    start_harness();
     load_row(30000);
     uint64_t revision = number_in_reply("revision");
     size_t loaded_bytes = aabb_memory_used();
@@ -104,7 +104,7 @@ START_TEST(a_dropped_set_frees_its_place_and_its_memory) {
 END_TEST
 
 START_TEST(a_bulk_body_that_fails_midway_leaves_no_set) {
-    start_rig();
+    start_harness();
     char *lines = row_of_boxes(30000);
     *strstr(lines, "{\"id\":\"b20000\"") = '?';
     expect(400, "PUT /v1/sets/s/boxes", lines);
@@ -116,7 +116,7 @@ END_TEST
 
 Suite *test_suite(void) {
     TCase *tests;
-    Suite *suite = rigged_suite("engine", &tests);
+    Suite *suite = suite_with_harness("engine", &tests);
     tcase_add_loop_test(tests, a_write_without_memory_is_refused_and_changes_nothing, 0,
                         sizeof writes / sizeof *writes);
     tcase_add_test(tests, starting_without_memory_fails_cleanly);

@@ -6,7 +6,7 @@ FUZZ_BUILD = $(BUILD)/fuzz
 FUZZ_NAMES := $(patsubst tests/fuzz/%_fuzz.c,%,$(wildcard tests/fuzz/*_fuzz.c))
 FUZZ_GOALS := $(addprefix fuzz-,$(FUZZ_NAMES))
 
-$(BUILD)/%_fuzz: $(call objects_of,tests/fuzz/%_fuzz.c tests/fuzz/fuzz.c tests/server/rig.c) \
+$(BUILD)/%_fuzz: $(call objects_of,tests/fuzz/%_fuzz.c tests/fuzz/fuzz.c tests/server/harness.c) \
 		$(SERVER_LAYERS)
 	$(LINK) -fsanitize=fuzzer $^ $(DAEMON_LIBS) -o $@
 

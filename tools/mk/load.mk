@@ -10,7 +10,7 @@ $(BUILD)/bench/load-client: $(call objects_of,$(call sources_in,tests/load)) $(B
 
 $(BUILD)/bench/readers: $(call objects_of,$(call sources_in,tests/bench/readers))
 $(BUILD)/bench/tick: $(call objects_of,$(call sources_in,tests/bench/tick))
-$(IN_PROCESS): $(BUILD)/obj/tests/server/rig.o $(BENCH_COMMON) $(SERVER_LAYERS)
+$(IN_PROCESS): $(BUILD)/obj/tests/server/harness.o $(BENCH_COMMON) $(SERVER_LAYERS)
 	@mkdir -p $(@D)
 	$(LINK) $(filter %.o,$^) $(SERVER_LAYERS) $(DAEMON_LIBS) -o $@
 

@@ -119,10 +119,10 @@ stream_state feed_next(feed *self, buffer *out) {
     return state;
 }
 
-void feed_cue(feed *self, stream_cue cue) {
-    if (cue == STREAM_STOP) {
+void feed_signal(feed *self, stream_signal kind) {
+    if (kind == STREAM_STOP) {
         feed_end(self, PROBLEM_UNAVAILABLE, "the daemon is stopping");
-    } else if (cue == STREAM_HANG_UP) {
+    } else if (kind == STREAM_HANG_UP) {
         feed_end(self, PROBLEM_UNAVAILABLE, "the client closed its side of the connection");
     } else if (clock_steady_ns() >= self->next_heartbeat_ns) {
         self->next_heartbeat_ns = clock_steady_ns() + self->heartbeat_ns;

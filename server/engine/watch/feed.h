@@ -35,7 +35,7 @@ void feed_add(feed *self, aabb_text event);
 void feed_end(feed *self, problem_kind kind, const char *detail);
 
 stream_state feed_next(feed *self, buffer *out);
-void feed_cue(feed *self, stream_cue cue);
+void feed_signal(feed *self, stream_signal kind);
 /* Ends it, and frees what was not sent. */
 void feed_abandon(feed *self);
 

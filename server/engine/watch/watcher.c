@@ -12,8 +12,8 @@ static stream_state next_piece(stream *base, buffer *out) {
     return feed_next(&OWNER_OF(base, watcher, base)->events, out);
 }
 
-static void take_cue(stream *base, stream_cue cue) {
-    feed_cue(&OWNER_OF(base, watcher, base)->events, cue);
+static void take_signal(stream *base, stream_signal kind) {
+    feed_signal(&OWNER_OF(base, watcher, base)->events, kind);
 }
 
 /* It is asked only of a stream that its client is not taking, and then it holds a backlog. */
@@ -41,7 +41,7 @@ static watcher *watcher_new(const engine *owner, task *request) {
                 /* The second keeps nginx from holding events back. */
                 .headers = TEXT("Cache-Control: no-store\r\nX-Accel-Buffering: no\r\n"),
                 .next = next_piece,
-                .cue = take_cue,
+                .signal = take_signal,
                 .is_stale = is_stale,
                 .free = leave,
             },

@@ -27,22 +27,22 @@ typedef struct series {
     double replies[MAX_SAMPLES], lags[MAX_SAMPLES];
 } series;
 
-typedef struct rig {
+typedef struct probe {
     http_client *writer;           /* on the first daemon, as the others are */
     http_client *watcher, *reader; /* on the second */
     writers others;
     atomic_bool others_go_on;
-} rig;
+} probe;
 
 static void *keep_busy(void *context) {
-    rig *self = context;
+    probe *self = context;
     while (self->others_go_on) {
         crowd_run(&self->others.members, BUSY_SLICE_SECONDS);
     }
     return NULL;
 }
 
-static void await_read(const rig *self, uint64_t revision) {
+static void await_read(const probe *self, uint64_t revision) {
     char line[128];
     snprintf(line, sizeof line, "GET " SET_PATH "/boxes/probe?min_revision=%" PRIu64, revision);
     const char *reply = http_client_call(self->reader, line, TEXT(""));
@@ -52,14 +52,14 @@ static void await_read(const rig *self, uint64_t revision) {
 }
 
 /* The event has a later revision only if the follower has skipped to a snapshot. */
-static void await_event(const rig *self, uint64_t revision) {
+static void await_event(const probe *self, uint64_t revision) {
     const char *event = http_client_next_event(self->watcher);
     if (revision_in(event) < revision || !strstr(event, "\"probe\"")) {
         fatal("the event for revision %" PRIu64 " is %s", revision, event);
     }
 }
 
-static void take_sample(const rig *self, series *into) {
+static void take_sample(const probe *self, series *into) {
     double sent = timing_wall_seconds();
     uint64_t revision = revision_in(
         http_client_call(self->writer, "PUT " SET_PATH "/boxes/probe", TEXT(PROBE_BOX)));
@@ -72,7 +72,7 @@ static void take_sample(const rig *self, series *into) {
     }
 }
 
-static void take_round(rig *self, series *into) {
+static void take_round(probe *self, series *into) {
     pthread_t thread;
     self->others_go_on = into->is_busy;
     if (pthread_create(&thread, NULL, keep_busy, self) != 0) {
@@ -101,7 +101,7 @@ void measure_lag(const stage *on) {
         {.title = "a read with `min_revision`", .by_read = true, .is_busy = true},
     };
     const size_t row_count = sizeof rows / sizeof *rows;
-    rig self = {
+    probe self = {
         .writer = http_client_new(on->shared[0].port),
         .watcher = http_client_new(on->shared[1].port),
         .reader = http_client_new(on->shared[1].port),

@@ -14,19 +14,19 @@ enum {
     MAX_WATCHERS = 100,
 };
 
-typedef struct audience {
+typedef struct watch_group {
     const char *title;
     const char *options;
     size_t count;
     http_client *watchers[MAX_WATCHERS];
-} audience;
+} watch_group;
 
 typedef enum finish_line {
     AT_REPLY,
     AT_EVENTS,
 } finish_line;
 
-static double seconds_to(finish_line finish, world *place, const audience *watching) {
+static double seconds_to(finish_line finish, world *place, const watch_group *watching) {
     aabb_text id = place->boxes->ids[0];
     buffer body = {0};
     write_move(&body, id, finish == AT_REPLY ? STRIDE : -STRIDE);
@@ -55,7 +55,7 @@ static double seconds_to(finish_line finish, world *place, const audience *watch
     return seconds;
 }
 
-static void measure_audience(launched daemon, size_t samples, audience *watching) {
+static void measure_watch_group(launched daemon, size_t samples, watch_group *watching) {
     static double to_reply[MAX_SAMPLES];
     static double to_events[MAX_SAMPLES];
     world place = world_open(daemon.port, "watched", watching->options, SMALL_SET_BOXES);
@@ -79,14 +79,14 @@ static void measure_audience(launched daemon, size_t samples, audience *watching
 }
 
 void measure_delays(launched daemon, size_t rounds) {
-    audience audiences[] = {
+    watch_group watch_groups[] = {
         {.title = "one watcher", .options = "{\"durable\":false}", .count = 1},
         {.title = "the last of 100", .options = "{\"durable\":false}", .count = MAX_WATCHERS},
         {.title = "one watcher of a durable set", .options = "{\"durable\":true}", .count = 1},
     };
     printf("\n| from a move to its event at | p50 µs | p99 µs | its reply, p50 µs | "
            "times the reply |\n|---|---|---|---|---|\n");
-    for (size_t i = 0; i < sizeof audiences / sizeof *audiences; i++) {
-        measure_audience(daemon, rounds * SAMPLES_IN_ROUND, &audiences[i]);
+    for (size_t i = 0; i < sizeof watch_groups / sizeof *watch_groups; i++) {
+        measure_watch_group(daemon, rounds * SAMPLES_IN_ROUND, &watch_groups[i]);
     }
 }

@@ -3,7 +3,7 @@
 #include "tests/bench/common/fatal.h"
 #include "tests/bench/common/http_client.h"
 #include "tests/bench/common/traffic.h"
-#include "tests/server/rig.h"
+#include "tests/server/harness.h"
 
 #include <stdalign.h>
 
@@ -11,15 +11,15 @@ enum {
     LOOPS = 4,
     CONTROLS = 2,
     PIPELINES = 128,
-    /* Enough to hide the cost of opening a conversation, with replies that malloc serves from the
-     * thread's own heap. */
+    /* Enough to hide the cost of opening an HTTP connection, with replies that malloc serves from
+     * the thread's own heap. */
     PIPELINE_REQUESTS = 128,
     CACHE_LINES_BYTES = 128,
 };
 
 typedef struct loop {
     alignas(CACHE_LINES_BYTES) caller as_caller;
-    rig station;
+    harness server;
     http_pipeline pipelines[PIPELINES];
     size_t next, operations_a_request;
 } loop;
@@ -39,13 +39,13 @@ static const aabb_version *control_version;
 static size_t step_loop(caller *as_caller) {
     loop *self = OWNER_OF(as_caller, loop, as_caller);
     const http_pipeline *requests = &self->pipelines[self->next++ % PIPELINES];
-    const char *heard = rig_converse(&self->station, buffer_text(&requests->bytes), SIZE_MAX);
+    const char *output = harness_serve(&self->server, buffer_text(&requests->bytes), SIZE_MAX);
     size_t successes = 0;
-    for (const char *at = heard; (at = strstr(at, "HTTP/1.1 200 ")); at++) {
+    for (const char *at = output; (at = strstr(at, "HTTP/1.1 200 ")); at++) {
         successes++;
     }
     if (successes != requests->count) {
-        fatal("%zu of %zu requests succeeded: %.1000s", successes, requests->count, heard);
+        fatal("%zu of %zu requests succeeded: %.1000s", successes, requests->count, output);
     }
     return successes * self->operations_a_request;
 }
@@ -93,42 +93,43 @@ static caller *script_loop(size_t index, const scene *boxes, size_t moves) {
     return &self->as_caller;
 }
 
-/* The first rig owns the engine and the metrics. The others only lend their desks. */
+/* The first harness owns the engine and the metrics. The others only lend their loop states. */
 static void start_loops(void) {
-    rig *owner = &loops[0].station;
-    rig_init(owner);
+    harness *owner = &loops[0].server;
+    harness_init(owner);
     owner->settings.loop_count = LOOPS;
-    if (!rig_start(owner)) {
+    if (!harness_start(owner)) {
         fatal("cannot start an engine: %s", owner->start_problem.detail);
     }
     for (size_t i = 1; i < LOOPS; i++) {
-        rig *other = &loops[i].station;
-        rig_init(other);
-        other->desk = owner->desk;
-        other->desk.index = i;
-        other->desk.engine = fatal_if_null(engine_thread_for_loop(owner->engine, i));
+        harness *other = &loops[i].server;
+        harness_init(other);
+        other->loop = owner->loop;
+        other->loop.index = i;
+        other->loop.engine = fatal_if_null(engine_thread_for_loop(owner->engine, i));
     }
 }
 
-static void load_world(rig *station, const scene *boxes) {
+static void load_world(harness *server, const scene *boxes) {
     buffer body = {0};
     traffic_write_scene(&body, boxes);
     buffer_append_char(&body, '\0');
-    if (body.failed || rig_request(station, "PUT /v1/sets/world/boxes", NULL, body.bytes) != 200) {
+    if (body.failed ||
+        harness_request(server, "PUT /v1/sets/world/boxes", NULL, body.bytes) != 200) {
         fatal("cannot load the boxes");
     }
     buffer_free(&body);
 }
 
-cast cast_begin(const scene *boxes) {
+caller_set caller_set_begin(const scene *boxes) {
     start_loops();
-    load_world(&loops[0].station, boxes);
+    load_world(&loops[0].server, boxes);
     control_set = scene_to_set(boxes);
     control_version = aabb_set_pin(control_set);
     for (size_t i = 0; i < CONTROLS; i++) {
         controls[i] = (control){.as_caller = {step_control}, .boxes = boxes, .random = {i + 1}};
     }
-    return (cast){
+    return (caller_set){
         .readers = {script_loop(0, boxes, 0), script_loop(1, boxes, 0)},
         .single_mover = script_loop(2, boxes, 1),
         .crowd_mover = script_loop(3, boxes, CROWD_MOVES),
@@ -136,7 +137,7 @@ cast cast_begin(const scene *boxes) {
     };
 }
 
-void cast_end(void) {
+void caller_set_end(void) {
     for (size_t i = 0; i < CONTROLS; i++) {
         aabb_hits_free(&controls[i].hits);
     }
@@ -144,9 +145,9 @@ void cast_end(void) {
     aabb_set_free(control_set);
     for (size_t i = LOOPS; i-- > 0;) {
         if (i > 0) {
-            loops[i].station.desk.metrics = NULL;
+            loops[i].server.loop.metrics = NULL;
         }
-        rig_stop(&loops[i].station);
+        harness_stop(&loops[i].server);
         for (size_t j = 0; j < PIPELINES; j++) {
             buffer_free(&loops[i].pipelines[j].bytes);
         }

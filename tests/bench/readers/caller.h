@@ -11,20 +11,20 @@ typedef struct caller {
 
 /* An engine that has the scene as a set, and a caller for each of its loops. Their requests go the
  * whole way from HTTP bytes to HTTP bytes, as on an event loop, but through no socket. */
-typedef struct cast {
+typedef struct caller_set {
     caller *readers[2];
     caller *single_mover, *crowd_mover; /* one box a request, and CROWD_MOVES */
     /* Segments straight to a version that is already pinned. These share nothing that is written,
      * so they show what the machine allows. */
     caller *controls[2];
-} cast;
+} caller_set;
 
 enum {
     CROWD_MOVES = 100
 };
 
 /* The scene must outlive it. There is one at a time. */
-cast cast_begin(const scene *boxes);
-void cast_end(void);
+caller_set caller_set_begin(const scene *boxes);
+void caller_set_end(void);
 
 #endif

@@ -118,7 +118,7 @@ static void print_heat(const heat *self, size_t rounds) {
     putchar('\n');
 }
 
-static void race(const cast *all, const options *chosen, const int cores[2]) {
+static void race(const caller_set *all, const options *chosen, const int cores[2]) {
     heat heats[] = {
         {.name = "one reader", .first = all->readers[0]},
         {"two readers", all->readers[0], all->readers[1], true, &heats[0], .target = 1.8},
@@ -176,9 +176,9 @@ int main(int argc, char **argv) {
     /* The engine's workers inherit this, so the writer's upkeep stays on the writer's core. */
     pin_to(cores[1]);
     scene *boxes = scene_new("uniform", chosen.box_count);
-    cast all = cast_begin(boxes);
+    caller_set all = caller_set_begin(boxes);
     race(&all, &chosen, cores);
-    cast_end();
+    caller_set_end();
     scene_free(boxes);
     return EXIT_SUCCESS;
 }

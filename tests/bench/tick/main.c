@@ -19,7 +19,7 @@ enum {
 };
 
 typedef struct copies {
-    rig station;
+    harness server;
     aabb_set *stepped, *bare;
 } copies;
 
@@ -43,9 +43,9 @@ static void copies_start(copies *all, const scene *boxes) {
     buffer body = {0};
     traffic_write_scene(&body, boxes);
     buffer_append_char(&body, '\0');
-    rig_init(&all->station);
-    if (body.failed || !rig_start(&all->station) ||
-        rig_request(&all->station, "PUT /v1/sets/world/boxes", NULL, body.bytes) != 200) {
+    harness_init(&all->server);
+    if (body.failed || !harness_start(&all->server) ||
+        harness_request(&all->server, "PUT /v1/sets/world/boxes", NULL, body.bytes) != 200) {
         fatal("cannot start an engine with the boxes");
     }
     buffer_free(&body);
@@ -60,7 +60,7 @@ static void play_round(copies *all, const scene *boxes, rng *random, double seco
         tick_fill(&ticks[i], boxes, random);
     }
     for (size_t i = 0; i < ROUND_TICKS; i++) {
-        whole_hits += tick_time_whole(&ticks[i], &all->station, seconds);
+        whole_hits += tick_time_whole(&ticks[i], &all->server, seconds);
     }
     for (size_t i = 0; i < ROUND_TICKS; i++) {
         stepped_hits += tick_time_steps(&ticks[i], all->stepped, seconds);
@@ -125,7 +125,7 @@ static void measure(size_t rounds, size_t box_count) {
     printf("Processor time of %d moves and %d segments among %zu boxes; medians of %zu\n",
            TICK_MOVES, TICK_SEGMENTS, box_count, rounds);
     print_parts(us);
-    rig_stop(&all.station);
+    harness_stop(&all.server);
     aabb_set_free(all.stepped);
     aabb_set_free(all.bare);
     scene_free(boxes);

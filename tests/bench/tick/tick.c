@@ -21,16 +21,16 @@ static size_t count_hits(const char *reply) {
     return hits;
 }
 
-size_t tick_time_whole(const tick *self, rig *station, double seconds[PART_COUNT]) {
+size_t tick_time_whole(const tick *self, harness *server, double seconds[PART_COUNT]) {
     double mark = timing_cpu_seconds();
-    const char *heard = rig_converse(station, buffer_text(&self->request.bytes), 64 * KIB);
+    const char *output = harness_serve(server, buffer_text(&self->request.bytes), 64 * KIB);
     /* A worker's time reaches the process's clock only once it rests, soon after its reply. */
     nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
     seconds[PART_WHOLE] += lap(&mark);
-    if (strstr(heard, "HTTP/1.1 200 ") != heard) {
-        fatal("a tick failed: %.1000s", heard);
+    if (strstr(output, "HTTP/1.1 200 ") != output) {
+        fatal("a tick failed: %.1000s", output);
     }
-    return count_hits(heard);
+    return count_hits(output);
 }
 
 static void read_request(aabb_text input, task *request) {

@@ -4,7 +4,7 @@
 
 #include "tests/bench/common/http_client.h"
 #include "tests/bench/common/traffic.h"
-#include "tests/server/rig.h"
+#include "tests/server/harness.h"
 
 enum {
     TICK_MOVES = 1000,
@@ -33,8 +33,8 @@ typedef enum part {
 /* Each of these adds processor seconds to the parts that it times. Those that play the tick return
  * how many segments hit. */
 
-/* On a rig that has the set "world". */
-size_t tick_time_whole(const tick *self, rig *station, double seconds[PART_COUNT]);
+/* On a harness that has the set "world". */
+size_t tick_time_whole(const tick *self, harness *server, double seconds[PART_COUNT]);
 /* The steps of a request, one by one. */
 size_t tick_time_steps(const tick *self, aabb_set *set, double seconds[PART_COUNT]);
 /* The same work asked of the index, by the calls that a batch makes. */

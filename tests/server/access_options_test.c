@@ -1,12 +1,12 @@
 /* From options to an access policy. Addresses are only parsed: no socket is opened. */
-#include "server/cli/gate.h"
+#include "server/cli/access_options.h"
 #include "tests/support/kept.h"
 #include "tests/support/scratch.h"
 #include "tests/support/suite.h"
 
 #include <stdlib.h>
 
-static gate entry;
+static access_options entry;
 
 static void forget_tokens(void) {
     unsetenv("AABBD_TOKEN");
@@ -16,7 +16,7 @@ static void forget_tokens(void) {
 static bool opens(const char *listen, options chosen) {
     address at;
     ck_assert_ptr_null(address_parse(listen, &at));
-    return gate_init(&entry, &chosen, &at);
+    return access_options_init(&entry, &chosen, &at);
 }
 
 START_TEST(beyond_loopback_it_takes_a_token_or_consent) {
@@ -77,7 +77,7 @@ END_TEST
 
 Suite *test_suite(void) {
     TCase *tests;
-    Suite *suite = suite_with_case("gate", &tests);
+    Suite *suite = suite_with_case("access_options", &tests);
     tcase_add_checked_fixture(tests, discard_stderr, NULL);
     tcase_add_checked_fixture(tests, forget_tokens, NULL);
     tcase_add_loop_test(tests, beyond_loopback_it_takes_a_token_or_consent, 0, 3);

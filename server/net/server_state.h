@@ -1,6 +1,6 @@
 /* What the acceptor and every event loop share. Fixed while they run, but for the atomics. */
-#ifndef SERVER_NET_SITE_H
-#define SERVER_NET_SITE_H
+#ifndef SERVER_NET_SERVER_STATE_H
+#define SERVER_NET_SERVER_STATE_H
 
 #include "server/http/access.h"
 #include "server/http/metrics.h"
@@ -13,13 +13,13 @@ typedef struct net_settings {
     uint64_t drain_timeout_ms;
 } net_settings;
 
-typedef struct site {
+typedef struct server_state {
     engine *engine;
     const engine_settings *engine_settings;
     const access_policy *access;
     metrics *metrics;
     net_settings settings;
     atomic_size_t connection_count;
-} site;
+} server_state;
 
 #endif

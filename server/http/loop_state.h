@@ -1,6 +1,6 @@
-/* What the conversations of one thread share. That thread alone uses it. */
-#ifndef SERVER_HTTP_DESK_H
-#define SERVER_HTTP_DESK_H
+/* What the HTTP connections of one event loop share. The loop's thread alone uses it. */
+#ifndef SERVER_HTTP_LOOP_STATE_H
+#define SERVER_HTTP_LOOP_STATE_H
 
 #include "proto/http/response.h"
 #include "server/http/access.h"
@@ -8,7 +8,7 @@
 
 typedef struct exchange exchange;
 
-typedef struct desk {
+typedef struct loop_state {
     /* The owner sets these, and zeroes the rest. */
     engine_thread *engine;
     const engine_settings *settings;
@@ -16,14 +16,14 @@ typedef struct desk {
     metrics *metrics;
     size_t index; /* of its loop */
     /* Called on another thread when the engine is done with an exchange. The owner must get it to
-     * exchange_take_back on this one, and then advance its conversation. */
-    void (*post)(struct desk *self, exchange *finished);
+     * exchange_take_back on this one, and then advance its HTTP connection. */
+    void (*post)(struct loop_state *self, exchange *finished);
     bool draining;
 
     response_date date;
     int64_t next_warning_ns[PROBLEM_KIND_COUNT];
     exchange *spares;
     size_t spare_count;
-} desk;
+} loop_state;
 
 #endif

@@ -1,9 +1,10 @@
-#include "server/cli/gate.h"
+#include "server/cli/access_options.h"
 
 #include "server/base/log.h"
 
 #include <ctype.h>
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
@@ -39,7 +40,7 @@ static const char *fault_of_token(aabb_text token) {
 static bool take_token(aabb_text saved, const char *source, aabb_text *token) {
     *token = trimmed(saved);
     const char *fault =
-        saved.length > GATE_MAX_TOKEN_BYTES ? "is longer than 4 KiB" : fault_of_token(*token);
+        saved.length > ACCESS_MAX_TOKEN_BYTES ? "is longer than 4 KiB" : fault_of_token(*token);
     if (fault) {
         log_line(LOG_ERROR, "the token in %s %s", source, fault);
     }
@@ -103,7 +104,7 @@ static bool tidy_origin(char *origin) {
     return false;
 }
 
-static bool find_tokens(gate *self, const options *chosen) {
+static bool find_tokens(access_options *self, const options *chosen) {
     access_policy *policy = &self->policy;
     if (!find_token(chosen->token_file, "--token-file", "AABBD_TOKEN", &self->write_file,
                     &policy->write_token) ||
@@ -119,7 +120,7 @@ static bool find_tokens(gate *self, const options *chosen) {
     return true;
 }
 
-bool gate_init(gate *self, options *chosen, const address *at) {
+bool access_options_init(access_options *self, options *chosen, const address *at) {
     access_policy *policy = &self->policy;
     *policy =
         (access_policy){.origins = chosen->origins.item, .origin_count = chosen->origins.count};

@@ -1,18 +1,18 @@
-/* A rig as a Check fixture, and what tests assert of it. */
-#ifndef TESTS_SERVER_RIGGED_H
-#define TESTS_SERVER_RIGGED_H
+/* A harness as a Check fixture, and what tests assert of it. */
+#ifndef TESTS_SERVER_FIXTURE_H
+#define TESTS_SERVER_FIXTURE_H
 
-#include "tests/server/rig.h"
+#include "tests/server/harness.h"
 #include "tests/support/suite.h"
 
 #define UNIT_BOX "\"min\":[0,0,0],\"max\":[1,1,1]"
 
-extern rig the_rig;
+extern harness the_harness;
 
-/* A suite whose tests start with the rig's settings ready, and end by checking that all counted
+/* A suite whose tests start with the harness's settings ready, and end by checking that all counted
  * memory came back. */
-Suite *rigged_suite(const char *name, TCase **tests);
-void start_rig(void);
+Suite *suite_with_harness(const char *name, TCase **tests);
+void start_harness(void);
 
 /* Sends a request, requires the status, and returns the reply's body. */
 const char *expect(int status, const char *line, const char *body);

@@ -1,4 +1,4 @@
-#include "tests/server/rigged.h"
+#include "tests/server/fixture.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -7,10 +7,10 @@
 #define HEALTH "GET /healthz" HOST "\r\n"
 
 /* The statuses of all replies, as in "200 404". */
-static const char *statuses_of(const char *heard) {
+static const char *statuses_of(const char *output) {
     static char statuses[1024];
     size_t length = 0;
-    for (const char *at = heard; (at = strstr(at, "HTTP/1.1 ")); at++) {
+    for (const char *at = output; (at = strstr(at, "HTTP/1.1 ")); at++) {
         if (at[9] >= '1' && at[9] <= '5') {
             length += (size_t)sprintf(statuses + length, "%s%.3s", length ? " " : "", at + 9);
         }
@@ -58,44 +58,44 @@ static const struct {
 };
 
 START_TEST(framing_holds_in_pieces_of_every_size) {
-    start_rig();
+    start_harness();
     aabb_text input = aabb_text_of(framings[_i].input);
     for (size_t piece = 1; piece <= input.length; piece++) {
-        const char *heard = rig_converse(&the_rig, input, piece);
-        ck_assert_str_eq(statuses_of(heard), framings[_i].statuses);
-        assert_contains(heard, framings[_i].part);
+        const char *output = harness_serve(&the_harness, input, piece);
+        ck_assert_str_eq(statuses_of(output), framings[_i].statuses);
+        assert_contains(output, framings[_i].part);
     }
 }
 END_TEST
 
 START_TEST(a_head_may_fill_its_limit_and_no_more) {
-    start_rig();
+    start_harness();
     static const size_t pieces[] = {1, 1000, 65536};
     const char *start = "GET /healthz" HOST "A: ";
     for (size_t over = 0; over <= 1; over++) {
         char *input;
         int padding = (int)(LIMIT_HEAD_BYTES + over - strlen(start) - 4);
         ck_assert_int_gt(asprintf(&input, HEALTH "%s%0*d\r\n\r\n", start, padding, 0), 0);
-        const char *heard = rig_converse(&the_rig, aabb_text_of(input), pieces[_i]);
-        ck_assert_str_eq(statuses_of(heard), over ? "200 431" : "200 200");
+        const char *output = harness_serve(&the_harness, aabb_text_of(input), pieces[_i]);
+        ck_assert_str_eq(statuses_of(output), over ? "200 431" : "200 200");
         free(input);
     }
 }
 END_TEST
 
 START_TEST(a_chunked_body_is_held_to_the_limit) {
-    the_rig.settings.max_body_bytes = 11;
-    start_rig();
+    the_harness.settings.max_body_bytes = 11;
+    start_harness();
     aabb_text input = TEXT("POST /v1/box/describe" HOST "Transfer-Encoding: chunked\r\n\r\n"
                            "c\r\n{\"box\":null}\r\n0\r\n\r\n");
     for (size_t piece = 1; piece <= input.length; piece++) {
-        ck_assert_str_eq(statuses_of(rig_converse(&the_rig, input, piece)), "413");
+        ck_assert_str_eq(statuses_of(harness_serve(&the_harness, input, piece)), "413");
     }
 }
 END_TEST
 
 START_TEST(a_pipelined_read_sees_the_writes_before_it) {
-    start_rig();
+    start_harness();
     buffer input = {0};
     const char *box = "{" UNIT_BOX "}";
     buffer_append(&input, TEXT("PUT /v1/sets/s" HOST "\r\n"));
@@ -104,29 +104,30 @@ START_TEST(a_pipelined_read_sees_the_writes_before_it) {
                       strlen(box), box);
     }
     buffer_append(&input, TEXT("GET /v1/sets/s" HOST "\r\n"));
-    assert_contains(rig_converse(&the_rig, buffer_text(&input), input.length), "\"count\":100,");
+    assert_contains(harness_serve(&the_harness, buffer_text(&input), input.length),
+                    "\"count\":100,");
     buffer_free(&input);
 }
 END_TEST
 
-START_TEST(a_draining_desk_is_not_ready_and_ends_its_connections) {
-    start_rig();
-    the_rig.desk.draining = true;
-    const char *heard = rig_converse(&the_rig, TEXT("GET /readyz" HOST "\r\n" HEALTH), 1000);
-    ck_assert_str_eq(statuses_of(heard), "503");
-    assert_contains(heard, "Retry-After: 1\r\n");
-    assert_contains(heard, "Connection: close\r\n");
+START_TEST(a_draining_loop_is_not_ready_and_ends_its_connections) {
+    start_harness();
+    the_harness.loop.draining = true;
+    const char *output = harness_serve(&the_harness, TEXT("GET /readyz" HOST "\r\n" HEALTH), 1000);
+    ck_assert_str_eq(statuses_of(output), "503");
+    assert_contains(output, "Retry-After: 1\r\n");
+    assert_contains(output, "Connection: close\r\n");
 }
 END_TEST
 
 Suite *test_suite(void) {
     TCase *tests;
-    Suite *suite = rigged_suite("conversation", &tests);
+    Suite *suite = suite_with_harness("http_connection", &tests);
     tcase_add_loop_test(tests, framing_holds_in_pieces_of_every_size, 0,
                         sizeof framings / sizeof *framings);
     tcase_add_loop_test(tests, a_head_may_fill_its_limit_and_no_more, 0, 3);
     tcase_add_test(tests, a_chunked_body_is_held_to_the_limit);
     tcase_add_test(tests, a_pipelined_read_sees_the_writes_before_it);
-    tcase_add_test(tests, a_draining_desk_is_not_ready_and_ends_its_connections);
+    tcase_add_test(tests, a_draining_loop_is_not_ready_and_ends_its_connections);
     return suite;
 }

@@ -1,4 +1,4 @@
-#include "server/cli/options.h"
+#include "server/cli/command_line.h"
 
 #include "proto/base/decimal.h"
 #include "server/cli/flags.h"
@@ -161,24 +161,24 @@ static bool append_each(string_list *strings, const char *commas) {
 
 /* AABBD_VERSION is what deployment files call the version that they want, and a lingering
  * AABBD_BACKUP would keep a daemon from serving. */
-static bool has_twin(const flag *which) {
+static bool has_variable(const flag *which) {
     return strcmp(which->name, "version") != 0 && strcmp(which->name, "help") != 0 &&
            strcmp(which->name, "backup") != 0;
 }
 
-static variable_name twin_of(const flag *which) {
-    variable_name twin;
-    snprintf(twin.text, sizeof twin.text, "AABBD_%s", which->name);
-    for (char *at = twin.text; *at; at++) {
+static variable_name variable_of(const flag *which) {
+    variable_name name;
+    snprintf(name.text, sizeof name.text, "AABBD_%s", which->name);
+    for (char *at = name.text; *at; at++) {
         *at = (char)(*at == '-' ? '_' : toupper(*at));
     }
-    return twin;
+    return name;
 }
 
-static bool read_twin(options *parsed, const flag *which, origin *from) {
-    variable_name twin = twin_of(which);
-    const char *variable = twin.text;
-    const char *value = has_twin(which) ? getenv(variable) : NULL;
+static bool read_variable(options *parsed, const flag *which, origin *from) {
+    variable_name name = variable_of(which);
+    const char *variable = name.text;
+    const char *value = has_variable(which) ? getenv(variable) : NULL;
     if (!value || !*value) {
         return !which->fallback || assign(parsed, which, variable, which->fallback);
     }
@@ -198,42 +198,42 @@ static void unset(options *parsed, const flag *which) {
            which->kind == FLAG_SWITCH ? sizeof(bool) : sizeof(const char *));
 }
 
-static bool complain_of_rivals(const flag *a, const flag *b, origin from) {
+static bool complain_of_conflict(const flag *a, const flag *b, origin from) {
     return from == FROM_ARGUMENT ? complain("--%s and --%s conflict: choose one", a->name, b->name)
                                  : complain("%s and %s conflict: unset one, or choose with a flag",
-                                            twin_of(a).text, twin_of(b).text);
+                                            variable_of(a).text, variable_of(b).text);
 }
 
 /* Of the flags that say where sets are kept, leaves set only the one with the strongest origin. */
 static bool choose_store(options *parsed, const origin *origins) {
     static const char *const names[] = {"data", "memory", "postgres"};
-    const flag *winner = flag_named(aabb_text_of(names[0]));
+    const flag *chosen = flag_named(aabb_text_of(names[0]));
     const flag *tied = NULL;
     for (size_t i = 1; i < sizeof names / sizeof *names; i++) {
-        const flag *rival = flag_named(aabb_text_of(names[i]));
-        if (!is_set(parsed, rival) || origins[rival - flags] < origins[winner - flags]) {
-            unset(parsed, rival);
+        const flag *other = flag_named(aabb_text_of(names[i]));
+        if (!is_set(parsed, other) || origins[other - flags] < origins[chosen - flags]) {
+            unset(parsed, other);
         } else {
-            tied = origins[rival - flags] == origins[winner - flags] ? winner : NULL;
-            unset(parsed, winner);
-            winner = rival;
+            tied = origins[other - flags] == origins[chosen - flags] ? chosen : NULL;
+            unset(parsed, chosen);
+            chosen = other;
         }
     }
-    return !tied || complain_of_rivals(tied, winner, origins[winner - flags]);
+    return !tied || complain_of_conflict(tied, chosen, origins[chosen - flags]);
 }
 
-bool options_parse(options *out, int argc, char **argv) {
+bool command_line_parse(options *out, int argc, char **argv) {
     *out = (options){0};
     origin origins[MAX_FLAGS] = {FROM_DEFAULT};
     bool sound = read_arguments(out, argc, argv, origins);
     for (size_t i = 0; sound && i < flag_count; i++) {
-        sound = origins[i] == FROM_ARGUMENT || read_twin(out, &flags[i], &origins[i]);
+        sound = origins[i] == FROM_ARGUMENT || read_variable(out, &flags[i], &origins[i]);
     }
     return sound && choose_store(out, origins) &&
            (!out->backup || out->data || complain("--backup copies the store in --data alone"));
 }
 
-void options_free(options *parsed) {
+void command_line_free(options *parsed) {
     for (size_t i = 0; i < flag_count; i++) {
         if (flags[i].kind == FLAG_LIST) {
             string_list *strings = member_of(parsed, &flags[i]);
@@ -245,7 +245,7 @@ void options_free(options *parsed) {
     }
 }
 
-void options_print_help(FILE *to) {
+void command_line_print_help(FILE *to) {
     fputs("Usage: aabbd [FLAG]...\n"
           "Serve spatial queries on named sets of 3D boxes, over HTTP and JSON.\n\n",
           to);

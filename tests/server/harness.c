@@ -1,10 +1,10 @@
-#include "tests/server/rig.h"
+#include "tests/server/harness.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-static void post(desk *at, exchange *finished) {
-    rig *self = OWNER_OF(at, rig, desk);
+static void post(loop_state *at, exchange *finished) {
+    harness *self = OWNER_OF(at, harness, loop);
     pthread_mutex_lock(&self->lock);
     finished->next = self->finished;
     self->finished = finished;
@@ -12,7 +12,7 @@ static void post(desk *at, exchange *finished) {
     pthread_mutex_unlock(&self->lock);
 }
 
-static void await_engine(rig *self) {
+static void await_engine(harness *self) {
     while (sem_wait(&self->posted) != 0) {
     }
     pthread_mutex_lock(&self->lock);
@@ -22,8 +22,8 @@ static void await_engine(rig *self) {
     exchange_take_back(finished);
 }
 
-void rig_init(rig *self) {
-    *self = (rig){
+void harness_init(harness *self) {
+    *self = (harness){
         .settings =
             {
                 .loop_count = 1,
@@ -40,80 +40,80 @@ void rig_init(rig *self) {
     sem_init(&self->posted, 0, 0);
 }
 
-bool rig_start(rig *self) {
+bool harness_start(harness *self) {
     self->engine = engine_new(&self->settings, self->store, &self->start_problem);
     self->store = NULL;
-    self->desk = (desk){.settings = &self->settings, .access = &self->access, .post = post};
+    self->loop = (loop_state){.settings = &self->settings, .access = &self->access, .post = post};
     if (!self->engine) {
         return false;
     }
-    self->desk.metrics = metrics_new(
+    self->loop.metrics = metrics_new(
         self->settings.loop_count, (metrics_sources){.engine = engine_get_stats(self->engine),
                                                      .connection_count = &self->connection_count});
-    self->desk.engine = engine_thread_for_loop(self->engine, 0);
-    return self->desk.metrics && self->desk.engine;
+    self->loop.engine = engine_thread_for_loop(self->engine, 0);
+    return self->loop.metrics && self->loop.engine;
 }
 
-void rig_stop(rig *self) {
-    exchange_free_spares(&self->desk);
-    metrics_free(self->desk.metrics);
-    engine_thread_free(self->desk.engine);
+void harness_stop(harness *self) {
+    exchange_free_spares(&self->loop);
+    metrics_free(self->loop.metrics);
+    engine_thread_free(self->loop.engine);
     engine_free(self->engine);
-    free(self->heard);
-    self->heard = NULL;
+    free(self->output);
+    self->output = NULL;
 }
 
-static void converse(rig *self, conversation *talk, aabb_text rest, size_t piece_bytes,
-                     FILE *heard) {
+static void advance_http(harness *self, http_connection *http, aabb_text rest, size_t piece_bytes,
+                         FILE *output) {
     buffer out = {0};
     aabb_text piece = {0};
-    conversation_need need;
+    http_connection_need need;
     do {
-        need = conversation_advance(talk, &piece, &out);
+        need = http_connection_advance(http, &piece, &out);
         if (out.length > 0 && !out.failed) {
-            fwrite(out.bytes, 1, out.length, heard);
+            fwrite(out.bytes, 1, out.length, output);
         }
         out.length = 0;
         if (need == NEED_ENGINE) {
             /* A watch would wait for ever, since what follows it waits for its end. */
-            conversation_cue(talk, STREAM_HANG_UP);
+            http_connection_signal(http, STREAM_HANG_UP);
             await_engine(self);
         } else if (need == NEED_INPUT && rest.length > 0) {
             piece = (aabb_text){rest.bytes, rest.length < piece_bytes ? rest.length : piece_bytes};
             rest = (aabb_text){rest.bytes + piece.length, rest.length - piece.length};
         } else if (need == NEED_INPUT) {
-            conversation_end_input(talk);
+            http_connection_end_input(http);
         }
     } while (need != NEED_CLOSE && !out.failed);
     buffer_free(&out);
 }
 
-const char *rig_converse(rig *self, aabb_text input, size_t piece_bytes) {
-    free(self->heard);
-    FILE *heard = open_memstream(&self->heard, &self->heard_length);
-    conversation talk;
-    if (conversation_init(&talk, &self->desk)) {
-        converse(self, &talk, input, piece_bytes, heard);
+const char *harness_serve(harness *self, aabb_text input, size_t piece_bytes) {
+    free(self->output);
+    FILE *output = open_memstream(&self->output, &self->output_length);
+    http_connection http;
+    if (http_connection_init(&http, &self->loop)) {
+        advance_http(self, &http, input, piece_bytes, output);
     }
-    while (!conversation_release(&talk)) {
+    while (!http_connection_release(&http)) {
         await_engine(self);
     }
-    fclose(heard);
-    return self->heard;
+    fclose(output);
+    return self->output;
 }
 
-int rig_request(rig *self, const char *line, const char *headers, const char *body) {
+int harness_request(harness *self, const char *line, const char *headers, const char *body) {
     char *request;
     if (asprintf(&request, "%s HTTP/1.1\r\nHost: localhost\r\n%sContent-Length: %zu\r\n\r\n%s",
                  line, headers ? headers : "", strlen(body), body) < 0) {
         abort();
     }
-    const char *heard = rig_converse(self, aabb_text_of(request), (size_t)64 * 1024);
+    const char *output = harness_serve(self, aabb_text_of(request), (size_t)64 * 1024);
     free(request);
-    return strstr(heard, "\r\n\r\n") ? (int)strtol(heard + strlen("HTTP/1.1"), NULL, 10) : 0;
+    return strstr(output, "\r\n\r\n") ? (int)strtol(output + strlen("HTTP/1.1"), NULL, 10) : 0;
 }
 
-const char *rig_body(const rig *self) {
-    const char *end_of_head = strstr(self->heard, "\r\n\r\n");
+const char *harness_body(const harness *self) {
+    const char *end_of_head = strstr(self->output, "\r\n\r\n");
     return end_of_head ? end_of_head + 4 : "";
 }

@@ -1,36 +1,36 @@
-#include "tests/server/rigged.h"
+#include "tests/server/fixture.h"
 
 #include "core/memory/memory.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-rig the_rig;
+harness the_harness;
 
 static void set_up(void) {
-    rig_init(&the_rig);
+    harness_init(&the_harness);
 }
 
 static void tear_down(void) {
-    rig_stop(&the_rig);
+    harness_stop(&the_harness);
     ck_assert_uint_eq(aabb_memory_used(), 0);
 }
 
-Suite *rigged_suite(const char *name, TCase **tests) {
+Suite *suite_with_harness(const char *name, TCase **tests) {
     Suite *suite = suite_with_case(name, tests);
     tcase_add_checked_fixture(*tests, set_up, tear_down);
     return suite;
 }
 
-void start_rig(void) {
-    ck_assert_msg(rig_start(&the_rig), "%s", the_rig.start_problem.detail);
+void start_harness(void) {
+    ck_assert_msg(harness_start(&the_harness), "%s", the_harness.start_problem.detail);
 }
 
 const char *expect(int status, const char *line, const char *body) {
-    int got = rig_request(&the_rig, line, NULL, body);
+    int got = harness_request(&the_harness, line, NULL, body);
     ck_assert_msg(got == status, "%s gave %d, not %d: %.300s", line, got, status,
-                  rig_body(&the_rig));
-    return rig_body(&the_rig);
+                  harness_body(&the_harness));
+    return harness_body(&the_harness);
 }
 
 void assert_contains(const char *text, const char *part) {
@@ -40,8 +40,8 @@ void assert_contains(const char *text, const char *part) {
 uint64_t number_in_reply(const char *name) {
     char key[64];
     int length = snprintf(key, sizeof key, "\"%s\":", name);
-    assert_contains(the_rig.heard, key);
-    return strtoull(strstr(the_rig.heard, key) + length, NULL, 10);
+    assert_contains(the_harness.output, key);
+    return strtoull(strstr(the_harness.output, key) + length, NULL, 10);
 }
 
 char *row_of_boxes(int count) {

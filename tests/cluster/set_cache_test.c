@@ -123,7 +123,7 @@ END_TEST
 
 Suite *test_suite(void) {
     TCase *tests;
-    Suite *suite = suite_with_database("cluster residence", &tests);
+    Suite *suite = suite_with_database("cluster set cache", &tests);
     tcase_add_test(tests, other_sets_are_loaded_for_the_request_that_names_them);
     tcase_add_test(tests, a_daemon_serves_more_sets_than_it_can_hold);
     tcase_add_loop_test(tests, a_daemon_left_behind_by_compaction_reloads, 0, 2);

@@ -1,9 +1,9 @@
-#include "server/http/conversation.h"
+#include "server/http/connection.h"
 
 #include "server/base/clock.h"
 #include "server/http/reply.h"
 
-#define TURN_NS (2 * NS_PER_MS)
+#define TIME_SLICE_NS (2 * NS_PER_MS)
 
 enum {
     MAX_UNANSWERED = 64,
@@ -12,25 +12,25 @@ enum {
     MAX_SKIPPED_BYTES = 64 * 1024,
 };
 
-bool conversation_init(conversation *self, desk *at) {
-    *self = (conversation){.desk = at, .parser = request_parser_new()};
+bool http_connection_init(http_connection *self, loop_state *loop) {
+    *self = (http_connection){.loop = loop, .parser = request_parser_new()};
     list_init(&self->exchanges);
     return self->parser != NULL;
 }
 
-static exchange *exchange_at(const conversation *self, const list *link) {
+static exchange *exchange_at(const http_connection *self, const list *link) {
     return link == &self->exchanges ? NULL : OWNER_OF(link, exchange, link);
 }
 
-static exchange *oldest(const conversation *self) {
+static exchange *oldest(const http_connection *self) {
     return exchange_at(self, self->exchanges.next);
 }
 
-static exchange *newest(const conversation *self) {
+static exchange *newest(const http_connection *self) {
     return exchange_at(self, self->exchanges.previous);
 }
 
-static void forget(conversation *self, exchange *done) {
+static void forget(http_connection *self, exchange *done) {
     if (done == self->incoming) {
         self->incoming = NULL;
     }
@@ -40,21 +40,21 @@ static void forget(conversation *self, exchange *done) {
 }
 
 /* Answers without reading the rest of the body, after which no request can be found. */
-static void cut_short(conversation *self) {
+static void cut_short(http_connection *self) {
     self->incoming->state = EXCHANGE_FINISHED;
     self->incoming->keep_alive = false;
     self->incoming = NULL;
-    self->deaf = true;
+    self->input_closed = true;
 }
 
-static exchange *begin_exchange(conversation *self) {
-    self->incoming = exchange_begin(self->desk, self);
+static exchange *begin_exchange(http_connection *self) {
+    self->incoming = exchange_begin(self->loop, self);
     list_push_back(&self->exchanges, &self->incoming->link);
     self->exchange_count++;
     return self->incoming;
 }
 
-static void on_head(conversation *self) {
+static void on_head(http_connection *self) {
     const http_head *head = request_parser_head(self->parser);
     exchange *begun = begin_exchange(self);
     exchange_read_head(begun, head);
@@ -67,7 +67,7 @@ static void on_head(conversation *self) {
 }
 
 /* Freeing a half-read bulk body takes long, so a task that has one fails by way of a worker. */
-static void fail_incoming(conversation *self) {
+static void fail_incoming(http_connection *self) {
     exchange *failed = self->incoming;
     cut_short(self);
     if (failed->task.bulk) {
@@ -75,7 +75,7 @@ static void fail_incoming(conversation *self) {
     }
 }
 
-static void on_body(conversation *self) {
+static void on_body(http_connection *self) {
     exchange *receiving = self->incoming;
     task *request = &receiving->task;
     if (task_failed(request)) {
@@ -88,7 +88,7 @@ static void on_body(conversation *self) {
     }
 }
 
-static void on_end(conversation *self) {
+static void on_end(http_connection *self) {
     exchange *whole = self->incoming;
     task *request = &whole->task;
     if (!task_failed(request)) {
@@ -97,17 +97,17 @@ static void on_end(conversation *self) {
     whole->state = task_failed(request) ? EXCHANGE_FINISHED : EXCHANGE_WAITING;
     whole->owes_continue = false;
     self->incoming = NULL;
-    self->deaf = !whole->keep_alive;
+    self->input_closed = !whole->keep_alive;
 }
 
-static void on_broken(conversation *self) {
+static void on_broken(http_connection *self) {
     exchange *broken = self->incoming ? self->incoming : begin_exchange(self);
     request_parser_problem(self->parser, &broken->task.problem);
     fail_incoming(self);
 }
 
 /* Returns whether anything came of it. */
-static bool read_next(conversation *self, aabb_text *input) {
+static bool read_next(http_connection *self, aabb_text *input) {
     exchange *receiving = self->incoming;
     buffer *body = receiving && !task_failed(&receiving->task) ? &receiving->task.body : NULL;
     switch (request_parser_next(self->parser, input, body)) {
@@ -132,17 +132,17 @@ static bool read_next(conversation *self, aabb_text *input) {
 }
 
 /* Reading runs one request ahead of what the engine has, and no further. */
-static bool can_read(const conversation *self) {
+static bool can_read(const http_connection *self) {
     if (self->incoming) {
         return self->incoming->state == EXCHANGE_RECEIVING;
     }
     const exchange *last = newest(self);
-    return !self->deaf &&
+    return !self->input_closed &&
            (!last || (last->state != EXCHANGE_WAITING && self->exchange_count < MAX_UNANSWERED));
 }
 
 /* Writes to one set may follow each other into its line without waiting, and so share a commit. */
-static bool start_waiting(conversation *self) {
+static bool start_waiting(http_connection *self) {
     exchange *next = newest(self);
     if (!next || next->state != EXCHANGE_WAITING) {
         return false;
@@ -152,7 +152,7 @@ static bool start_waiting(conversation *self) {
                                                             route_set(&next->task.route)))) {
         return false;
     }
-    next->keeps_order = engine_keeps_order(self->desk->engine, &next->task);
+    next->keeps_order = engine_keeps_order(self->loop->engine, &next->task);
     if (before && !next->keeps_order) {
         return false;
     }
@@ -160,7 +160,7 @@ static bool start_waiting(conversation *self) {
     return true;
 }
 
-static bool write_next(conversation *self, buffer *out) {
+static bool write_next(http_connection *self, buffer *out) {
     exchange *first = oldest(self);
     if (first && first->owes_continue && first->state == EXCHANGE_RECEIVING) {
         buffer_append(out, TEXT("HTTP/1.1 100 Continue\r\n\r\n"));
@@ -169,22 +169,22 @@ static bool write_next(conversation *self, buffer *out) {
     if (!first || first->state < EXCHANGE_FINISHED) {
         return false;
     }
-    if (first->state == EXCHANGE_FINISHED && self->desk->draining && first == newest(self)) {
+    if (first->state == EXCHANGE_FINISHED && self->loop->draining && first == newest(self)) {
         first->keep_alive = false;
-        self->deaf = true;
+        self->input_closed = true;
     }
     stream_state state = reply_write_next(first, out);
     if (state == STREAM_WAITING) {
-        first->state = EXCHANGE_LISTENING;
+        first->state = EXCHANGE_AWAITING_STREAM;
     } else if (state == STREAM_ENDED) {
-        self->over = !first->keep_alive;
+        self->output_closed = !first->keep_alive;
         forget(self, first);
     }
     return true;
 }
 
 /* Returns whether it moved; if not, sets what it needs. */
-static bool step(conversation *self, aabb_text *input, buffer *out, conversation_need *need) {
+static bool step(http_connection *self, aabb_text *input, buffer *out, http_connection_need *need) {
     if (self->incoming && self->incoming->state == EXCHANGE_FINISHED) {
         cut_short(self);
     }
@@ -196,11 +196,11 @@ static bool step(conversation *self, aabb_text *input, buffer *out, conversation
         *need = has_work ? NEED_ENGINE : NEED_CLOSE;
         return false;
     }
-    if (!self->incoming && input->length > 0 && !exchange_reserve(self->desk)) {
+    if (!self->incoming && input->length > 0 && !exchange_reserve(self->loop)) {
         problem error;
         problem_no_memory(&error);
         if (!has_work) {
-            conversation_refuse(self, &error, out);
+            http_connection_refuse(self, &error, out);
         }
         *need = has_work ? NEED_ENGINE : NEED_CLOSE;
         return false;
@@ -209,27 +209,27 @@ static bool step(conversation *self, aabb_text *input, buffer *out, conversation
     return read_next(self, input);
 }
 
-conversation_need conversation_advance(conversation *self, aabb_text *input, buffer *out) {
-    int64_t turn_ends_ns = 0;
-    conversation_need need = NEED_CLOSE;
-    while (!self->over && step(self, input, out, &need)) {
+http_connection_need http_connection_advance(http_connection *self, aabb_text *input, buffer *out) {
+    int64_t slice_ends_ns = 0;
+    http_connection_need need = NEED_CLOSE;
+    while (!self->output_closed && step(self, input, out, &need)) {
         if (out->length >= REPLY_PIECE_BYTES || out->failed) {
-            return NEED_TURN;
+            return NEED_YIELD;
         }
         /* A lone request is spared this reading of the clock. */
         if (self->exchange_count == 0 && input->length > 0) {
             int64_t now_ns = clock_steady_ns();
-            turn_ends_ns = turn_ends_ns ? turn_ends_ns : now_ns + TURN_NS;
-            if (now_ns > turn_ends_ns) {
-                return NEED_TURN;
+            slice_ends_ns = slice_ends_ns ? slice_ends_ns : now_ns + TIME_SLICE_NS;
+            if (now_ns > slice_ends_ns) {
+                return NEED_YIELD;
             }
         }
     }
-    return self->over ? NEED_CLOSE : need;
+    return self->output_closed ? NEED_CLOSE : need;
 }
 
-void conversation_end_input(conversation *self) {
-    self->deaf = true;
+void http_connection_end_input(http_connection *self) {
+    self->input_closed = true;
     if (self->incoming) {
         problem_set(&self->incoming->task.problem, PROBLEM_BAD_REQUEST,
                     "the connection ended before the body did");
@@ -237,12 +237,12 @@ void conversation_end_input(conversation *self) {
     }
 }
 
-void conversation_refuse(conversation *self, const problem *error, buffer *out) {
-    reply_write_refusal(self->desk, error, out);
-    self->deaf = self->over = true;
+void http_connection_refuse(http_connection *self, const problem *error, buffer *out) {
+    reply_write_refusal(self->loop, error, out);
+    self->input_closed = self->output_closed = true;
 }
 
-conversation_wait conversation_waits_for(const conversation *self) {
+http_connection_wait http_connection_waits_for(const http_connection *self) {
     const exchange *first = oldest(self);
     if (first) {
         return first->state == EXCHANGE_RECEIVING ? WAIT_BODY : WAIT_NOTHING;
@@ -250,23 +250,23 @@ conversation_wait conversation_waits_for(const conversation *self) {
     return request_parser_is_midway(self->parser) ? WAIT_HEAD : WAIT_REQUEST;
 }
 
-bool conversation_cue(conversation *self, stream_cue cue) {
-    return oldest(self) && exchange_cue(oldest(self), cue);
+bool http_connection_signal(http_connection *self, stream_signal kind) {
+    return oldest(self) && exchange_signal(oldest(self), kind);
 }
 
-bool conversation_holds_stale_stream(const conversation *self) {
+bool http_connection_holds_stale_stream(const http_connection *self) {
     const exchange *first = oldest(self);
     const stream *body = first && first->state == EXCHANGE_SENDING ? first->task.stream : NULL;
     return body && body->is_stale(body);
 }
 
-bool conversation_release(conversation *self) {
-    self->deaf = self->over = true;
+bool http_connection_release(http_connection *self) {
+    self->input_closed = self->output_closed = true;
     for (exchange *next, *each = oldest(self); each; each = next) {
         next = exchange_at(self, each->link.next);
         each->task.cancelled = true;
-        exchange_cue(each, STREAM_HANG_UP);
-        if (exchange_is_away(each)) {
+        exchange_signal(each, STREAM_HANG_UP);
+        if (exchange_is_with_engine(each)) {
             continue;
         }
         if (each->task.bulk) {

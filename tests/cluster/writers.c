@@ -1,4 +1,4 @@
-#include "tests/cluster/crew.h"
+#include "tests/cluster/writers.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -13,7 +13,7 @@ enum {
 };
 
 typedef struct writer {
-    crew *owner;
+    writer_group *owner;
     pthread_t thread;
     int number, set;
     test_daemon targets[MAX_TARGETS];
@@ -22,7 +22,7 @@ typedef struct writer {
     uint64_t revisions[MAX_WRITES];
 } writer;
 
-struct crew {
+struct writer_group {
     persistence manner;
     atomic_bool stopping;
     atomic_int failure_count;
@@ -32,11 +32,11 @@ struct crew {
 };
 
 static const char *set_name(int set) {
-    return kept_printf("crew-%d", set);
+    return kept_printf("written-%d", set);
 }
 
-crew *crew_new(const test_daemon *server, int set_count, persistence manner) {
-    crew *self = keep(calloc(1, sizeof *self));
+writer_group *writer_group_new(const test_daemon *server, int set_count, persistence manner) {
+    writer_group *self = keep(calloc(1, sizeof *self));
     self->manner = manner;
     self->set_count = set_count;
     kept_stream boxes;
@@ -52,7 +52,7 @@ crew *crew_new(const test_daemon *server, int set_count, persistence manner) {
     return self;
 }
 
-void crew_add(crew *self, test_daemon *const *targets, int target_count) {
+void writer_group_add(writer_group *self, test_daemon *const *targets, int target_count) {
     ck_assert(self->writer_count + self->set_count <= MAX_WRITERS && target_count <= MAX_TARGETS);
     for (int set = 0; set < self->set_count; set++) {
         writer *added = &self->writers[self->writer_count];
@@ -102,13 +102,13 @@ static void *write_on(void *argument) {
     return NULL;
 }
 
-void crew_start(crew *self) {
+void writer_group_start(writer_group *self) {
     for (writer *each = self->writers; each < self->writers + self->writer_count; each++) {
         ck_assert_int_eq(pthread_create(&each->thread, NULL, write_on, each), 0);
     }
 }
 
-void crew_await_progress(crew *self, int write_count) {
+void writer_group_await_progress(writer_group *self, int write_count) {
     int goals[MAX_WRITERS] = {0};
     for (int i = 0; i < MAX_WRITERS; i++) {
         goals[i] = self->writers[i].write_count + write_count;
@@ -121,7 +121,7 @@ void crew_await_progress(crew *self, int write_count) {
     }
 }
 
-int crew_stop(crew *self) {
+int writer_group_stop(writer_group *self) {
     self->stopping = true;
     for (int i = 0; i < self->writer_count; i++) {
         pthread_join(self->writers[i].thread, NULL);
@@ -129,13 +129,13 @@ int crew_stop(crew *self) {
     return self->failure_count;
 }
 
-static int writes_to(const crew *self, int set, int number) {
+static int writes_to(const writer_group *self, int set, int number) {
     const writer *asked = &self->writers[number];
     return asked->set == set ? asked->write_count : 0;
 }
 
 /* Returns the last. */
-static uint64_t audit_revisions(const crew *self, int set) {
+static uint64_t audit_revisions(const writer_group *self, int set) {
     size_t total = 0;
     for (int number = 0; number < self->writer_count; number++) {
         total += (size_t)writes_to(self, set, number);
@@ -154,7 +154,7 @@ static uint64_t audit_revisions(const crew *self, int set) {
     return self->first_revisions[set] + total;
 }
 
-static const char *expected_export(const crew *self, int set) {
+static const char *expected_export(const writer_group *self, int set) {
     kept_stream text;
     FILE *out = kept_stream_open(&text);
     for (int number = 0; number < MAX_WRITERS; number++) {
@@ -168,7 +168,7 @@ static const char *expected_export(const crew *self, int set) {
     return kept_json(kept_stream_close(&text).bytes);
 }
 
-void crew_audit(const crew *self, test_daemon *const *servers, int server_count) {
+void writer_group_audit(const writer_group *self, test_daemon *const *servers, int server_count) {
     for (int set = 0; set < self->set_count; set++) {
         uint64_t revision = audit_revisions(self, set);
         const char *expected = expected_export(self, set);
