@@ -19,7 +19,7 @@ typedef struct loader {
 } loader;
 
 static void on_done(task *request) {
-    uv_sem_post(&OWNER_OF(request, loader, task)->returned);
+    uv_sem_post(&AABB_CONTAINER_OF(request, loader, task)->returned);
 }
 
 static bool await(loader *self, void (*start)(engine_thread *thread, task *request)) {

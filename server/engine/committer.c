@@ -16,15 +16,16 @@ struct committer {
     store *store;
     histogram *durations;
     waiter *thread;
-    list queue; /* under the thread's lock */
+    aabb_list queue; /* under the thread's lock */
     bool failing;
 };
 
-static void take_batch(committer *self, list *batch) {
+static void take_batch(committer *self, aabb_list *batch) {
     uint64_t bytes = 0;
-    for (list *link; bytes < TRANSACTION_BYTES && (link = list_pop_front(&self->queue));) {
-        bytes += OWNER_OF(link, commit, link)->write.record.bytes.length;
-        list_push_back(batch, link);
+    for (aabb_link *link;
+         bytes < TRANSACTION_BYTES && (link = aabb_list_pop_front(&self->queue));) {
+        bytes += AABB_CONTAINER_OF(link, commit, link)->write.record.bytes.length;
+        aabb_list_push_back(batch, link);
     }
 }
 
@@ -37,16 +38,15 @@ static void conclude(committer *self, commit *work, const problem *failure) {
 }
 
 /* Fails the doomed commits, and chains the writes of the others. */
-static store_write *gather_writes(committer *self, list *batch) {
+static store_write *gather_writes(committer *self, aabb_list *batch) {
     store_write *first = NULL;
     store_write **end = &first;
-    for (list *next, *link = batch->next; link != batch; link = next) {
-        commit *work = OWNER_OF(link, commit, link);
-        next = link->next;
+    AABB_LIST_FOR_EACH (link, batch) {
+        commit *work = AABB_CONTAINER_OF(link, commit, link);
         if (work->doomed && *work->doomed) {
             problem failure;
             problem_set(&failure, PROBLEM_UNAVAILABLE, "the write before this one was not stored");
-            list_remove(link);
+            aabb_list_remove(link);
             conclude(self, work, &failure);
         } else if (work->write.verb != STORE_NOTHING) {
             *end = &work->write;
@@ -67,7 +67,7 @@ static void note_health(committer *self, const problem *failure) {
     self->failing = failure != NULL;
 }
 
-static void commit_batch(committer *self, list *batch) {
+static void commit_batch(committer *self, aabb_list *batch) {
     problem error;
     const problem *failure = NULL;
     const store_write *writes = gather_writes(self, batch);
@@ -77,8 +77,8 @@ static void commit_batch(committer *self, list *batch) {
         histogram_add(self->durations, clock_steady_ns() - began_ns);
         note_health(self, failure);
     }
-    for (list *link; (link = list_pop_front(batch));) {
-        conclude(self, OWNER_OF(link, commit, link), failure);
+    for (aabb_link *link; (link = aabb_list_pop_front(batch));) {
+        conclude(self, AABB_CONTAINER_OF(link, commit, link), failure);
     }
 }
 
@@ -86,10 +86,9 @@ static void run(waiter *thread, void *context) {
     committer *self = context;
     budget_spend_on(BUDGET_RELIEF);
     for (bool going = true, untidy = true; going;) {
-        list batch;
-        list_init(&batch);
+        aabb_list batch = {0};
         waiter_lock(thread);
-        going = waiter_rest(thread, untidy || !list_is_empty(&self->queue) ? 0 : IDLE_TIDY_NS);
+        going = waiter_rest(thread, untidy || !aabb_list_is_empty(&self->queue) ? 0 : IDLE_TIDY_NS);
         take_batch(self, &batch);
         waiter_unlock(thread);
 
@@ -106,7 +105,6 @@ committer *committer_new(store *target, histogram *durations) {
         return NULL;
     }
     *self = (committer){.store = target, .durations = durations};
-    list_init(&self->queue);
     self->thread = waiter_new(run, self);
     if (!self->thread) {
         committer_free(self);
@@ -124,7 +122,7 @@ void committer_free(committer *self) {
 
 void committer_post(committer *self, commit *work) {
     waiter_lock(self->thread);
-    list_push_back(&self->queue, &work->link);
+    aabb_list_push_back(&self->queue, &work->link);
     waiter_unlock(self->thread);
     waiter_wake(self->thread);
 }
@@ -137,7 +135,7 @@ typedef struct awaited_commit {
 } awaited_commit;
 
 static void on_awaited_done(commit *work, const problem *failure) {
-    awaited_commit *awaited = OWNER_OF(work, awaited_commit, commit);
+    awaited_commit *awaited = AABB_CONTAINER_OF(work, awaited_commit, commit);
     awaited->succeeded = !failure;
     if (failure) {
         *awaited->error = *failure;

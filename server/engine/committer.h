@@ -3,12 +3,12 @@
 #ifndef SERVER_ENGINE_COMMITTER_H
 #define SERVER_ENGINE_COMMITTER_H
 
+#include "core/memory/list.h"
 #include "server/base/histogram.h"
-#include "server/base/list.h"
 #include "server/store/store.h"
 
 typedef struct commit {
-    list link;
+    aabb_link link;
     store_write write;
     /* Optional. If it is true when the commit's turn comes, the commit fails unwritten. */
     const atomic_bool *doomed;

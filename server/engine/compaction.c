@@ -41,7 +41,7 @@ static bool write_snapshot(hosted_set *set, const aabb_version *version, uint64_
 
 static void compact(job *work, engine_thread *thread) {
     (void)thread;
-    hosted_set *set = OWNER_OF(work, hosted_set, compaction);
+    hosted_set *set = AABB_CONTAINER_OF(work, hosted_set, compaction);
     set_ledger *ledger = &set->ledger;
     pthread_mutex_lock(&set->lock);
     const aabb_version *version = aabb_set_pin(set->boxes);

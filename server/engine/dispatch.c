@@ -48,7 +48,7 @@ void engine_dispatch(engine_thread *thread, task *request) {
 }
 
 static void run_deferred(job *work, engine_thread *thread) {
-    engine_dispatch(thread, OWNER_OF(work, task, job));
+    engine_dispatch(thread, AABB_CONTAINER_OF(work, task, job));
 }
 
 void engine_defer(workers *pool, task *request) {
@@ -82,7 +82,7 @@ bool engine_keeps_order(engine_thread *thread, task *request) {
 }
 
 static void run_feed(job *work, engine_thread *thread) {
-    task *request = OWNER_OF(work, task, job);
+    task *request = AABB_CONTAINER_OF(work, task, job);
     if (decode_bulk_piece(thread->engine, request)) {
         request->done(request);
     } else {

@@ -35,7 +35,7 @@ void expiry_note(hosted_set *set) {
 }
 
 static void on_reaped(task *request) {
-    reaping *self = OWNER_OF(request, reaping, request);
+    reaping *self = AABB_CONTAINER_OF(request, reaping, request);
     expiry *owner = self->owner;
     bool refused = task_failed(request) && request->problem.kind != PROBLEM_EXPECTATION_FAILED;
     self->hold.set->expire_after_ms = refused ? store_clock_ms() + RETRY_MS : 0;

@@ -19,12 +19,12 @@ typedef struct export {
 export;
 
 static stream_state export_next(stream *base, buffer *out) {
-    export *self = OWNER_OF(base, export, base);
+    export *self = AABB_CONTAINER_OF(base, export, base);
     return bulk_writer_next(&self->writer, out, PIECE_BYTES) ? STREAM_MORE : STREAM_ENDED;
 }
 
 static bool export_is_stale(const stream *base) {
-    const export *self = OWNER_OF(base, export, base);
+    const export *self = AABB_CONTAINER_OF(base, export, base);
     const aabb_version *current = aabb_set_pin(self->hold.set->boxes);
     bool stale = current != self->writer.version || !self->hold.set->exists;
     aabb_version_unpin(current);
@@ -32,7 +32,7 @@ static bool export_is_stale(const stream *base) {
 }
 
 static void export_free(stream *base) {
-    export *self = OWNER_OF(base, export, base);
+    export *self = AABB_CONTAINER_OF(base, export, base);
     aabb_version_unpin(self->writer.version);
     set_hold_release(&self->hold);
     aabb_free(self, sizeof *self);

@@ -24,7 +24,6 @@ hosted_set *hosted_set_new(engine *owner, aabb_text name, uint64_t revision, siz
     memcpy(set->name, name.bytes, name.length);
     atomic_store(&set->options, (set_options){.durable = true});
     pthread_mutex_init(&set->lock, NULL);
-    list_init(&set->waiting);
     set->boxes = aabb_set_new(revision);
     if (!set->boxes) {
         hosted_set_free(set);

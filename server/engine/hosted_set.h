@@ -77,7 +77,7 @@ typedef struct hosted_set {
 
     /* Guarded by `lock`; see writer.h. */
     pthread_mutex_t lock;
-    list waiting;
+    aabb_list waiting;
     bool busy; /* some thread is the writer, or is about to be */
     bool wants_upkeep;
     bool unlisted;
@@ -86,7 +86,7 @@ typedef struct hosted_set {
     audience *audience; /* NULL without watchers */
 
     /* The registry's. */
-    list graveyard_link;
+    aabb_link graveyard_link;
     size_t stripe_count;
     hold_count stripe[];
 } hosted_set;

@@ -15,7 +15,7 @@
 struct lobby {
     engine *owner;
     waiter *thread;
-    list guests; /* under the thread's lock */
+    aabb_list guests; /* under the thread's lock */
 };
 
 static bool is_served(const task *request) {
@@ -45,25 +45,24 @@ static void keep_watch(waiter *thread, void *context) {
     waiter_lock(thread);
     do {
         int64_t now_ns = clock_steady_ns();
-        for (list *next, *link = self->guests.next; link != &self->guests; link = next) {
-            task *request = OWNER_OF(link, task, job.link);
-            next = link->next;
+        AABB_LIST_FOR_EACH (link, &self->guests) {
+            task *request = AABB_CONTAINER_OF(link, task, job.link);
             if (is_served(request) || request->cancelled || now_ns >= request->wait_ends_ns) {
-                list_remove(link);
+                aabb_list_remove(link);
                 see_off(self, request);
             }
         }
-    } while (waiter_rest(thread, list_is_empty(&self->guests) ? NS_PER_SECOND : ROUND_INTERVAL_NS));
+    } while (
+        waiter_rest(thread, aabb_list_is_empty(&self->guests) ? NS_PER_SECOND : ROUND_INTERVAL_NS));
     waiter_unlock(thread);
 }
 
 lobby *lobby_new(engine *owner) {
-    lobby *self = aabb_alloc(sizeof *self);
+    lobby *self = aabb_alloc_zeroed(sizeof *self);
     if (!self) {
         return NULL;
     }
     self->owner = owner;
-    list_init(&self->guests);
     self->thread = waiter_new(keep_watch, self);
     if (!self->thread) {
         lobby_free(self);
@@ -97,7 +96,7 @@ bool lobby_admit(engine_thread *thread, task *request) {
     }
     set->guest_count++;
     waiter_lock(owner->lobby->thread);
-    list_push_back(&owner->lobby->guests, &request->job.link);
+    aabb_list_push_back(&owner->lobby->guests, &request->job.link);
     waiter_unlock(owner->lobby->thread);
     waiter_wake(owner->lobby->thread);
     return false;

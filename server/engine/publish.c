@@ -33,7 +33,7 @@ static void make_visible(hosted_set *set, const pending_write *write) {
 }
 
 static void on_committed(commit *work, const problem *failure) {
-    task *request = OWNER_OF(work, task, write.commit);
+    task *request = AABB_CONTAINER_OF(work, task, write.commit);
     hosted_set *set = request->hold.set;
     if (!failure) {
         make_visible(set, &request->write);

@@ -19,7 +19,7 @@ struct registry {
     size_t count, capacity;
 
     /* Under the workers' stripe. */
-    list graveyard;
+    aabb_list graveyard;
     uint64_t last_dropped_revision;
 
     stripe_lock stripe[];
@@ -37,7 +37,6 @@ registry *registry_new(engine *owner, size_t stripe_count, size_t max_sets) {
     sets->owner = owner;
     sets->max_sets = max_sets;
     sets->stripe_count = stripe_count;
-    list_init(&sets->graveyard);
     for (size_t i = 0; i < stripe_count; i++) {
         pthread_mutex_init(&sets->stripe[i].mutex, NULL);
     }
@@ -209,29 +208,27 @@ void registry_remove(registry *sets, hosted_set *set) {
     if (revision > sets->last_dropped_revision) {
         sets->last_dropped_revision = revision;
     }
-    list_push_back(&sets->graveyard, &set->graveyard_link);
+    aabb_list_push_back(&sets->graveyard, &set->graveyard_link);
     unlock(sets, STRIPE_OF_WORKERS);
 }
 
 void registry_reap(registry *sets) {
-    list removed;
-    list in_use;
-    list_init(&removed);
-    list_init(&in_use);
+    aabb_list removed = {0};
+    aabb_list in_use = {0};
     lock(sets, STRIPE_OF_WORKERS);
-    list_move_all(&removed, &sets->graveyard);
+    aabb_list_move_all(&removed, &sets->graveyard);
     unlock(sets, STRIPE_OF_WORKERS);
 
-    for (list *link; (link = list_pop_front(&removed));) {
-        hosted_set *set = OWNER_OF(link, hosted_set, graveyard_link);
+    for (aabb_link *link; (link = aabb_list_pop_front(&removed));) {
+        hosted_set *set = AABB_CONTAINER_OF(link, hosted_set, graveyard_link);
         if (hosted_set_is_unused(set)) {
             hosted_set_free(set);
         } else {
-            list_push_back(&in_use, link);
+            aabb_list_push_back(&in_use, link);
         }
     }
     lock(sets, STRIPE_OF_WORKERS);
-    list_move_all(&sets->graveyard, &in_use);
+    aabb_list_move_all(&sets->graveyard, &in_use);
     unlock(sets, STRIPE_OF_WORKERS);
 }
 

@@ -15,8 +15,8 @@ struct key_claim {
     stored_reply reply; /* first, so that a claim can stand for its key in the tree */
     retries *table;
     bool concluded;
-    list link;    /* among the kept, once concluded */
-    list waiting; /* retries that came before then */
+    aabb_link link;    /* among the kept, once concluded */
+    aabb_list waiting; /* retries that came before then */
     char key[];
 };
 
@@ -24,7 +24,7 @@ struct retries {
     engine *owner;
     pthread_mutex_t lock;
     void *by_key;
-    list kept; /* soonest to expire first */
+    aabb_list kept; /* soonest to expire first */
 };
 
 bool request_key_set(request_key *key, aabb_text text, unsigned method, aabb_text target,
@@ -67,8 +67,6 @@ static key_claim *add_claim(retries *table, aabb_text key, uint64_t fingerprint)
     memcpy(claim->key, key.bytes, key.length);
     claim->reply = (stored_reply){.key = {claim->key, key.length}, .fingerprint = fingerprint};
     claim->table = table;
-    list_init(&claim->link);
-    list_init(&claim->waiting);
     if (!tsearch(claim, &table->by_key, compare_keys)) {
         aabb_free(claim, claim_size(key));
         return NULL;
@@ -86,7 +84,6 @@ retries *retries_new(engine *owner) {
     retries *table = aabb_alloc(sizeof *table);
     if (table) {
         *table = (retries){.owner = owner, .lock = PTHREAD_MUTEX_INITIALIZER};
-        list_init(&table->kept);
     }
     return table;
 }
@@ -123,7 +120,7 @@ bool retries_admit(retries *table, task *request) {
             problem_no_memory(&request->problem);
         }
     } else if (!(*found)->concluded) {
-        list_push_back(&(*found)->waiting, &request->job.link);
+        aabb_list_push_back(&(*found)->waiting, &request->job.link);
         waits = true;
     } else {
         answer(request, &(*found)->reply);
@@ -149,19 +146,18 @@ const stored_reply *retries_prepare(key_claim *claim, aabb_text reply) {
 
 void retries_conclude(key_claim *claim, bool succeeded) {
     retries *table = claim->table;
-    list waiting;
-    list_init(&waiting);
+    aabb_list waiting = {0};
     pthread_mutex_lock(&table->lock);
-    list_move_all(&waiting, &claim->waiting);
+    aabb_list_move_all(&waiting, &claim->waiting);
     if (succeeded) {
         claim->concluded = true;
-        list_push_back(&table->kept, &claim->link);
+        aabb_list_push_back(&table->kept, &claim->link);
     } else {
         remove_claim(claim);
     }
     pthread_mutex_unlock(&table->lock);
-    for (list *link; (link = list_pop_front(&waiting));) {
-        engine_defer(table->owner->brisk, OWNER_OF(link, task, job.link));
+    for (aabb_link *link; (link = aabb_list_pop_front(&waiting));) {
+        engine_defer(table->owner->brisk, AABB_CONTAINER_OF(link, task, job.link));
     }
 }
 
@@ -184,9 +180,10 @@ bool retries_restore(void *table, const stored_reply *reply, problem *error) {
 
 void retries_expire(retries *table, int64_t now_ms) {
     pthread_mutex_lock(&table->lock);
-    while (!list_is_empty(&table->kept) &&
-           OWNER_OF(table->kept.next, key_claim, link)->reply.expires_at_ms <= now_ms) {
-        remove_claim(OWNER_OF(list_pop_front(&table->kept), key_claim, link));
+    while (!aabb_list_is_empty(&table->kept) &&
+           AABB_CONTAINER_OF(aabb_list_first(&table->kept), key_claim, link)->reply.expires_at_ms <=
+               now_ms) {
+        remove_claim(AABB_CONTAINER_OF(aabb_list_pop_front(&table->kept), key_claim, link));
     }
     pthread_mutex_unlock(&table->lock);
 }

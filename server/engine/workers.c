@@ -21,7 +21,7 @@ struct workers {
     lane kind;
     pthread_mutex_t lock;
     pthread_cond_t has_work, is_idle;
-    list jobs;
+    aabb_list jobs;
     size_t unfinished; /* queued or running */
     bool stopping;
     size_t count, max_count;
@@ -43,13 +43,13 @@ static void *serve(void *argument) {
     }
     pthread_mutex_lock(&pool->lock);
     while (!pool->stopping) {
-        list *link = list_pop_front(&pool->jobs);
+        aabb_link *link = aabb_list_pop_front(&pool->jobs);
         if (!link) {
             pthread_cond_wait(&pool->has_work, &pool->lock);
             continue;
         }
         pthread_mutex_unlock(&pool->lock);
-        job *work = OWNER_OF(link, job, link);
+        job *work = AABB_CONTAINER_OF(link, job, link);
         work->run(work, self->thread);
         pthread_mutex_lock(&pool->lock);
         if (--pool->unfinished == 0) {
@@ -85,7 +85,6 @@ workers *workers_new(engine *owner, lane kind, size_t max_threads) {
         .has_work = PTHREAD_COND_INITIALIZER,
         .is_idle = PTHREAD_COND_INITIALIZER,
     };
-    list_init(&pool->jobs);
     if (!add_worker(pool)) {
         workers_free(pool);
         return NULL;
@@ -95,7 +94,7 @@ workers *workers_new(engine *owner, lane kind, size_t max_threads) {
 
 void workers_post(workers *pool, job *work) {
     pthread_mutex_lock(&pool->lock);
-    list_push_back(&pool->jobs, &work->link);
+    aabb_list_push_back(&pool->jobs, &work->link);
     if (++pool->unfinished > pool->count && pool->count < pool->max_count) {
         add_worker(pool);
     }

@@ -3,7 +3,7 @@
 #ifndef SERVER_ENGINE_WORKERS_H
 #define SERVER_ENGINE_WORKERS_H
 
-#include "server/base/list.h"
+#include "core/memory/list.h"
 
 typedef struct engine engine;
 typedef struct engine_thread engine_thread;
@@ -17,7 +17,7 @@ typedef enum lane {
 
 /* It lives inside what it works on, so posting allocates nothing. */
 typedef struct job {
-    list link;
+    aabb_link link;
     void (*run)(struct job *self, engine_thread *thread);
 } job;
 

@@ -24,7 +24,7 @@ static void hand_to_worker(hosted_set *set) {
 static void release_role(hosted_set *set, bool wants_upkeep) {
     pthread_mutex_lock(&set->lock);
     set->wants_upkeep |= wants_upkeep;
-    bool more = set->wants_upkeep || !list_is_empty(&set->waiting) || set->turn.session;
+    bool more = set->wants_upkeep || !aabb_list_is_empty(&set->waiting) || set->turn.session;
     set->busy = more;
     pthread_mutex_unlock(&set->lock);
     if (more) {
@@ -45,13 +45,13 @@ void writer_request_upkeep(hosted_set *set) {
 
 static void put_back(hosted_set *set, task *request) {
     pthread_mutex_lock(&set->lock);
-    list_push_front(&set->waiting, &request->job.link);
+    aabb_list_push_front(&set->waiting, &request->job.link);
     pthread_mutex_unlock(&set->lock);
 }
 
 static bool has_line(hosted_set *set) {
     pthread_mutex_lock(&set->lock);
-    bool any = !list_is_empty(&set->waiting);
+    bool any = !aabb_list_is_empty(&set->waiting);
     pthread_mutex_unlock(&set->lock);
     return any;
 }
@@ -60,17 +60,16 @@ static bool has_line(hosted_set *set) {
  * can be used again. */
 static void unlist(hosted_set *set, task *last) {
     engine *self = set->owner;
-    list line;
-    list_init(&line);
+    aabb_list line = {0};
     tenure_end(set);
     registry_remove(self->sets, set);
     pthread_mutex_lock(&set->lock);
     set->unlisted = true;
     set->busy = false;
-    list_move_all(&line, &set->waiting);
+    aabb_list_move_all(&line, &set->waiting);
     pthread_mutex_unlock(&set->lock);
-    for (list *link; (link = list_pop_front(&line));) {
-        resubmit(self, OWNER_OF(link, task, job.link));
+    for (aabb_link *link; (link = aabb_list_pop_front(&line));) {
+        resubmit(self, AABB_CONTAINER_OF(link, task, job.link));
     }
     if (last) {
         set_hold_release(&last->hold);
@@ -166,19 +165,20 @@ static void wind_down(hosted_set *set) {
 }
 
 static void drain(job *work, engine_thread *thread) {
-    hosted_set *set = OWNER_OF(work, hosted_set, drain);
+    hosted_set *set = AABB_CONTAINER_OF(work, hosted_set, drain);
     bool just_kept_up = false; /* so that upkeep and writes alternate */
     for (aftermath after = AFTER_NOTHING; after != AFTER_SET_GONE;) {
         pthread_mutex_lock(&set->lock);
         set->wants_upkeep |= after == AFTER_UPKEEP_DUE;
-        list *link = set->wants_upkeep && !just_kept_up ? NULL : list_pop_front(&set->waiting);
+        aabb_link *link =
+            set->wants_upkeep && !just_kept_up ? NULL : aabb_list_pop_front(&set->waiting);
         just_kept_up = set->wants_upkeep && !link;
         set->wants_upkeep &= !just_kept_up;
         bool busy = set->busy = link || just_kept_up || set->turn.session;
         pthread_mutex_unlock(&set->lock);
         after = AFTER_NOTHING;
         if (link) {
-            after = write_one(thread, set, OWNER_OF(link, task, job.link));
+            after = write_one(thread, set, AABB_CONTAINER_OF(link, task, job.link));
         } else if (just_kept_up) {
             after = keep_up(set);
         } else if (busy) {
@@ -218,7 +218,7 @@ static hosted_set *join_line(engine *self, size_t stripe, task *request) {
         bool mine = !gone && !set->busy;
         set->busy |= mine;
         if (!gone && !mine) {
-            list_push_back(&set->waiting, &request->job.link);
+            aabb_list_push_back(&set->waiting, &request->job.link);
         }
         pthread_mutex_unlock(&set->lock);
         if (!gone) {

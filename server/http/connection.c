@@ -14,27 +14,27 @@ enum {
 
 bool http_connection_init(http_connection *self, loop_state *loop) {
     *self = (http_connection){.loop = loop, .parser = request_parser_new()};
-    list_init(&self->exchanges);
     return self->parser != NULL;
 }
 
-static exchange *exchange_at(const http_connection *self, const list *link) {
-    return link == &self->exchanges ? NULL : OWNER_OF(link, exchange, link);
+static exchange *exchange_at(const http_connection *self, const aabb_link *link) {
+    return link && link != &self->exchanges.sentinel ? AABB_CONTAINER_OF(link, exchange, link)
+                                                     : NULL;
 }
 
 static exchange *oldest(const http_connection *self) {
-    return exchange_at(self, self->exchanges.next);
+    return exchange_at(self, aabb_list_first(&self->exchanges));
 }
 
 static exchange *newest(const http_connection *self) {
-    return exchange_at(self, self->exchanges.previous);
+    return exchange_at(self, aabb_list_last(&self->exchanges));
 }
 
 static void forget(http_connection *self, exchange *done) {
     if (done == self->incoming) {
         self->incoming = NULL;
     }
-    list_remove(&done->link);
+    aabb_list_remove(&done->link);
     self->exchange_count--;
     exchange_end(done);
 }
@@ -49,7 +49,7 @@ static void cut_short(http_connection *self) {
 
 static exchange *begin_exchange(http_connection *self) {
     self->incoming = exchange_begin(self->loop, self);
-    list_push_back(&self->exchanges, &self->incoming->link);
+    aabb_list_push_back(&self->exchanges, &self->incoming->link);
     self->exchange_count++;
     return self->incoming;
 }

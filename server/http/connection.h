@@ -8,7 +8,7 @@
 struct http_connection {
     loop_state *loop;
     request_parser *parser;
-    list exchanges; /* unanswered, oldest first */
+    aabb_list exchanges; /* unanswered, oldest first */
     size_t exchange_count;
     exchange *incoming; /* the newest, until its body has ended */
     bool input_closed;  /* no further request will be read */

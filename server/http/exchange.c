@@ -32,7 +32,7 @@ bool exchange_signal(exchange *self, stream_signal kind) {
 }
 
 static void on_task_done(task *request) {
-    exchange *self = OWNER_OF(request, exchange, task);
+    exchange *self = AABB_CONTAINER_OF(request, exchange, task);
     if (self == being_submitted) {
         exchange_take_back(self);
     } else {

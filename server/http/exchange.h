@@ -18,7 +18,7 @@ typedef enum exchange_state {
 typedef struct http_connection http_connection;
 
 struct exchange {
-    list link; /* in its HTTP connection */
+    aabb_link link; /* in its HTTP connection */
     http_connection *owner;
     loop_state *loop;
     exchange *next; /* among the spares, or among those posted to the loop */

@@ -56,14 +56,14 @@ static void assign_to_loop(acceptor *self, int socket) {
 static void on_connections(uv_poll_t *poll, int status, int events);
 
 static void on_pause_over(uv_timer_t *timer) {
-    uv_poll_start(&OWNER_OF(timer, acceptor, pause)->poll, UV_READABLE, on_connections);
+    uv_poll_start(&AABB_CONTAINER_OF(timer, acceptor, pause)->poll, UV_READABLE, on_connections);
 }
 
 /* libuv's own accept drops clients silently when descriptors run out; here they wait. */
 static void on_connections(uv_poll_t *poll, int status, int events) {
     (void)status;
     (void)events;
-    acceptor *self = OWNER_OF(poll, acceptor, poll);
+    acceptor *self = AABB_CONTAINER_OF(poll, acceptor, poll);
     for (int socket; (socket = accept4(self->listener, NULL, NULL, SOCK_CLOEXEC)) >= 0;) {
         assign_to_loop(self, socket);
     }
@@ -102,7 +102,7 @@ static bool has_accepted_enough(const acceptor *self) {
 }
 
 static void on_drain_check(uv_timer_t *timer) {
-    acceptor *self = OWNER_OF(timer, acceptor, drain);
+    acceptor *self = AABB_CONTAINER_OF(timer, acceptor, drain);
     if (all_loops(self, loop_has_ended)) {
         uv_stop(&self->uv);
     } else if (self->phase < PHASE_ABORTING && uv_now(&self->uv) >= self->drain_ends_ms) {

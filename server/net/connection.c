@@ -23,7 +23,7 @@ typedef enum connection_state {
 typedef struct connection {
     uv_tcp_t tcp;
     connection_group *group;
-    list link, yield_link;
+    aabb_link link, yield_link;
     connection_state state;
     http_connection http;
 
@@ -52,7 +52,7 @@ static uint64_t now_ms(const connection *self) {
 
 static void free_when_released(connection *self) {
     if (http_connection_release(&self->http) && self->state == CONNECTION_CLOSED) {
-        list_remove(&self->link);
+        aabb_list_remove(&self->link);
         buffer_free(&self->unread);
         buffer_free(&self->unsent);
         aabb_free(self, sizeof *self);
@@ -69,7 +69,7 @@ static void on_closed(uv_handle_t *handle) {
 static void close_now(connection *self) {
     if (self->state < CONNECTION_CLOSING) {
         self->state = CONNECTION_CLOSING;
-        list_remove(&self->yield_link);
+        aabb_list_remove(&self->yield_link);
         uv_close((uv_handle_t *)&self->tcp, on_closed);
     }
 }
@@ -117,7 +117,7 @@ static void linger(connection *self) {
 }
 
 static void on_written(uv_write_t *write, int status) {
-    connection *self = OWNER_OF(write, connection, write);
+    connection *self = AABB_CONTAINER_OF(write, connection, write);
     buffer_free(&self->unsent);
     self->moved_ms = now_ms(self);
     if (status < 0) {
@@ -152,19 +152,18 @@ static bool flush(connection *self) {
 }
 
 static void resume_yielded(uv_idle_t *idle) {
-    connection_group *group = OWNER_OF(idle, connection_group, resumer);
-    list round;
-    list_init(&round);
-    list_move_all(&round, &group->yielded);
+    connection_group *group = AABB_CONTAINER_OF(idle, connection_group, resumer);
+    aabb_list round = {0};
+    aabb_list_move_all(&round, &group->yielded);
     uv_idle_stop(idle);
-    for (list *link; (link = list_pop_front(&round));) {
-        advance(OWNER_OF(link, connection, yield_link), (aabb_text){0});
+    for (aabb_link *link; (link = aabb_list_pop_front(&round));) {
+        advance(AABB_CONTAINER_OF(link, connection, yield_link), (aabb_text){0});
     }
 }
 
 static void yield(connection *self) {
-    list_remove(&self->yield_link);
-    list_push_back(&self->group->yielded, &self->yield_link);
+    aabb_list_remove(&self->yield_link);
+    aabb_list_push_back(&self->group->yielded, &self->yield_link);
     uv_idle_start(&self->group->resumer, resume_yielded);
 }
 
@@ -215,7 +214,7 @@ static void advance(connection *self, aabb_text fresh) {
 }
 
 void connection_resume(http_connection *http) {
-    connection *self = OWNER_OF(http, connection, http);
+    connection *self = AABB_CONTAINER_OF(http, connection, http);
     if (self->state == CONNECTION_OPEN) {
         self->moved_ms = self->unsent.length > 0 ? self->moved_ms : now_ms(self);
         advance(self, (aabb_text){0});
@@ -239,8 +238,7 @@ void connection_open(connection_group *group, int socket, bool over_limit) {
     }
     self->group = group;
     self->moved_ms = self->started_ms = now_ms(self);
-    list_init(&self->yield_link);
-    list_push_back(&group->all, &self->link);
+    aabb_list_push_back(&group->all, &self->link);
     uv_tcp_init(&group->uv, &self->tcp);
     self->tcp.data = self;
     if (!http_connection_init(&self->http, &group->state) || uv_tcp_open(&self->tcp, socket) != 0) {
@@ -302,8 +300,8 @@ static bool holds_up_stop(connection *self) {
 
 size_t connection_sweep(connection_group *group, sweep_rule rule) {
     size_t under_way = 0;
-    for (list *link = group->all.next; link != &group->all; link = link->next) {
-        connection *self = OWNER_OF(link, connection, link);
+    AABB_LIST_FOR_EACH (link, &group->all) {
+        connection *self = AABB_CONTAINER_OF(link, connection, link);
         if (self->state >= CONNECTION_CLOSING) {
             continue;
         }

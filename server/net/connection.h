@@ -19,7 +19,7 @@ typedef struct connection_group {
     uv_idle_t resumer; /* runs while any connection has yielded */
     server_state *server;
     loop_state state;
-    list all, yielded;
+    aabb_list all, yielded;
     buffer output;
     char input[READ_BYTES];
 } connection_group;

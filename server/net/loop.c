@@ -53,14 +53,14 @@ static void open_arrivals(loop *self) {
 }
 
 static void on_sweep(uv_timer_t *timer) {
-    loop *self = OWNER_OF(timer, loop, sweeper);
+    loop *self = AABB_CONTAINER_OF(timer, loop, sweeper);
     loop_phase phase = self->phase;
     open_arrivals(self);
     sweep_rule rule = phase == PHASE_ABORTING  ? SWEEP_ALL
                       : phase == PHASE_CLOSING ? SWEEP_IDLE
                                                : SWEEP_OVERDUE;
     self->quiet = connection_sweep(&self->group, rule) == 0 && self->group.state.draining;
-    if (phase >= PHASE_CLOSING && list_is_empty(&self->group.all)) {
+    if (phase >= PHASE_CLOSING && aabb_list_is_empty(&self->group.all)) {
         close_handles(self);
     }
 }
@@ -82,7 +82,7 @@ static exchange *take_finished(loop *self) {
 }
 
 static void on_wakeup(uv_async_t *wakeup) {
-    loop *self = OWNER_OF(wakeup, loop, wakeup);
+    loop *self = AABB_CONTAINER_OF(wakeup, loop, wakeup);
     if (self->phase != PHASE_SERVING && !self->group.state.draining) {
         self->group.state.draining = true;
         uv_timer_start(&self->sweeper, on_sweep, 0, STOPPING_SWEEP_MS);
@@ -105,7 +105,7 @@ static void wake(loop *self) {
 }
 
 static void post(loop_state *at, exchange *finished) {
-    loop *self = OWNER_OF(at, loop, group.state);
+    loop *self = AABB_CONTAINER_OF(at, loop, group.state);
     pthread_mutex_lock(&self->lock);
     finished->next = self->finished;
     self->finished = finished;
@@ -181,8 +181,6 @@ loop *loop_new(server_state *shared, size_t index) {
     }
     connection_group *group = &self->group;
     pthread_mutex_init(&self->lock, NULL);
-    list_init(&group->all);
-    list_init(&group->yielded);
     group->server = shared;
     group->state = (loop_state){
         .engine = engine_thread_for_loop(shared->engine, index),

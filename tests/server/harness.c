@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 static void post(loop_state *at, exchange *finished) {
-    harness *self = OWNER_OF(at, harness, loop);
+    harness *self = AABB_CONTAINER_OF(at, harness, loop);
     pthread_mutex_lock(&self->lock);
     finished->next = self->finished;
     self->finished = finished;

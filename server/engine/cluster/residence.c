@@ -20,7 +20,7 @@ typedef struct awaited_chore {
 } awaited_chore;
 
 static void on_chore_done(task *request) {
-    sem_post(&OWNER_OF(request, awaited_chore, request)->finished);
+    sem_post(&AABB_CONTAINER_OF(request, awaited_chore, request)->finished);
 }
 
 static bool follow(engine_thread *thread, aabb_text name, problem *error) {

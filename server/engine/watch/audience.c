@@ -11,7 +11,7 @@
 #define MAX_TIGHT_LAG_NS (100 * NS_PER_MS)
 
 typedef struct notice {
-    list link;
+    aabb_link link;
     const aabb_version *version; /* pinned */
     int64_t queued_ns;
 } notice;
@@ -25,9 +25,9 @@ struct audience {
     const aabb_version *told; /* pinned */
 
     /* Guarded by the set's lock. */
-    list notices;
-    list newcomers; /* by first revision */
-    list leavers;
+    aabb_list notices;
+    aabb_list newcomers; /* by first revision */
+    aabb_list leavers;
     bool busy;
     bool closed;         /* the watchers have been told that the set is gone */
     atomic_bool overrun; /* revisions have been dropped */
@@ -47,9 +47,6 @@ static audience *audience_new(hosted_set *set) {
     if (self) {
         *self = (audience){.set = set, .work.run = serve, .told = aabb_set_pin(set->boxes)};
         roster_init(&self->watchers);
-        list_init(&self->notices);
-        list_init(&self->newcomers);
-        list_init(&self->leavers);
     }
     return self;
 }
@@ -65,7 +62,7 @@ const aabb_version *audience_join(watcher *newcomer, problem *error) {
     } else if (set->audience || (set->audience = audience_new(set))) {
         first = aabb_set_pin(set->boxes);
         newcomer->first_revision = aabb_version_revision(first);
-        list_push_back(&set->audience->newcomers, &newcomer->link);
+        aabb_list_push_back(&set->audience->newcomers, &newcomer->link);
         wake(set->audience);
     } else {
         problem_no_memory(error);
@@ -78,11 +75,11 @@ void audience_leave(watcher *leaver) {
     hosted_set *set = leaver->hold.set;
     pthread_mutex_lock(&set->lock);
     if (leaver->admitted) {
-        list_push_back(&set->audience->leavers, &leaver->leaving_link);
+        aabb_list_push_back(&set->audience->leavers, &leaver->leaving_link);
         wake(set->audience);
     } else {
         /* The worker that is on its way to admit it keeps the audience, and so the set, alive. */
-        list_remove(&leaver->link);
+        aabb_list_remove(&leaver->link);
         watcher_free(leaver);
     }
     pthread_mutex_unlock(&set->lock);
@@ -90,11 +87,11 @@ void audience_leave(watcher *leaver) {
 
 /* Returns the pin, or NULL if there is no notice. */
 static const aabb_version *take_notice(audience *self) {
-    list *link = list_pop_front(&self->notices);
+    aabb_link *link = aabb_list_pop_front(&self->notices);
     if (!link) {
         return NULL;
     }
-    notice *oldest = OWNER_OF(link, notice, link);
+    notice *oldest = AABB_CONTAINER_OF(link, notice, link);
     const aabb_version *version = oldest->version;
     aabb_free(oldest, sizeof *oldest);
     return version;
@@ -106,14 +103,15 @@ static void move_on(audience *self, const aabb_version *pinned) {
 }
 
 static bool is_far_behind(const audience *self) {
-    return !list_is_empty(&self->notices) &&
-           clock_steady_ns() - OWNER_OF(self->notices.next, notice, link)->queued_ns >
+    return !aabb_list_is_empty(&self->notices) &&
+           clock_steady_ns() -
+                   AABB_CONTAINER_OF(aabb_list_first(&self->notices), notice, link)->queued_ns >
                (budget_is_tight() ? MAX_TIGHT_LAG_NS : MAX_LAG_NS);
 }
 
 static void drop_notices(audience *self) {
     self->overrun = true;
-    while (!list_is_empty(&self->notices)) {
+    while (!aabb_list_is_empty(&self->notices)) {
         aabb_version_unpin(take_notice(self));
     }
 }
@@ -124,7 +122,7 @@ static bool queue_notice(audience *self, const aabb_version *version) {
     budget_spend_on(purpose);
     if (added) {
         *added = (notice){.version = aabb_version_pin(version), .queued_ns = clock_steady_ns()};
-        list_push_back(&self->notices, &added->link);
+        aabb_list_push_back(&self->notices, &added->link);
     }
     return added != NULL;
 }
@@ -146,28 +144,28 @@ void audience_close(audience *self) {
 
 /* What the worker does next, having let go of the lock. */
 typedef struct errand {
-    list newcomers, leavers;
+    aabb_list newcomers, leavers;
     bool overrun;
     bool closed;
     const aabb_version *next; /* pinned */
 } errand;
 
 static void take_watchers(audience *self, errand *work) {
-    while (!list_is_empty(&self->newcomers)) {
-        watcher *oldest = OWNER_OF(self->newcomers.next, watcher, link);
+    while (!aabb_list_is_empty(&self->newcomers)) {
+        watcher *oldest = AABB_CONTAINER_OF(aabb_list_first(&self->newcomers), watcher, link);
         if (oldest->first_revision > aabb_version_revision(self->told)) {
             break;
         }
         oldest->admitted = true;
-        list_push_back(&work->newcomers, list_pop_front(&self->newcomers));
+        aabb_list_push_back(&work->newcomers, aabb_list_pop_front(&self->newcomers));
     }
-    list_move_all(&work->leavers, &self->leavers);
+    aabb_list_move_all(&work->leavers, &self->leavers);
 }
 
 /* Needs the lock. Returns whether there is anything to do. */
 static bool take_errand(audience *self, errand *work) {
-    list_init(&work->newcomers);
-    list_init(&work->leavers);
+    work->newcomers = (aabb_list){0};
+    work->leavers = (aabb_list){0};
     /* No writer may come to see it, least of all while the queue keeps memory from them. */
     if (is_far_behind(self)) {
         drop_notices(self);
@@ -181,17 +179,17 @@ static bool take_errand(audience *self, errand *work) {
     work->next = take_notice(self);
     work->closed = !work->next && !self->set->exists && !self->closed;
     self->closed |= work->closed;
-    return work->next || work->overrun || work->closed || !list_is_empty(&work->newcomers) ||
-           !list_is_empty(&work->leavers);
+    return work->next || work->overrun || work->closed || !aabb_list_is_empty(&work->newcomers) ||
+           !aabb_list_is_empty(&work->leavers);
 }
 
 static void run_errand(audience *self, errand *work) {
     roster *watchers = &self->watchers;
-    for (list *link; (link = list_pop_front(&work->newcomers));) {
-        roster_admit(watchers, OWNER_OF(link, watcher, link), self->told);
+    for (aabb_link *link; (link = aabb_list_pop_front(&work->newcomers));) {
+        roster_admit(watchers, AABB_CONTAINER_OF(link, watcher, link), self->told);
     }
-    for (list *link; (link = list_pop_front(&work->leavers));) {
-        roster_dismiss(watchers, OWNER_OF(link, watcher, leaving_link));
+    for (aabb_link *link; (link = aabb_list_pop_front(&work->leavers));) {
+        roster_dismiss(watchers, AABB_CONTAINER_OF(link, watcher, leaving_link));
     }
     if (work->overrun) {
         roster_end_all(watchers, PROBLEM_UNAVAILABLE, "the set's watches fell behind its writes");
@@ -209,7 +207,7 @@ static void run_errand(audience *self, errand *work) {
 
 static void serve(job *work, engine_thread *thread) {
     (void)thread;
-    audience *self = OWNER_OF(work, audience, work);
+    audience *self = AABB_CONTAINER_OF(work, audience, work);
     hosted_set *set = self->set;
     budget_purpose purpose = budget_spend_on(BUDGET_RELIEF);
     pthread_mutex_lock(&set->lock);

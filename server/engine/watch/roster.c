@@ -10,7 +10,6 @@ enum {
 
 void roster_init(roster *self) {
     *self = (roster){0};
-    list_init(&self->members);
 }
 
 void roster_destroy(roster *self) {
@@ -18,8 +17,8 @@ void roster_destroy(roster *self) {
 }
 
 void roster_end_all(roster *self, problem_kind kind, const char *detail) {
-    for (list *link = self->members.next; link != &self->members; link = link->next) {
-        feed_end(&OWNER_OF(link, watcher, link)->events, kind, detail);
+    AABB_LIST_FOR_EACH (link, &self->members) {
+        feed_end(&AABB_CONTAINER_OF(link, watcher, link)->events, kind, detail);
     }
     lookout_clear(&self->index);
 }
@@ -31,13 +30,13 @@ static void check_index(roster *self, bool sound) {
 }
 
 void roster_admit(roster *self, watcher *newcomer, const aabb_version *version) {
-    list_push_back(&self->members, &newcomer->link);
+    aabb_list_push_back(&self->members, &newcomer->link);
     self->count++;
     check_index(self, newcomer->events.ended || lookout_add(&self->index, newcomer, version));
 }
 
 void roster_dismiss(roster *self, watcher *leaver) {
-    list_remove(&leaver->link);
+    aabb_list_remove(&leaver->link);
     self->count--;
     check_index(self, lookout_remove(&self->index, leaver));
     watcher_free(leaver);
@@ -54,8 +53,8 @@ bool roster_is_untouched(const roster *self, const aabb_version *before,
 }
 
 static bool note_touched(void *touched, watcher *concerned) {
-    if (list_is_empty(&concerned->touched_link)) {
-        list_push_back(touched, &concerned->touched_link);
+    if (!aabb_link_is_listed(&concerned->touched_link)) {
+        aabb_list_push_back(touched, &concerned->touched_link);
     }
     return true;
 }
@@ -85,17 +84,16 @@ static void tell_one(watcher *member, const aabb_version *before, const aabb_ver
 
 void roster_tell(roster *self, const aabb_version *before, const aabb_version *after,
                  const atomic_bool *cancelled) {
-    list touched;
-    list_init(&touched);
+    aabb_list touched = {0};
     if (!lookout_search(&self->index, before, after, self->count * SEARCH_STEPS_PER_MEMBER,
                         note_touched, &touched)) {
-        for (list *link = self->members.next; link != &self->members; link = link->next) {
-            note_touched(&touched, OWNER_OF(link, watcher, link));
+        AABB_LIST_FOR_EACH (link, &self->members) {
+            note_touched(&touched, AABB_CONTAINER_OF(link, watcher, link));
         }
     }
     buffer event = {0};
-    for (list *link; (link = list_pop_front(&touched));) {
-        watcher *member = OWNER_OF(link, watcher, touched_link);
+    for (aabb_link *link; (link = aabb_list_pop_front(&touched));) {
+        watcher *member = AABB_CONTAINER_OF(link, watcher, touched_link);
         if (!member->events.ended) {
             tell_one(member, before, after, cancelled, &event);
             check_index(self, lookout_update(&self->index, member, after));

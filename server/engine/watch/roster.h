@@ -6,7 +6,7 @@
 #include "server/engine/watch/lookout.h"
 
 typedef struct roster {
-    list members;
+    aabb_list members;
     size_t count;
     lookout index;
 } roster;

@@ -9,11 +9,11 @@
 #include <inttypes.h>
 
 static stream_state next_piece(stream *base, buffer *out) {
-    return feed_next(&OWNER_OF(base, watcher, base)->events, out);
+    return feed_next(&AABB_CONTAINER_OF(base, watcher, base)->events, out);
 }
 
 static void take_signal(stream *base, stream_signal kind) {
-    feed_signal(&OWNER_OF(base, watcher, base)->events, kind);
+    feed_signal(&AABB_CONTAINER_OF(base, watcher, base)->events, kind);
 }
 
 /* It is asked only of a stream that its client is not taking, and then it holds a backlog. */
@@ -23,7 +23,7 @@ static bool is_stale(const stream *base) {
 }
 
 static void leave(stream *base) {
-    watcher *self = OWNER_OF(base, watcher, base);
+    watcher *self = AABB_CONTAINER_OF(base, watcher, base);
     self->hold.set->owner->stats.watch_count--;
     feed_abandon(&self->events);
     audience_leave(self);
@@ -53,7 +53,6 @@ static watcher *watcher_new(const engine *owner, task *request) {
     request->hold = (set_hold){0};
     request->arena = (arena){0};
     feed_init(&self->events, request, (int64_t)owner->settings.heartbeat_ms);
-    list_init(&self->touched_link);
     return self;
 }
 

@@ -16,7 +16,7 @@ typedef struct watcher {
     uint64_t first_revision; /* it is told of those after this */
 
     /* Its audience's. */
-    list link, leaving_link, touched_link;
+    aabb_link link, leaving_link, touched_link;
     bool admitted;  /* guarded by the set's lock */
     aabb_box reach; /* as it is indexed */
 } watcher;

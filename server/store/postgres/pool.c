@@ -20,8 +20,6 @@ static const char session_settings[] =
 
 bool pool_init(pg_pool *pool, const char *url, size_t max_taken, problem *error) {
     *pool = (pg_pool){.url = url, .max_taken = max_taken};
-    list_init(&pool->idle);
-    list_init(&pool->line);
     return (uv_mutex_init(&pool->lock) == 0 && uv_cond_init(&pool->granted) == 0) ||
            problem_no_memory(error);
 }
@@ -32,8 +30,8 @@ static void session_free(shared_session *session) {
 }
 
 static void close_idle(pg_pool *pool) {
-    for (list *link; (link = list_pop_front(&pool->idle));) {
-        session_free(OWNER_OF(link, shared_session, link));
+    for (aabb_link *link; (link = aabb_list_pop_front(&pool->idle));) {
+        session_free(AABB_CONTAINER_OF(link, shared_session, link));
     }
 }
 
@@ -46,15 +44,15 @@ void pool_destroy(pg_pool *pool) {
 /* These need the lock. */
 
 typedef struct applicant {
-    list link;
+    aabb_link link;
     size_t max_taken;
     bool has_place;
 } applicant;
 
 /* A place is handed on rather than left free, or a busy set would take it straight back. */
 static void grant_places(pg_pool *pool) {
-    for (list *link = pool->line.next; link != &pool->line; link = link->next) {
-        applicant *waiting = OWNER_OF(link, applicant, link);
+    AABB_LIST_FOR_EACH (link, &pool->line) {
+        applicant *waiting = AABB_CONTAINER_OF(link, applicant, link);
         if (!waiting->has_place && pool->taken < waiting->max_taken) {
             pool->taken++;
             waiting->has_place = true;
@@ -65,13 +63,13 @@ static void grant_places(pg_pool *pool) {
 
 static bool await_place(pg_pool *pool, pool_use use, problem *error) {
     applicant self = {.max_taken = pool->max_taken + (use == POOL_READING)};
-    list_push_back(&pool->line, &self.link);
+    aabb_list_push_back(&pool->line, &self.link);
     grant_places(pool);
     int64_t deadline_ns = clock_steady_ns() + PG_WAIT_MS * NS_PER_MS;
     for (int64_t left_ns; !self.has_place && (left_ns = deadline_ns - clock_steady_ns()) > 0;) {
         uv_cond_timedwait(&pool->granted, &pool->lock, (uint64_t)left_ns);
     }
-    list_remove(&self.link);
+    aabb_list_remove(&self.link);
     return self.has_place ||
            problem_set(error, PROBLEM_UNAVAILABLE,
                        "all connections to the database are busy (--postgres-connections)");
@@ -85,8 +83,8 @@ static void free_place(pg_pool *pool, pool_use use) {
 }
 
 static shared_session *take_idle(pg_pool *pool) {
-    for (list *link; (link = list_pop_front(&pool->idle));) {
-        shared_session *session = OWNER_OF(link, shared_session, link);
+    for (aabb_link *link; (link = aabb_list_pop_front(&pool->idle));) {
+        shared_session *session = AABB_CONTAINER_OF(link, shared_session, link);
         if (pg_listen(&session->db, 0)) {
             return session;
         }
@@ -162,7 +160,7 @@ bool pool_give_back(shared_session *session, problem *error) {
     uv_mutex_lock(&pool->lock);
     free_place(pool, session->use);
     if (sound) {
-        list_push_front(&pool->idle, &session->link);
+        aabb_list_push_front(&pool->idle, &session->link);
     } else {
         /* If the server has gone silent, each idle connection would cost a whole wait. */
         if (!session->db.refused) {

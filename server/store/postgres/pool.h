@@ -5,7 +5,7 @@
 #ifndef SERVER_STORE_POSTGRES_POOL_H
 #define SERVER_STORE_POSTGRES_POOL_H
 
-#include "server/base/list.h"
+#include "core/memory/list.h"
 #include "server/store/postgres/pg.h"
 #include "server/store/shared.h"
 
@@ -22,7 +22,7 @@ typedef enum pool_use {
 
 struct shared_session {
     pg db;
-    list link; /* among the idle */
+    aabb_link link; /* among the idle */
     struct pg_pool *pool;
     pool_use use;
     uint32_t lock_key;
@@ -35,8 +35,8 @@ typedef struct pg_pool {
 
     uv_mutex_t lock;
     uv_cond_t granted;
-    list idle;
-    list line; /* of those who wait for a place */
+    aabb_list idle;
+    aabb_list line; /* of those who wait for a place */
     size_t taken;
     bool was_reached, is_away, is_being_tried;
     int64_t next_try_ns;

@@ -37,7 +37,7 @@ static aabb_set *control_set;
 static const aabb_version *control_version;
 
 static size_t step_loop(caller *as_caller) {
-    loop *self = OWNER_OF(as_caller, loop, as_caller);
+    loop *self = AABB_CONTAINER_OF(as_caller, loop, as_caller);
     const http_pipeline *requests = &self->pipelines[self->next++ % PIPELINES];
     const char *output = harness_serve(&self->server, buffer_text(&requests->bytes), SIZE_MAX);
     size_t successes = 0;
@@ -51,7 +51,7 @@ static size_t step_loop(caller *as_caller) {
 }
 
 static size_t step_control(caller *as_caller) {
-    control *self = OWNER_OF(as_caller, control, as_caller);
+    control *self = AABB_CONTAINER_OF(as_caller, control, as_caller);
     const aabb_scope scope = {.versions = &control_version, .version_count = 1};
     for (size_t i = 0; i < PIPELINE_REQUESTS; i++) {
         aabb_segment segment = traffic_segment(self->boxes, &self->random);
