@@ -1,8 +1,8 @@
 /* Sends each task to the thread and the code that suit it. */
-#include "server/engine/decode.h"
-#include "server/engine/reads.h"
+#include "server/engine/calls/decode.h"
+#include "server/engine/read/reads.h"
 #include "server/engine/state.h"
-#include "server/engine/writer.h"
+#include "server/engine/write/writer.h"
 
 /* For the disk, for locks that can be held for long, or for their own size. */
 static bool may_wait_long(const route *to) {
@@ -19,8 +19,8 @@ static bool suits_loop(const task *request) {
 static bool writes(const task *request) {
     route_kind kind = request->route.kind;
     return request->call ? call_writes(request->call)
-                         : request->load || request->chore != CHORE_NONE || kind == ROUTE_PUT_SET ||
-                               kind == ROUTE_DELETE_SET;
+                         : request->load || request->internal != INTERNAL_NONE ||
+                               kind == ROUTE_PUT_SET || kind == ROUTE_DELETE_SET;
 }
 
 void engine_dispatch(engine_thread *thread, task *request) {
@@ -30,10 +30,10 @@ void engine_dispatch(engine_thread *thread, task *request) {
     } else if (writes(request) && request->read_only) {
         problem_set(&request->problem, PROBLEM_FORBIDDEN, "this token allows reading only");
         task_finish(request);
-    } else if (request->min_revision > 0 && !lobby_admit(thread, request)) {
+    } else if (request->min_revision > 0 && !pending_reads_admit(thread, request)) {
         return;
     } else if (writes(request)) {
-        if (retries_admit(thread->engine->retries, request)) {
+        if (idempotency_admit(thread->engine->idempotency, request)) {
             writer_submit(thread, request);
         }
     } else if (to->kind == ROUTE_LIST_SETS) {
@@ -61,7 +61,8 @@ void engine_submit(engine_thread *thread, task *request) {
     if (suits_loop(request)) {
         engine_dispatch(thread, request);
     } else {
-        engine_defer(may_wait_long(&request->route) ? self->patient : self->brisk, request);
+        engine_defer(may_wait_long(&request->route) ? self->background : self->interactive,
+                     request);
     }
 }
 
@@ -92,5 +93,5 @@ static void run_feed(job *work, engine_thread *thread) {
 
 void engine_feed(engine_thread *thread, task *request) {
     request->job.run = run_feed;
-    workers_post(thread->engine->patient, &request->job);
+    workers_post(thread->engine->background, &request->job);
 }

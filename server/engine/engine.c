@@ -1,9 +1,9 @@
 #include "server/engine/engine.h"
 
 #include "core/memory/memory.h"
-#include "server/engine/housekeeper.h"
 #include "server/engine/restore.h"
 #include "server/engine/state.h"
+#include "server/engine/upkeep/housekeeper.h"
 
 enum {
     /* So that one large set's snapshot does not hold up all the others. */
@@ -14,14 +14,14 @@ enum {
 };
 
 static bool start_threads(engine *self) {
-    self->brisk = workers_new(self, LANE_BRISK, MAX_WORKERS);
-    self->patient = workers_new(self, LANE_PATIENT, MAX_WORKERS);
-    self->lobby = lobby_new(self);
-    if (!self->brisk || !self->patient || !self->lobby) {
+    self->interactive = workers_new(self, LANE_INTERACTIVE, MAX_WORKERS);
+    self->background = workers_new(self, LANE_BACKGROUND, MAX_WORKERS);
+    self->pending = pending_reads_new(self);
+    if (!self->interactive || !self->background || !self->pending) {
         return false;
     }
     if (self->store) {
-        self->compactors = workers_new(self, LANE_PATIENT, MAX_COMPACTORS);
+        self->compactors = workers_new(self, LANE_BACKGROUND, MAX_COMPACTORS);
         self->committer = committer_new(self->store, &self->stats.commit_durations);
         if (!self->compactors || !self->committer) {
             return false;
@@ -37,8 +37,8 @@ static bool start(engine *self, problem *error) {
     const engine_settings *settings = &self->settings;
     self->sets = registry_new(self, settings->loop_count + 1,
                               settings->max_sets + (self->is_shared ? MAX_NAMES_ASKED : 0));
-    self->retries = retries_new(self);
-    if (!self->sets || !self->retries) {
+    self->idempotency = idempotency_new(self);
+    if (!self->sets || !self->idempotency) {
         return problem_no_memory(error);
     }
     if (self->store && !self->is_shared && !restore_engine(self, error)) {
@@ -82,16 +82,17 @@ void engine_free(engine *self) {
     self->stopping = true;
     follower_free(self->follower);
     expiry_free(self->expiry);
-    waiter_free(self->housekeeper);
+    background_thread_free(self->housekeeper);
     /* One pool's jobs can post to another. */
-    while (had_work(self->patient) || had_work(self->brisk) || had_work(self->compactors)) {
+    while (had_work(self->background) || had_work(self->interactive) ||
+           had_work(self->compactors)) {
     }
     committer_free(self->committer);
-    lobby_free(self->lobby);
+    pending_reads_free(self->pending);
     workers_free(self->compactors);
-    workers_free(self->patient);
-    workers_free(self->brisk);
-    retries_free(self->retries);
+    workers_free(self->background);
+    workers_free(self->interactive);
+    idempotency_free(self->idempotency);
     registry_free(self->sets);
     if (self->store) {
         self->store->methods->close(self->store);

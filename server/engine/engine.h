@@ -6,7 +6,7 @@
 #ifndef SERVER_ENGINE_ENGINE_H
 #define SERVER_ENGINE_ENGINE_H
 
-#include "server/engine/task.h"
+#include "server/engine/task/task.h"
 
 typedef struct engine_settings {
     uint64_t loop_count;

@@ -1,17 +1,17 @@
 #include "server/engine/restore.h"
 
+#include "server/base/budget.h"
 #include "server/base/clock.h"
 #include "server/base/log.h"
-#include "server/engine/budget.h"
-#include "server/engine/intake.h"
-#include "server/engine/publish.h"
 #include "server/engine/state.h"
+#include "server/engine/write/log_apply.h"
+#include "server/engine/write/publish.h"
 
 static bool restore_boxes(store *source, hosted_set *set, const stored_set *stored,
                           problem *error) {
-    intake records = {.set = set};
-    bool read = source->methods->read(source, stored, intake_piece, &records, error);
-    return intake_end(&records, read, error);
+    log_apply records = {.set = set};
+    bool read = source->methods->read(source, stored, log_apply_piece, &records, error);
+    return log_apply_end(&records, read, error);
 }
 
 static bool restore_set(void *context, const stored_set *stored, problem *error) {
@@ -33,9 +33,9 @@ bool restore_engine(engine *self, problem *error) {
     const store_methods *methods = self->store->methods;
     int64_t began_ns = clock_steady_ns();
     budget_purpose before = budget_spend_on(BUDGET_RESTORE);
-    bool restored =
-        methods->each_set(self->store, restore_set, self, error) &&
-        methods->each_reply(self->store, store_clock_ms(), retries_restore, self->retries, error);
+    bool restored = methods->each_set(self->store, restore_set, self, error) &&
+                    methods->each_reply(self->store, store_clock_ms(), idempotency_restore,
+                                        self->idempotency, error);
     budget_spend_on(before);
     if (restored && self->stats.set_count > 0) {
         log_line(LOG_INFO, "restored %zu sets with %zu boxes in %d ms",

@@ -3,21 +3,21 @@
 #ifndef SERVER_ENGINE_STATE_H
 #define SERVER_ENGINE_STATE_H
 
-#include "server/base/waiter.h"
+#include "server/base/background_thread.h"
 #include "server/engine/cluster/follower.h"
 #include "server/engine/engine.h"
-#include "server/engine/expiry.h"
-#include "server/engine/lobby.h"
-#include "server/engine/registry.h"
+#include "server/engine/read/pending_reads.h"
+#include "server/engine/sets/registry.h"
+#include "server/engine/upkeep/expiry.h"
 
 struct engine {
     engine_settings settings;
     registry *sets;
-    retries *retries;
-    workers *brisk, *patient, *compactors;
-    waiter *housekeeper;
+    idempotency_table *idempotency;
+    workers *interactive, *background, *compactors;
+    background_thread *housekeeper;
     expiry *expiry;
-    lobby *lobby;
+    pending_reads *pending;
     store *store; /* NULL with --memory, like the next */
     committer *committer;
     bool is_shared;     /* the store is */
@@ -25,7 +25,7 @@ struct engine {
     atomic_bool stopping;
     char padding[CACHE_LINE_BYTES]; /* every read uses the above, and writes change the below */
     engine_stats stats;
-    atomic_size_t waiting_writers; /* in residence_fetch */
+    atomic_size_t waiting_writers; /* in set_cache_fetch */
 };
 
 /* Takes a task from wherever it has got to, on any thread. */

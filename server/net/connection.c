@@ -1,7 +1,7 @@
 #include "server/net/connection.h"
 
 #include "core/memory/memory.h"
-#include "server/engine/budget.h"
+#include "server/base/budget.h"
 
 #include <unistd.h>
 

@@ -1,5 +1,6 @@
-/* The store that several daemons share, on PostgreSQL. Beyond store.h, it lets them take turns at
- * writing a set and follow each other's writes. Safe on any thread, a session on one at a time.
+/* The store that several daemons share, on PostgreSQL. Beyond store.h, it gives them a write lock
+ * for each set, and lets them follow each other's writes. Safe on any thread, a session on one at a
+ * time.
  *
  * Every call blocks, but gives up after a few seconds without progress. */
 #ifndef SERVER_STORE_SHARED_H
@@ -13,27 +14,27 @@ store *shared_store_open(const char *url, size_t max_sessions, problem *error);
 
 typedef struct shared_session shared_session;
 
-/* Sessions for turns never use up the connections, so the holder of one may wait for a session of
- * the other kind. NULL, with the problem. */
-shared_session *shared_begin(store *base, bool for_turn, problem *error);
+/* Sessions for writing never use up the connections, so the holder of one may wait for a session
+ * for reading. NULL, with the problem. */
+shared_session *shared_begin(store *base, bool for_writing, problem *error);
 /* Lets go of its lock, if it has one. If `written` is not NULL, tells every daemon that this set
  * has changed; a revision of 0 stands for any change but one to its boxes. */
 void shared_end(shared_session *session, const stored_set *written);
 
 /* What the store has under a name. */
-typedef struct set_standing {
+typedef struct stored_state {
     bool exists;
     stored_set set;         /* but for its name */
     uint64_t base_revision; /* of its last whole record */
     bool has_diverged;      /* it has the `known` set, but without that revision as it is known */
     uint64_t set_count;     /* of all sets, if this one does not exist */
-} set_standing;
+} stored_state;
 
-/* `known` is the name, with what the caller has of it. A session for a turn first waits until it
- * may write that name, which lasts until it ends or has been idle for ten seconds. A commit that
- * has lost its turn fails, since its revision does not follow. Also sets the store's clock. */
-bool shared_look(shared_session *session, const stored_set *known, set_standing *standing,
-                 problem *error);
+/* `known` is the name, with what the caller has of it. A session for writing first waits for
+ * the write lock on that name, and has it until it ends or has been idle for ten seconds. A commit
+ * that has lost the lock fails, since its revision does not follow. Also sets the store's clock. */
+bool shared_get_state(shared_session *session, const stored_set *known, stored_state *state,
+                      problem *error);
 /* The records after that revision, up to set->revision; or from the last whole one if those are no
  * longer kept, as for revision 0. */
 bool shared_read(shared_session *session, const stored_set *set, uint64_t after,
@@ -42,12 +43,12 @@ bool shared_read(shared_session *session, const stored_set *set, uint64_t after,
 bool shared_find_reply(shared_session *session, aabb_text key, store_reply_visitor *visit,
                        void *context, problem *error);
 
-typedef void shared_news_visitor(void *context, aabb_text name, uint64_t revision);
+typedef void shared_notification_visitor(void *context, aabb_text name, uint64_t revision);
 
 /* A session that only hears what shared_end tells. NULL, with the problem. */
 shared_session *shared_subscribe(store *base, problem *error);
 /* Waits that long at most, and visits what has been told. False once the connection is lost. */
-bool shared_listen(shared_session *session, int timeout_ms, shared_news_visitor *visit,
+bool shared_listen(shared_session *session, int timeout_ms, shared_notification_visitor *visit,
                    void *context);
 void shared_unsubscribe(shared_session *session);
 

@@ -17,7 +17,8 @@ uint64_t store_new_id(void) {
     return bits >> 1;
 }
 
-/* News that was slow sets it back, which is heeded only if it is too far back to be just that. */
+/* A slow reply from the database sets it back, which is heeded only if it is too far back to be
+ * just that. */
 #define CLOCK_TOLERANCE_US 20000
 
 static _Atomic int64_t clock_lead_us;

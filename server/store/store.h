@@ -113,7 +113,7 @@ struct store {
 uint64_t store_new_id(void);
 
 /* The time that deadlines and first revisions go by: this machine's, until a shared store sets it
- * to the database's. It is set late rather than early, by the time that the news took. */
+ * to the database's. It is set late rather than early, by the time that the reply took. */
 int64_t store_clock_us(void);
 void store_clock_set(int64_t now_us);
 

@@ -1,15 +1,15 @@
 #include "server/engine/cluster/catch_up.h"
 
 #include "core/set/staging.h"
+#include "server/base/budget.h"
 #include "server/base/log.h"
-#include "server/engine/budget.h"
-#include "server/engine/intake.h"
-#include "server/engine/publish.h"
+#include "server/engine/write/log_apply.h"
+#include "server/engine/write/publish.h"
 
 static stored_set as_known(hosted_set *set) {
     stored_set known = hosted_set_as_stored(set, aabb_version_revision(aabb_set_tip(set->boxes)));
     known.id = set->exists ? set->id : 0;
-    known.mark = set->ledger.mark;
+    known.mark = set->log.mark;
     return known;
 }
 
@@ -23,7 +23,7 @@ static bool start_afresh(hosted_set *set, uint64_t revision, problem *error) {
     set->boxes = empty;
     set->revision = revision;
     pthread_mutex_lock(&set->lock);
-    set->ledger = (set_ledger){0};
+    set->log = (set_log){0};
     pthread_mutex_unlock(&set->lock);
     return true;
 }
@@ -33,17 +33,17 @@ static bool start_afresh(hosted_set *set, uint64_t revision, problem *error) {
 static bool read_records(hosted_set *set, shared_session *session, const stored_set *stored,
                          problem *error) {
     uint64_t after = set->exists ? aabb_version_revision(aabb_set_tip(set->boxes)) : 0;
-    intake records = {.set = set, .by_revision = set->exists};
-    budget_purpose before = budget_spend_on(set->exists ? BUDGET_RELIEF : BUDGET_GROWTH);
-    bool read = shared_read(session, stored, after, intake_piece, &records, error);
-    read = intake_end(&records, read, error);
+    log_apply records = {.set = set, .by_revision = set->exists};
+    budget_purpose before = budget_spend_on(set->exists ? BUDGET_RECLAIM : BUDGET_GROWTH);
+    bool read = shared_read(session, stored, after, log_apply_piece, &records, error);
+    read = log_apply_end(&records, read, error);
     budget_spend_on(before);
     return read;
 }
 
-static bool load(hosted_set *set, shared_session *session, const set_standing *standing,
+static bool load(hosted_set *set, shared_session *session, const stored_state *state,
                  problem *error) {
-    const stored_set *stored = &standing->set;
+    const stored_set *stored = &state->set;
     bool durable = stored->options.durable;
     if (!start_afresh(set, durable ? 0 : (uint64_t)store_clock_us(), error) ||
         (durable && !read_records(set, session, stored, error))) {
@@ -56,17 +56,17 @@ static bool load(hosted_set *set, shared_session *session, const set_standing *s
 /* Another daemon's snapshot has replaced the log that the ledger counts. */
 static void note_base(hosted_set *set, uint64_t base_revision) {
     pthread_mutex_lock(&set->lock);
-    set_ledger *ledger = &set->ledger;
-    if (base_revision > ledger->whole_revision && !ledger->compacting) {
-        ledger->whole_revision = base_revision;
-        ledger->stored_bytes = ledger->live_bytes;
+    set_log *log = &set->log;
+    if (base_revision > log->whole_revision && !log->compacting) {
+        log->whole_revision = base_revision;
+        log->stored_bytes = log->live_bytes;
     }
     pthread_mutex_unlock(&set->lock);
 }
 
-static bool follow(hosted_set *set, shared_session *session, const set_standing *standing,
+static bool follow(hosted_set *set, shared_session *session, const stored_state *state,
                    problem *error) {
-    const stored_set *stored = &standing->set;
+    const stored_set *stored = &state->set;
     if (!problem_check(error, aabb_set_keep_history(set->boxes, stored->options.history))) {
         return false;
     }
@@ -75,30 +75,30 @@ static bool follow(hosted_set *set, shared_session *session, const set_standing 
     if (is_behind && !read_records(set, session, stored, error)) {
         return false;
     }
-    note_base(set, standing->base_revision);
+    note_base(set, state->base_revision);
     publish_standing(set, true, stored->options);
     return true;
 }
 
 bool catch_up(hosted_set *set, shared_session *session, uint64_t *set_count, problem *error) {
     stored_set known = as_known(set);
-    set_standing standing = {0};
+    stored_state state = {0};
     set->is_stale = false;
-    if (!shared_look(session, &known, &standing, error)) {
+    if (!shared_get_state(session, &known, &state, error)) {
         return false;
     }
-    *set_count = standing.set_count;
-    if (set->exists && standing.has_diverged) {
+    *set_count = state.set_count;
+    if (set->exists && state.has_diverged) {
         log_line(LOG_WARN, "the database has lost writes to set %.*s, which is loaded anew",
                  TEXT_ARGS(known.name));
         publish_unload(set);
-    } else if (set->exists && standing.set.id != set->id) {
+    } else if (set->exists && state.set.id != set->id) {
         publish_standing(set, false, known.options);
-    } else if (!standing.exists) {
+    } else if (!state.exists) {
         return start_afresh(set, (uint64_t)store_clock_us(), error);
     } else {
-        return (set->exists || load(set, session, &standing, error)) &&
-               follow(set, session, &standing, error);
+        return (set->exists || load(set, session, &state, error)) &&
+               follow(set, session, &state, error);
     }
     return true;
 }

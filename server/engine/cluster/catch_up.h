@@ -3,7 +3,7 @@
 #ifndef SERVER_ENGINE_CLUSTER_CATCH_UP_H
 #define SERVER_ENGINE_CLUSTER_CATCH_UP_H
 
-#include "server/engine/hosted_set.h"
+#include "server/engine/sets/hosted_set.h"
 #include "server/store/shared.h"
 
 /* A set that did not exist here is loaded, if the store has it. One that did may end, as when it

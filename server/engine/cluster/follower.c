@@ -1,10 +1,10 @@
 #include "server/engine/cluster/follower.h"
 
 #include "core/memory/memory.h"
+#include "server/base/budget.h"
 #include "server/base/clock.h"
-#include "server/engine/budget.h"
 #include "server/engine/state.h"
-#include "server/engine/writer.h"
+#include "server/engine/write/writer.h"
 #include "server/store/shared.h"
 
 #define POLL_INTERVAL_NS NS_PER_SECOND
@@ -18,16 +18,16 @@ enum {
 
 struct follower {
     engine *owner;
-    waiter *listener, *poller;
+    background_thread *listener, *poller;
     uint64_t round; /* the poller's */
 };
 
 void follower_nudge(hosted_set *set) {
     set->is_stale = true;
-    writer_request_upkeep(set);
+    writer_request_maintenance(set);
 }
 
-static void on_news(void *context, aabb_text name, uint64_t revision) {
+static void on_notification(void *context, aabb_text name, uint64_t revision) {
     const follower *self = context;
     set_hold hold;
     if (registry_peek(self->owner->sets, name, &hold)) {
@@ -38,16 +38,16 @@ static void on_news(void *context, aabb_text name, uint64_t revision) {
     }
 }
 
-static void listen_for_news(waiter *thread, void *context) {
+static void listen_for_changes(background_thread *thread, void *context) {
     follower *self = context;
     shared_session *session = NULL;
-    budget_spend_on(BUDGET_RELIEF);
-    while (waiter_sleep(thread, 0)) {
+    budget_spend_on(BUDGET_RECLAIM);
+    while (background_thread_sleep(thread, 0)) {
         problem ignored; /* the store logs that it is away */
         session = session ? session : shared_subscribe(self->owner->store, &ignored);
         if (!session) {
-            waiter_sleep(thread, RETRY_NS);
-        } else if (!shared_listen(session, LISTEN_MS, on_news, self)) {
+            background_thread_sleep(thread, RETRY_NS);
+        } else if (!shared_listen(session, LISTEN_MS, on_notification, self)) {
             shared_unsubscribe(session);
             session = NULL;
         }
@@ -62,7 +62,7 @@ static bool agrees(hosted_set *set, const stored_set *stored) {
     bool same = set->exists && set->id == stored->id &&
                 hosted_set_options(set).history == stored->options.history &&
                 (!stored->options.durable ||
-                 (set->revision == stored->revision && set->ledger.mark == stored->mark));
+                 (set->revision == stored->revision && set->log.mark == stored->mark));
     pthread_mutex_unlock(&set->lock);
     return same;
 }
@@ -84,11 +84,11 @@ static void nudge_unless_agreed(void *context, hosted_set *set) {
     }
 }
 
-static void poll_and_tidy(waiter *thread, void *context) {
+static void poll_and_tidy(background_thread *thread, void *context) {
     follower *self = context;
     store *source = self->owner->store;
-    budget_spend_on(BUDGET_RELIEF);
-    while (waiter_sleep(thread, POLL_INTERVAL_NS)) {
+    budget_spend_on(BUDGET_RECLAIM);
+    while (background_thread_sleep(thread, POLL_INTERVAL_NS)) {
         problem ignored;
         self->round++;
         if (source->methods->each_set(source, compare, self, &ignored)) {
@@ -106,8 +106,8 @@ follower *follower_new(engine *owner) {
         return NULL;
     }
     self->owner = owner;
-    self->listener = waiter_new(listen_for_news, self);
-    self->poller = waiter_new(poll_and_tidy, self);
+    self->listener = background_thread_new(listen_for_changes, self);
+    self->poller = background_thread_new(poll_and_tidy, self);
     if (!self->listener || !self->poller) {
         follower_free(self);
         return NULL;
@@ -117,8 +117,8 @@ follower *follower_new(engine *owner) {
 
 void follower_free(follower *self) {
     if (self) {
-        waiter_free(self->listener);
-        waiter_free(self->poller);
+        background_thread_free(self->listener);
+        background_thread_free(self->poller);
         aabb_free(self, sizeof *self);
     }
 }

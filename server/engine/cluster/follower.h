@@ -4,7 +4,7 @@
 #ifndef SERVER_ENGINE_CLUSTER_FOLLOWER_H
 #define SERVER_ENGINE_CLUSTER_FOLLOWER_H
 
-#include "server/engine/hosted_set.h"
+#include "server/engine/sets/hosted_set.h"
 
 typedef struct follower follower;
 

@@ -2,9 +2,9 @@
 
 #include "core/memory/memory.h"
 #include "server/base/clock.h"
-#include "server/engine/execute.h"
+#include "server/engine/calls/execute.h"
 #include "server/engine/state.h"
-#include "server/engine/watch/audience.h"
+#include "server/engine/watch/set_watches.h"
 
 #include <inttypes.h>
 
@@ -26,7 +26,7 @@ static void leave(stream *base) {
     watcher *self = AABB_CONTAINER_OF(base, watcher, base);
     self->hold.set->owner->stats.watch_count--;
     feed_abandon(&self->events);
-    audience_leave(self);
+    set_watches_leave(self);
 }
 
 static watcher *watcher_new(const engine *owner, task *request) {
@@ -102,7 +102,7 @@ static bool join(const engine *owner, task *request) {
     if (!self) {
         return problem_no_memory(&request->problem);
     }
-    const aabb_version *first = audience_join(self, &request->problem);
+    const aabb_version *first = set_watches_join(self, &request->problem);
     if (!first) {
         watcher_free(self);
         return false;

@@ -1,5 +1,5 @@
 #include "core/memory/memory.h"
-#include "server/store/postgres/state.h"
+#include "server/store/postgres/internal.h"
 
 static void close_store(store *base) {
     pool_destroy(postgres_pool_of(base));

@@ -158,7 +158,7 @@ void pg_flush(pg *db) {
 
 bool pg_next(pg *db) {
     for (bool answered = false; !pg_failed(db);) {
-        PQsetSingleRowMode(db->connection); /* which heeds it only as a statement's turn begins */
+        PQsetSingleRowMode(db->connection); /* which heeds it only as a statement's results begin */
         ExecStatusType status = advance(db);
         if (status == PGRES_SINGLE_TUPLE) {
             return true;

@@ -43,16 +43,16 @@ void pool_destroy(pg_pool *pool) {
 
 /* These need the lock. */
 
-typedef struct applicant {
+typedef struct place_request {
     aabb_link link;
     size_t max_taken;
     bool has_place;
-} applicant;
+} place_request;
 
 /* A place is handed on rather than left free, or a busy set would take it straight back. */
 static void grant_places(pg_pool *pool) {
-    AABB_LIST_FOR_EACH (link, &pool->line) {
-        applicant *waiting = AABB_CONTAINER_OF(link, applicant, link);
+    AABB_LIST_FOR_EACH (link, &pool->queue) {
+        place_request *waiting = AABB_CONTAINER_OF(link, place_request, link);
         if (!waiting->has_place && pool->taken < waiting->max_taken) {
             pool->taken++;
             waiting->has_place = true;
@@ -62,8 +62,8 @@ static void grant_places(pg_pool *pool) {
 }
 
 static bool await_place(pg_pool *pool, pool_use use, problem *error) {
-    applicant self = {.max_taken = pool->max_taken + (use == POOL_READING)};
-    aabb_list_push_back(&pool->line, &self.link);
+    place_request self = {.max_taken = pool->max_taken + (use == POOL_READING)};
+    aabb_list_push_back(&pool->queue, &self.link);
     grant_places(pool);
     int64_t deadline_ns = clock_steady_ns() + PG_WAIT_MS * NS_PER_MS;
     for (int64_t left_ns; !self.has_place && (left_ns = deadline_ns - clock_steady_ns()) > 0;) {
@@ -95,24 +95,24 @@ static shared_session *take_idle(pg_pool *pool) {
 
 /* Clients get less than the log does, since libpq's message names hosts and users. */
 static void note_attempt(pg_pool *pool, const pg *db) {
-    if (pg_failed(db) && pool->was_reached && !pool->is_away) {
+    if (pg_failed(db) && pool->was_reached && !pool->is_unreachable) {
         log_line(LOG_ERROR, "cannot reach %s", db->failure.detail);
-    } else if (!pg_failed(db) && pool->is_away) {
+    } else if (!pg_failed(db) && pool->is_unreachable) {
         log_line(LOG_INFO, "the database is back");
     }
-    pool->absence = db->failure;
+    pool->connect_failure = db->failure;
     if (pool->was_reached) {
-        problem_set(&pool->absence, PROBLEM_UNAVAILABLE, "the database cannot be reached");
+        problem_set(&pool->connect_failure, PROBLEM_UNAVAILABLE, "the database cannot be reached");
     }
-    pool->is_away = pg_failed(db);
-    pool->was_reached |= !pool->is_away;
+    pool->is_unreachable = pg_failed(db);
+    pool->was_reached |= !pool->is_unreachable;
     pool->next_try_ns = clock_steady_ns() + RETRY_NS;
 }
 
 /* Lets go of the lock meanwhile. */
 static shared_session *connect_anew(pg_pool *pool, problem *error) {
-    if (pool->is_away && (pool->is_being_tried || clock_steady_ns() < pool->next_try_ns)) {
-        *error = pool->absence;
+    if (pool->is_unreachable && (pool->is_being_tried || clock_steady_ns() < pool->next_try_ns)) {
+        *error = pool->connect_failure;
         return NULL;
     }
     shared_session *session = aabb_alloc_zeroed(sizeof *session);
@@ -130,8 +130,8 @@ static shared_session *connect_anew(pg_pool *pool, problem *error) {
     uv_mutex_lock(&pool->lock);
     pool->is_being_tried = false;
     note_attempt(pool, &session->db);
-    if (pool->is_away) {
-        *error = pool->absence;
+    if (pool->is_unreachable) {
+        *error = pool->connect_failure;
         session_free(session);
         return NULL;
     }

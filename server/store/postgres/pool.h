@@ -13,8 +13,8 @@
 
 typedef enum pool_use {
     /* It may wait for a reading while it is held, as when a write needs another set loaded. */
-    POOL_TURN,
-    /* It has one place more than turns can fill. */
+    POOL_WRITING,
+    /* It has one place more than writing can fill. */
     POOL_READING,
     /* It does not count and never waits: for one of the few threads that the others wait for. */
     POOL_RESERVED,
@@ -36,11 +36,11 @@ typedef struct pg_pool {
     uv_mutex_t lock;
     uv_cond_t granted;
     aabb_list idle;
-    aabb_list line; /* of those who wait for a place */
+    aabb_list queue; /* of those who wait for a place */
     size_t taken;
-    bool was_reached, is_away, is_being_tried;
+    bool was_reached, is_unreachable, is_being_tried;
     int64_t next_try_ns;
-    problem absence;
+    problem connect_failure;
 } pg_pool;
 
 /* The URL is borrowed for the pool's life. */

@@ -1,4 +1,4 @@
-#include "server/store/postgres/state.h"
+#include "server/store/postgres/internal.h"
 
 #include <inttypes.h>
 

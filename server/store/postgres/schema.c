@@ -1,4 +1,4 @@
-#include "server/store/postgres/state.h"
+#include "server/store/postgres/internal.h"
 
 /* A set that was dropped has no name, until its log has been removed. A revision has a record of
  * its changes, a whole one, or both; the log that counts begins at the last whole one. */

@@ -1,5 +1,5 @@
 /* Every daemon tidies, and passes over the rows that another has in hand. */
-#include "server/store/postgres/state.h"
+#include "server/store/postgres/internal.h"
 
 /* Each of these removes a bounded number of rows, and says whether it came to that bound. */
 

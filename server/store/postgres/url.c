@@ -1,6 +1,6 @@
 /* libpq's errors quote hosts, ports, users and databases. A slip in a URL can move its password
  * into one of those, so such a URL never reaches a connection. */
-#include "server/store/postgres/state.h"
+#include "server/store/postgres/internal.h"
 
 static bool is_ambiguous(const char *url) {
     const char *authority = strstr(url, "://");

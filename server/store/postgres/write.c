@@ -1,6 +1,6 @@
 /* A write that does not follow what is stored puts a NULL where none may be, which fails the whole
  * transaction. */
-#include "server/store/postgres/state.h"
+#include "server/store/postgres/internal.h"
 
 #define INSERT_RECORD                                                                              \
     "INSERT INTO aabbd.log (set_id, revision, mark, whole, run, part_count, checksum, bytes)"

@@ -1,7 +1,7 @@
 #include "server/store/embedded.h"
 
 #include "core/memory/memory.h"
-#include "server/store/sqlite/state.h"
+#include "server/store/sqlite/internal.h"
 #include "server/store/sqlite/write_ahead.h"
 
 #include <unistd.h>

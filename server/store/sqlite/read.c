@@ -1,4 +1,4 @@
-#include "server/store/sqlite/state.h"
+#include "server/store/sqlite/internal.h"
 
 #include <inttypes.h>
 

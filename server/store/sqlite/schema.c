@@ -1,4 +1,4 @@
-#include "server/store/sqlite/state.h"
+#include "server/store/sqlite/internal.h"
 
 #define APPLICATION_ID 0x61616262 /* "aabb" */
 

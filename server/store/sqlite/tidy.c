@@ -1,7 +1,7 @@
 /* Garbage is removed a little at a time, between commits, so that dropping a large set keeps no
  * writer waiting. What is left to do is noted in temporary tables: they roll back with a failed
  * commit, cost no disk, and can be worked out again after a crash. */
-#include "server/store/sqlite/state.h"
+#include "server/store/sqlite/internal.h"
 
 #define STEP_BYTES (4 * MIB)
 

@@ -1,4 +1,4 @@
-#include "server/store/sqlite/state.h"
+#include "server/store/sqlite/internal.h"
 
 /* Kept free on the disk, so that a set can still be dropped when all else is refused. */
 #define RESERVE_BYTES (2 * MIB)

@@ -1,0 +1,29 @@
+/* Shares --max-memory out, so that when it runs short what grows a set fails first, and what
+ * shrinks one last. It is process-wide, like the count that it guards. Safe on any thread. */
+#ifndef SERVER_BASE_BUDGET_H
+#define SERVER_BASE_BUDGET_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* What a thread is allocating for. */
+typedef enum budget_purpose {
+    BUDGET_SERVING, /* connections, reads, parsing: up to the limit */
+    BUDGET_GROWTH,  /* writes: stops short of it, leaving room to serve */
+    BUDGET_RECLAIM, /* deletes and upkeep, which copy before they free: a quarter past it */
+    BUDGET_RESTORE, /* what the store holds, which must open whole: no limit */
+} budget_purpose;
+
+/* Before any other thread starts. Without it there is no limit. */
+void budget_install(uint64_t max_bytes);
+/* Call it once the store is restored. If that alone passed the limit, serving gets its room on top,
+ * or nothing could be read or deleted. Returns whether it did. */
+bool budget_allow_for_restored(void);
+/* Sets the calling thread's purpose, at first BUDGET_SERVING, and returns the one that it had. */
+budget_purpose budget_spend_on(budget_purpose purpose);
+/* Whether a write could have this much now. */
+bool budget_could_grow_by(uint64_t bytes);
+/* Whether writes have been refused memory within the last second. */
+bool budget_is_tight(void);
+
+#endif

@@ -1,0 +1,147 @@
+#include "server/engine/calls/decode.h"
+
+#include "proto/base/gzip.h"
+#include "server/base/budget.h"
+#include "server/engine/state.h"
+#include "server/engine/upkeep/reclaimer.h"
+
+enum {
+    QUICK_BODY_BYTES = 32 * 1024,
+    /* Between looks at memory, and at whether the task is cancelled. */
+    BULK_STEP_BYTES = 16 * 1024,
+    GZIP_STEP_BYTES = 256, /* which can inflate to a thousand times more */
+};
+
+bool decode_is_quick(const task *request) {
+    return request->body.length <= QUICK_BODY_BYTES && !request->gzip &&
+           !route_is_bulk(&request->route);
+}
+
+static bool feed_reader(engine *self, task *request) {
+    if (!request->bulk) {
+        request->bulk =
+            bulk_reader_new(request->gzip, self->settings.max_bulk_bytes, store_clock_ms());
+    }
+    if (!request->bulk || request->body.failed) {
+        return problem_no_memory(&request->problem);
+    }
+    aabb_text rest = buffer_text(&request->body);
+    request->body.length = 0;
+    request_key_mix(&request->key, rest);
+    size_t step_bytes = request->gzip ? GZIP_STEP_BYTES : BULK_STEP_BYTES;
+    while (!request->cancelled) {
+        aabb_text step = {rest.bytes, rest.length < step_bytes ? rest.length : step_bytes};
+        if (step.length == 0) {
+            return true;
+        }
+        reclaim_make_room(self, NULL, bulk_reader_count(request->bulk));
+        if (!bulk_reader_feed(request->bulk, step, &request->problem)) {
+            return false;
+        }
+        rest = (aabb_text){rest.bytes + step.length, rest.length - step.length};
+    }
+    return problem_set(&request->problem, PROBLEM_UNAVAILABLE, "the upload was abandoned");
+}
+
+bool decode_bulk_piece(engine *self, task *request) {
+    budget_purpose before = budget_spend_on(BUDGET_GROWTH);
+    bool fed = feed_reader(self, request);
+    budget_spend_on(before);
+    return fed;
+}
+
+static bool inflate_body(engine *self, task *request) {
+    buffer plain = {0};
+    if (!gzip_inflate(buffer_text(&request->body), self->settings.max_body_bytes, &plain,
+                      &request->problem)) {
+        buffer_free(&plain);
+        return false;
+    }
+    buffer_free(&request->body);
+    request->body = plain;
+    return true;
+}
+
+static void decode_json(task *request) {
+    const route *to = &request->route;
+    aabb_text body = buffer_text(&request->body);
+    arena *memory = &request->arena;
+    problem *error = &request->problem;
+    switch (to->kind) {
+    case ROUTE_OP:
+        request->call = call_decode(to->op, body, memory, error);
+        break;
+    case ROUTE_WATCH:
+        request->watch = watch_decode(body, memory, error);
+        break;
+    case ROUTE_GET_ITEM:
+        request->call = call_decode_item_get(route_id(to), memory, error);
+        break;
+    case ROUTE_PUT_ITEM:
+        request->call = call_decode_item_put(route_id(to), body, memory, error);
+        break;
+    case ROUTE_DELETE_ITEM:
+        if (call_refuse_members(body, memory, error)) {
+            request->call = call_decode_item_delete(route_id(to), memory, error);
+        }
+        break;
+    case ROUTE_DELETE_SET:
+        call_refuse_members(body, memory, error);
+        break;
+    case ROUTE_PUT_SET:
+        set_options_decode(body, memory, &request->options, error);
+        break;
+    default:
+        break;
+    }
+}
+
+/* A large body may be a write's, so history makes way for it. Returns whether to try again. */
+static bool found_more_memory(engine *self, task *request, int round) {
+    if (request->problem.kind != PROBLEM_OUT_OF_MEMORY || decode_is_quick(request) ||
+        request->read_only || round == RECLAIM_ROUNDS) {
+        return false;
+    }
+    arena_reset(&request->arena);
+    if (!reclaim_some(self, NULL)) {
+        return false;
+    }
+    request->problem.kind = PROBLEM_NONE;
+    return true;
+}
+
+static void decode_body(engine *self, task *request) {
+    int round = 0;
+    while (request->gzip && request->body.length > 0 && !inflate_body(self, request)) {
+        if (!found_more_memory(self, request, round++)) {
+            return;
+        }
+    }
+    request_key_mix(&request->key, buffer_text(&request->body));
+    do {
+        decode_json(request);
+    } while (found_more_memory(self, request, round++));
+}
+
+bool decode_task(engine *self, task *request) {
+    if (request->decoded || task_failed(request)) {
+        return !task_failed(request);
+    }
+    request->decoded = true;
+    if (request->body.failed) {
+        problem_no_memory(&request->problem);
+    } else if (route_is_bulk(&request->route)) {
+        if (decode_bulk_piece(self, request)) {
+            request->load = bulk_reader_finish(request->bulk, &request->problem);
+        }
+    } else {
+        decode_body(self, request);
+    }
+    request->min_revision = request->call    ? call_min_revision(request->call)
+                            : request->watch ? watch_min_revision(request->watch)
+                                             : 0;
+    if (request->route.min_revision > request->min_revision) {
+        request->min_revision = request->route.min_revision;
+    }
+    return !task_failed(request);
+}

@@ -1,0 +1,60 @@
+#include "server/engine/read/export.h"
+
+#include "core/memory/memory.h"
+#include "proto/bulk/bulk_writer.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+enum {
+    PIECE_BYTES = 48 * 1024
+};
+
+typedef struct export {
+    stream base;
+    set_hold hold;
+    bulk_writer writer;
+    char headers[96];
+}
+export;
+
+static stream_state export_next(stream *base, buffer *out) {
+    export *self = AABB_CONTAINER_OF(base, export, base);
+    return bulk_writer_next(&self->writer, out, PIECE_BYTES) ? STREAM_MORE : STREAM_ENDED;
+}
+
+static bool export_is_stale(const stream *base) {
+    const export *self = AABB_CONTAINER_OF(base, export, base);
+    const aabb_version *current = aabb_set_pin(self->hold.set->boxes);
+    bool stale = current != self->writer.version || !self->hold.set->exists;
+    aabb_version_unpin(current);
+    return stale;
+}
+
+static void export_free(stream *base) {
+    export *self = AABB_CONTAINER_OF(base, export, base);
+    aabb_version_unpin(self->writer.version);
+    set_hold_release(&self->hold);
+    aabb_free(self, sizeof *self);
+}
+
+stream *export_new(set_hold *hold, const aabb_version *version) {
+    export *self = aabb_alloc_zeroed(sizeof *self);
+    if (!self) {
+        return NULL;
+    }
+    snprintf(self->headers, sizeof self->headers,
+             "Aabbd-Revision: %" PRIu64 "\r\nAabbd-Count: %zu\r\n", aabb_version_revision(version),
+             aabb_version_count(version));
+    self->base = (stream){
+        .content_type = TEXT("application/x-ndjson"),
+        .headers = aabb_text_of(self->headers),
+        .next = export_next,
+        .is_stale = export_is_stale,
+        .free = export_free,
+    };
+    self->writer.version = aabb_version_pin(version);
+    self->hold = *hold;
+    *hold = (set_hold){0};
+    return &self->base;
+}

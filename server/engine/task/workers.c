@@ -1,0 +1,128 @@
+#include "server/engine/task/workers.h"
+
+#include "core/memory/memory.h"
+#include "server/engine/task/thread_state.h"
+
+#include <pthread.h>
+#include <sys/resource.h>
+
+enum {
+    BACKGROUND_NICENESS = 5
+};
+
+typedef struct worker {
+    workers *pool;
+    engine_thread *thread;
+    pthread_t id;
+} worker;
+
+struct workers {
+    engine *owner;
+    lane kind;
+    pthread_mutex_t lock;
+    pthread_cond_t has_work, is_idle;
+    aabb_list jobs;
+    size_t unfinished; /* queued or running */
+    bool stopping;
+    size_t count, max_count;
+    worker member[MAX_WORKERS];
+};
+
+static void lower_priority(void) {
+#ifdef __linux__
+    /* Linux keeps a niceness for each thread; elsewhere this would slow the whole process. */
+    setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + BACKGROUND_NICENESS);
+#endif
+}
+
+static void *serve(void *argument) {
+    const worker *self = argument;
+    workers *pool = self->pool;
+    if (pool->kind == LANE_BACKGROUND) {
+        lower_priority();
+    }
+    pthread_mutex_lock(&pool->lock);
+    while (!pool->stopping) {
+        aabb_link *link = aabb_list_pop_front(&pool->jobs);
+        if (!link) {
+            pthread_cond_wait(&pool->has_work, &pool->lock);
+            continue;
+        }
+        pthread_mutex_unlock(&pool->lock);
+        job *work = AABB_CONTAINER_OF(link, job, link);
+        work->run(work, self->thread);
+        pthread_mutex_lock(&pool->lock);
+        if (--pool->unfinished == 0) {
+            pthread_cond_broadcast(&pool->is_idle);
+        }
+    }
+    pthread_mutex_unlock(&pool->lock);
+    return NULL;
+}
+
+static bool add_worker(workers *pool) {
+    worker *added = &pool->member[pool->count];
+    added->pool = pool;
+    added->thread = engine_thread_for_worker(pool->owner, pool->kind);
+    if (!added->thread || pthread_create(&added->id, NULL, serve, added) != 0) {
+        engine_thread_free(added->thread);
+        return false;
+    }
+    pool->count++;
+    return true;
+}
+
+workers *workers_new(engine *owner, lane kind, size_t max_threads) {
+    workers *pool = aabb_alloc(sizeof *pool);
+    if (!pool) {
+        return NULL;
+    }
+    *pool = (workers){
+        .owner = owner,
+        .kind = kind,
+        .max_count = max_threads,
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .has_work = PTHREAD_COND_INITIALIZER,
+        .is_idle = PTHREAD_COND_INITIALIZER,
+    };
+    if (!add_worker(pool)) {
+        workers_free(pool);
+        return NULL;
+    }
+    return pool;
+}
+
+void workers_post(workers *pool, job *work) {
+    pthread_mutex_lock(&pool->lock);
+    aabb_list_push_back(&pool->jobs, &work->link);
+    if (++pool->unfinished > pool->count && pool->count < pool->max_count) {
+        add_worker(pool);
+    }
+    pthread_mutex_unlock(&pool->lock);
+    pthread_cond_signal(&pool->has_work);
+}
+
+bool workers_wait_idle(workers *pool) {
+    pthread_mutex_lock(&pool->lock);
+    bool was_busy = pool->unfinished > 0;
+    while (pool->unfinished > 0) {
+        pthread_cond_wait(&pool->is_idle, &pool->lock);
+    }
+    pthread_mutex_unlock(&pool->lock);
+    return was_busy;
+}
+
+void workers_free(workers *pool) {
+    if (!pool) {
+        return;
+    }
+    pthread_mutex_lock(&pool->lock);
+    pool->stopping = true;
+    pthread_cond_broadcast(&pool->has_work);
+    pthread_mutex_unlock(&pool->lock);
+    for (size_t i = 0; i < pool->count; i++) {
+        pthread_join(pool->member[i].id, NULL);
+        engine_thread_free(pool->member[i].thread);
+    }
+    aabb_free(pool, sizeof *pool);
+}

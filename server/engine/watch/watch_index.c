@@ -1,0 +1,101 @@
+#include "server/engine/watch/watch_index.h"
+
+#include "core/set/staging.h"
+
+void watch_index_clear(watch_index *index) {
+    aabb_set_free(index->reaches);
+    aabb_set_free(index->anchors);
+    *index = (watch_index){0};
+}
+
+/* An empty box removes it. */
+static bool place(aabb_set **set, watcher *placed, aabb_box box) {
+    *set = *set ? *set : aabb_set_new(0);
+    aabb_draft *draft = *set ? aabb_draft_begin(*set) : NULL;
+    if (!draft) {
+        return false;
+    }
+    aabb_item item = {.id = {(const char *)&placed, sizeof placed}, .box = box};
+    aabb_status status =
+        aabb_box_is_empty(box) ? aabb_draft_delete(draft, item.id) : aabb_draft_put(draft, &item);
+    (status == AABB_OK ? aabb_draft_commit : aabb_draft_drop)(draft);
+    return status == AABB_OK || status == AABB_NOT_FOUND;
+}
+
+/* Two ids may share a point, which only costs a watcher a look. */
+static aabb_box point_for(aabb_text id) {
+    aabb_vec point = aabb_vec_of(store_checksum_bytes(0, id), 0, 0);
+    return (aabb_box){point, point};
+}
+
+bool watch_index_update(watch_index *index, watcher *moved, const aabb_version *version) {
+    aabb_box was = moved->reach;
+    moved->reach = watch_reach(moved->query, version);
+    return aabb_box_equals(was, moved->reach) || place(&index->reaches, moved, moved->reach);
+}
+
+bool watch_index_add(watch_index *index, watcher *added, const aabb_version *version) {
+    aabb_text anchor = watch_anchor(added->query);
+    return watch_index_update(index, added, version) &&
+           (anchor.length == 0 || place(&index->anchors, added, point_for(anchor)));
+}
+
+bool watch_index_remove(watch_index *index, watcher *removed) {
+    return (!index->reaches || place(&index->reaches, removed, aabb_box_empty())) &&
+           (!index->anchors || place(&index->anchors, removed, aabb_box_empty()));
+}
+
+typedef struct search {
+    const watch_index *index;
+    size_t allowance;
+    watch_index_visitor *visit;
+    void *context;
+    bool going;
+} search;
+
+static bool spend(search *self) {
+    self->going = self->going && self->allowance-- > 0;
+    return self->going;
+}
+
+static bool visit_hit(void *context, const aabb_hit *hit) {
+    search *self = context;
+    watcher *concerned;
+    memcpy(&concerned, aabb_entry_id(hit->entry).bytes, sizeof concerned);
+    self->going = self->visit(self->context, concerned);
+    return spend(self);
+}
+
+static void visit_meeting(search *self, const aabb_set *set, aabb_box box) {
+    if (set && self->going) {
+        const aabb_version *version = aabb_set_tip(set);
+        aabb_region area = {.relation = AABB_INTERSECTING, .shape = AABB_SHAPE_BOX, .box = box};
+        aabb_visit_region(&(aabb_scope){.versions = &version, .version_count = 1}, &area, visit_hit,
+                          self);
+    }
+}
+
+static bool visit_change(void *context, const aabb_entry *before, const aabb_entry *after) {
+    search *self = context;
+    const watch_index *index = self->index;
+    aabb_box was = aabb_entry_box(before ? before : after);
+    aabb_box is = aabb_entry_box(after ? after : before);
+    /* Most changes are short moves, for which one query does. */
+    if (aabb_box_intersects(was, is)) {
+        visit_meeting(self, index->reaches, aabb_box_include(was, is));
+    } else {
+        visit_meeting(self, index->reaches, was);
+        visit_meeting(self, index->reaches, is);
+    }
+    if (index->anchors) {
+        visit_meeting(self, index->anchors, point_for(aabb_entry_id(before ? before : after)));
+    }
+    return spend(self);
+}
+
+bool watch_index_search(const watch_index *index, const aabb_version *before,
+                        const aabb_version *after, size_t allowance, watch_index_visitor *visit,
+                        void *context) {
+    search self = {index, allowance, visit, context, true};
+    return aabb_version_diff(before, after, visit_change, &self);
+}

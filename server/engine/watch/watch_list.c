@@ -1,0 +1,104 @@
+#include "server/engine/watch/watch_list.h"
+
+#include "server/base/budget.h"
+
+enum {
+    QUICK_CHECK_CHANGES = 128,
+    /* With more changes and visits for each member than this, it is cheaper to ask them all. */
+    SEARCH_STEPS_PER_MEMBER = 64,
+};
+
+void watch_list_init(watch_list *self) {
+    *self = (watch_list){0};
+}
+
+void watch_list_destroy(watch_list *self) {
+    watch_index_clear(&self->index);
+}
+
+void watch_list_end_all(watch_list *self, problem_kind kind, const char *detail) {
+    AABB_LIST_FOR_EACH (link, &self->members) {
+        feed_end(&AABB_CONTAINER_OF(link, watcher, link)->events, kind, detail);
+    }
+    watch_index_clear(&self->index);
+}
+
+static void check_index(watch_list *self, bool sound) {
+    if (!sound) {
+        watch_list_end_all(self, PROBLEM_UNAVAILABLE, "there is not enough memory for the watches");
+    }
+}
+
+void watch_list_add(watch_list *self, watcher *added, const aabb_version *version) {
+    aabb_list_push_back(&self->members, &added->link);
+    self->count++;
+    check_index(self, added->events.ended || watch_index_add(&self->index, added, version));
+}
+
+void watch_list_remove(watch_list *self, watcher *removed) {
+    aabb_list_remove(&removed->link);
+    self->count--;
+    check_index(self, watch_index_remove(&self->index, removed));
+    watcher_free(removed);
+}
+
+static bool stop_at_first(void *context, watcher *concerned) {
+    (void)context, (void)concerned;
+    return false;
+}
+
+bool watch_list_is_untouched(const watch_list *self, const aabb_version *before,
+                             const aabb_version *after) {
+    return watch_index_search(&self->index, before, after, QUICK_CHECK_CHANGES, stop_at_first,
+                              NULL);
+}
+
+static bool note_touched(void *touched, watcher *concerned) {
+    if (!aabb_link_is_listed(&concerned->touched_link)) {
+        aabb_list_push_back(touched, &concerned->touched_link);
+    }
+    return true;
+}
+
+static void end_for(watcher *failed, problem_kind kind) {
+    if (kind == PROBLEM_TOO_LARGE) {
+        feed_end(&failed->events, kind, "a change is over the limit of a reply (--max-reply)");
+    } else if (kind == PROBLEM_BAD_VALUE) {
+        feed_end(&failed->events, kind, "the region's center has moved past 1e15");
+    } else {
+        feed_end(&failed->events, PROBLEM_UNAVAILABLE, "a change took too much time or memory");
+    }
+}
+
+static void notify_one(watcher *member, const aabb_version *before, const aabb_version *after,
+                       const atomic_bool *cancelled, buffer *event) {
+    problem error;
+    budget_purpose purpose = budget_spend_on(BUDGET_SERVING);
+    buffer_reset(event, SIZE_MAX);
+    if (!watcher_write_event(member, before, after, cancelled, event, &error)) {
+        end_for(member, error.kind);
+    } else if (event->length > 0) {
+        feed_add(&member->events, buffer_text(event));
+    }
+    budget_spend_on(purpose);
+}
+
+void watch_list_notify(watch_list *self, const aabb_version *before, const aabb_version *after,
+                       const atomic_bool *cancelled) {
+    aabb_list touched = {0};
+    if (!watch_index_search(&self->index, before, after, self->count * SEARCH_STEPS_PER_MEMBER,
+                            note_touched, &touched)) {
+        AABB_LIST_FOR_EACH (link, &self->members) {
+            note_touched(&touched, AABB_CONTAINER_OF(link, watcher, link));
+        }
+    }
+    buffer event = {0};
+    for (aabb_link *link; (link = aabb_list_pop_front(&touched));) {
+        watcher *member = AABB_CONTAINER_OF(link, watcher, touched_link);
+        if (!member->events.ended) {
+            notify_one(member, before, after, cancelled, &event);
+            check_index(self, watch_index_update(&self->index, member, after));
+        }
+    }
+    buffer_free(&event);
+}

@@ -1,0 +1,116 @@
+#include "server/engine/write/change.h"
+
+#include "core/set/staging.h"
+#include "server/engine/sets/registry.h"
+
+enum {
+    /* About a millisecond's worth. Larger rebuilds wait until the reply is on its way. */
+    MAX_REBUILD_BOXES = 4096
+};
+
+bool task_may_create_set(const task *request) {
+    return request->route.kind == ROUTE_PUT_SET || route_is_bulk(&request->route);
+}
+
+static bool check_existence(task *request, const hosted_set *set) {
+    if (set->exists) {
+        return execute_precondition(request, aabb_set_tip(set->boxes));
+    }
+    /* A revision names a set that existed, so a write that gives one must not make another. */
+    return (task_may_create_set(request) && !request->route.has_if_revision) ||
+           registry_no_such_set(hosted_set_name(set), &request->problem);
+}
+
+static bool configure(task *request, const hosted_set *set, set_change *change) {
+    const set_options_change *asked = &request->options;
+    if (asked->has_durable && set->exists && asked->to.durable != change->options.durable) {
+        return problem_set(&request->problem, PROBLEM_OPTION_CONFLICT,
+                           "durable is %s and cannot change; drop the set and create it again",
+                           change->options.durable ? "true" : "false");
+    }
+    if (asked->has_durable) {
+        change->options.durable = asked->to.durable;
+    }
+    if (asked->has_history) {
+        change->options.history = asked->to.history;
+    }
+    const aabb_version *tip = aabb_set_tip(set->boxes);
+    set_info_write(&request->reply, hosted_set_name(set), change->options, tip,
+                   aabb_version_revision(tip));
+    return true;
+}
+
+/* The reply is the set's last description. */
+static bool drop(task *request, const hosted_set *set, set_change *change) {
+    const aabb_version *tip = aabb_set_tip(set->boxes);
+    set_info_write(&request->reply, hosted_set_name(set), change->options, tip,
+                   aabb_version_revision(tip));
+    change->exists = false;
+    return true;
+}
+
+static bool load(task *request, const hosted_set *set, const set_change *change) {
+    aabb_status status = request->route.kind == ROUTE_BULK_REPLACE
+                             ? aabb_draft_replace(change->draft, request->load)
+                             : aabb_draft_upsert(change->draft, request->load);
+    if (status == AABB_OK) {
+        set_info_write(&request->reply, hosted_set_name(set), change->options,
+                       aabb_draft_version(change->draft),
+                       aabb_version_revision(aabb_set_tip(set->boxes)) + 1);
+    }
+    return problem_check(&request->problem, status);
+}
+
+/* Finding nothing due is a refusal, so that it makes no revision. */
+static bool expire(task *request, const set_change *change) {
+    size_t count;
+    return problem_check(&request->problem,
+                         aabb_draft_expire(change->draft, store_clock_ms(), &count)) &&
+           (count > 0 ||
+            problem_set(&request->problem, PROBLEM_EXPECTATION_FAILED, "nothing is due"));
+}
+
+static outcome outcome_of(bool answered) {
+    return answered ? OUTCOME_ANSWERED : OUTCOME_FAILED;
+}
+
+static outcome edit(engine_thread *thread, task *request, const hosted_set *set,
+                    set_change *change) {
+    change->draft = aabb_draft_begin(set->boxes);
+    if (!change->draft) {
+        return outcome_of(problem_no_memory(&request->problem));
+    }
+    if (request->load) {
+        return outcome_of(load(request, set, change));
+    }
+    aabb_draft_postpone_rebuilds(change->draft, MAX_REBUILD_BOXES);
+    if (request->internal == INTERNAL_EXPIRE) {
+        return outcome_of(expire(request, change));
+    }
+    outcome result = execute_call(thread, request, aabb_set_tip(set->boxes), change->draft);
+    engine_thread_release(thread);
+    return result;
+}
+
+outcome change_prepare(engine_thread *thread, task *request, set_change *change) {
+    const hosted_set *set = request->hold.set;
+    *change = (set_change){.exists = true, .options = set->options};
+    if (!check_existence(request, set)) {
+        return OUTCOME_FAILED;
+    }
+    outcome result;
+    if (request->route.kind == ROUTE_PUT_SET) {
+        result = outcome_of(configure(request, set, change));
+    } else if (request->route.kind == ROUTE_DELETE_SET) {
+        result = outcome_of(drop(request, set, change));
+    } else {
+        result = edit(thread, request, set, change);
+    }
+    if (result == OUTCOME_ANSWERED && request->reply.failed) {
+        result = outcome_of(problem_no_memory(&request->problem));
+    }
+    if (result != OUTCOME_ANSWERED) {
+        aabb_draft_drop(change->draft);
+    }
+    return result;
+}

@@ -1,0 +1,21 @@
+/* Works out what a write would do to its set, without letting anyone see it. For the set's
+ * writer. */
+#ifndef SERVER_ENGINE_WRITE_CHANGE_H
+#define SERVER_ENGINE_WRITE_CHANGE_H
+
+#include "server/engine/calls/execute.h"
+
+/* What a set is to become. */
+typedef struct set_change {
+    aabb_draft *draft; /* NULL if the boxes stay as they are */
+    bool exists;
+    set_options options;
+} set_change;
+
+/* If it answers, the task has its reply and the caller owns `change`. */
+outcome change_prepare(engine_thread *thread, task *request, set_change *change);
+
+/* Whether the task makes its set if there is none. */
+bool task_may_create_set(const task *request);
+
+#endif

@@ -1,0 +1,32 @@
+/* The one thread that writes to the store. Whatever has queued up while it synced one transaction
+ * goes into the next, so many writers share a sync. Safe on any thread. */
+#ifndef SERVER_STORE_COMMITTER_H
+#define SERVER_STORE_COMMITTER_H
+
+#include "core/memory/list.h"
+#include "server/base/histogram.h"
+#include "server/store/store.h"
+
+typedef struct commit {
+    aabb_link link;
+    store_write write;
+    /* Optional. If it is true when the commit's turn comes, the commit fails unwritten. */
+    const atomic_bool *abort_if;
+    /* Called on the committer's thread, in the order of posting. `failure` is NULL on success. */
+    void (*done)(struct commit *self, const problem *failure);
+} commit;
+
+typedef struct committer committer;
+
+/* Uses the store until it is freed, and times its commits. NULL if it cannot start. */
+committer *committer_new(store *target, histogram *durations);
+/* Nothing may be queued. Accepts NULL. */
+void committer_free(committer *self);
+
+/* The commit must last until it is done. If it fails or is STORE_NOTHING, the parts that its record
+ * names are discarded. */
+void committer_post(committer *self, commit *work);
+/* Posts and waits, so it is not for a loop. With STORE_NOTHING it waits for all earlier commits. */
+bool committer_write(committer *self, const store_write *write, problem *error);
+
+#endif

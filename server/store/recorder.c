@@ -1,0 +1,66 @@
+#include "server/store/recorder.h"
+
+#include "server/store/effects.h"
+#include "server/store/replay.h"
+
+#define PART_BYTES (512 * KIB)
+
+static bool send_part(recorder *self) {
+    stored_record *record = &self->record;
+    if (self->stop && *self->stop) {
+        return problem_set(self->error, PROBLEM_UNAVAILABLE, "the daemon is stopping");
+    }
+    record->run = record->run ? record->run : store_new_id();
+    record->bytes = buffer_text(&self->bytes);
+    store_write part = {.verb = STORE_PART, .record = *record};
+    if (!committer_write(self->parts_to, &part, self->error)) {
+        /* Whether or not a part was stored, it changes no set. */
+        if (self->error->kind == PROBLEM_OUTCOME_UNKNOWN) {
+            self->error->kind = PROBLEM_UNAVAILABLE;
+        }
+        record->run = 0; /* the committer has discarded it */
+        return false;
+    }
+    record->part_count++;
+    self->stored_bytes += self->bytes.length + PIECE_OVERHEAD_BYTES;
+    self->bytes.length = 0;
+    return true;
+}
+
+static bool record_change(void *context, const aabb_entry *before, const aabb_entry *after) {
+    recorder *self = context;
+    effect change = effect_between(before, after);
+    effect_write(&self->bytes, &change);
+    if (change.kind != EFFECT_MOVE) {
+        self->live_growth +=
+            (int64_t)effect_size_of_entry(after) - (int64_t)effect_size_of_entry(before);
+    }
+    if (self->bytes.failed) {
+        return problem_no_memory(self->error);
+    }
+    return self->bytes.length < PART_BYTES || !self->parts_to || send_part(self);
+}
+
+static bool record_entry(void *context, const aabb_entry *entry) {
+    return record_change(context, NULL, entry);
+}
+
+bool recorder_record(recorder *self, const aabb_version *before, const aabb_version *after,
+                     problem *error) {
+    self->error = error;
+    self->record.whole = !before;
+    bool recorded = before ? aabb_version_diff(before, after, record_change, self)
+                           : aabb_version_scan(after, (aabb_text){0}, record_entry, self);
+    self->record.bytes = buffer_text(&self->bytes);
+    self->stored_bytes += self->bytes.length + PIECE_OVERHEAD_BYTES;
+    if (!recorded && self->record.run != 0) {
+        problem ignored;
+        committer_write(self->parts_to, &(store_write){.record.run = self->record.run}, &ignored);
+    }
+    return recorded;
+}
+
+void recorder_free(recorder *self) {
+    buffer_free(&self->bytes);
+    *self = (recorder){0};
+}
