@@ -15,8 +15,8 @@ typedef struct plan {
     const aabb_coalescing *asked;
     const aabb_entry **entries; /* those that may join, by number */
     size_t count;
-    workshop shop;
-    uint32_t *trial_leader;
+    workspace space;
+    uint32_t *trial_parent;
     uint32_t *by_kind; /* the numbers, those of one kind side by side */
     bool *reshaped;    /* whether a head's box has changed */
     aabb_load *grown;  /* what those become */
@@ -27,31 +27,31 @@ typedef struct plan {
     (2 * sizeof(word_key) + sizeof(aabb_entry *) + 3 * sizeof(uint32_t) + sizeof(bool))
 
 static void lay_out(plan *next, void *block, size_t capacity) {
-    next->shop.keys = block;
-    next->shop.spare_keys = next->shop.keys + capacity;
-    next->entries = (const aabb_entry **)(next->shop.spare_keys + capacity);
-    next->shop.leader = (uint32_t *)(next->entries + capacity);
-    next->trial_leader = next->shop.leader + capacity;
-    next->by_kind = next->trial_leader + capacity;
+    next->space.keys = block;
+    next->space.spare_keys = next->space.keys + capacity;
+    next->entries = (const aabb_entry **)(next->space.spare_keys + capacity);
+    next->space.parent = (uint32_t *)(next->entries + capacity);
+    next->trial_parent = next->space.parent + capacity;
+    next->by_kind = next->trial_parent + capacity;
     next->reshaped = (bool *)(next->by_kind + capacity);
 }
 
-static bool enlist(void *context, const aabb_entry *entry) {
+static bool add_candidate(void *context, const aabb_entry *entry) {
     plan *next = context;
     if (entry->expires_at_ms == 0 && (!next->asked->masked || entry->layers & next->asked->mask)) {
         uint32_t number = (uint32_t)next->count++;
         next->entries[number] = entry;
-        next->shop.leader[number] = next->trial_leader[number] = number;
+        next->space.parent[number] = next->trial_parent[number] = number;
         next->reshaped[number] = false;
     }
-    return aabb_work_spend(next->shop.work, 1);
+    return aabb_work_spend(next->space.work, 1);
 }
 
 static aabb_status gather(plan *next, const aabb_version *version) {
     const aabb_coalescing *asked = next->asked;
     if (!asked->listed) {
-        return aabb_version_scan(version, (aabb_text){0}, enlist, next) ? AABB_OK
-                                                                        : AABB_INTERRUPTED;
+        return aabb_version_scan(version, (aabb_text){0}, add_candidate, next) ? AABB_OK
+                                                                               : AABB_INTERRUPTED;
     }
     for (size_t i = 0; i < asked->id_count; i++) {
         if (i > 0 && aabb_text_compare(asked->ids[i - 1], asked->ids[i]) >= 0) {
@@ -61,7 +61,7 @@ static aabb_status gather(plan *next, const aabb_version *version) {
         if (!entry) {
             return AABB_NOT_FOUND;
         }
-        if (!enlist(next, entry) || !aabb_work_spend(next->shop.work, STEPS_TO_FIND)) {
+        if (!add_candidate(next, entry) || !aabb_work_spend(next->space.work, STEPS_TO_FIND)) {
             return AABB_INTERRUPTED;
         }
     }
@@ -91,19 +91,19 @@ static bool read_kind(const void *things, word_key *keys, size_t count, size_t d
     return true;
 }
 
-static bool read_leader(const void *things, word_key *keys, size_t count, size_t depth) {
-    const uint32_t *leader = things;
+static bool read_parent(const void *things, word_key *keys, size_t count, size_t depth) {
+    const uint32_t *parent = things;
     for (size_t i = 0; i < count && depth == 0; i++) {
-        keys[i].word = leader[keys[i].index];
+        keys[i].word = parent[keys[i].index];
     }
     return depth == 0;
 }
 
-/* Leaves all the numbers in the shop's keys. False if interrupted. */
+/* Leaves all the numbers in the workspace's keys. False if interrupted. */
 static bool sort_numbers(const plan *next, word_reader *read, const void *things) {
-    const word_sorter sorter = {read, things, next->shop.spare_keys, next->shop.work};
-    word_keys_number(next->shop.keys, next->count);
-    return aabb_sort_by_words(&sorter, next->shop.keys, next->count);
+    const word_sorter sorter = {read, things, next->space.spare_keys, next->space.work};
+    word_keys_number(next->space.keys, next->count);
+    return aabb_sort_by_words(&sorter, next->space.keys, next->count);
 }
 
 static piece piece_of(const plan *next, uint32_t number) {
@@ -134,9 +134,9 @@ static aabb_status plan_kind(plan *next, const uint32_t *numbers, size_t count) 
     for (; pieces.count < count; pieces.count++) {
         pieces.at[pieces.count] = piece_of(next, numbers[pieces.count]);
     }
-    aabb_status status = aabb_join_by_passes(&next->shop, next->trial_leader, &pieces);
+    aabb_status status = aabb_join_by_passes(&next->space, next->trial_parent, &pieces);
     if (status == AABB_OK) {
-        status = aabb_drop_nested(&next->shop, &pieces);
+        status = aabb_drop_nested(&next->space, &pieces);
     }
     for (size_t i = 0; i < pieces.count && status == AABB_OK; i++) {
         status = note_growth(next, &pieces.at[i]);
@@ -145,14 +145,14 @@ static aabb_status plan_kind(plan *next, const uint32_t *numbers, size_t count) 
     return status;
 }
 
-/* Afterwards each number's leader is its head. */
+/* Afterwards each number's parent is its head. */
 static aabb_status plan_kinds(plan *next) {
     if (!sort_numbers(next, read_kind, next->entries)) {
         return AABB_INTERRUPTED;
     }
     uint32_t *numbers = next->by_kind;
     for (size_t i = 0; i < next->count; i++) {
-        numbers[i] = next->shop.keys[i].index;
+        numbers[i] = next->space.keys[i].index;
     }
     for (size_t first = 0, end = 1; first < next->count; first = end++) {
         const aabb_entry *sample = next->entries[numbers[first]];
@@ -165,23 +165,23 @@ static aabb_status plan_kinds(plan *next) {
             return status;
         }
     }
-    uint32_t *leader = next->shop.leader;
+    uint32_t *parent = next->space.parent;
     for (size_t number = 0; number < next->count; number++) {
-        leader[number] = leader[leader[number]];
+        parent[number] = parent[parent[number]];
     }
     return AABB_OK;
 }
 
 static aabb_status report(const plan *next) {
-    const uint32_t *leader = next->shop.leader;
-    const word_key *keys = next->shop.keys;
-    if (!sort_numbers(next, read_leader, leader)) {
+    const uint32_t *parent = next->space.parent;
+    const word_key *keys = next->space.keys;
+    if (!sort_numbers(next, read_parent, parent)) {
         return AABB_INTERRUPTED;
     }
     for (size_t i = 0; i < next->count; i++) {
         uint32_t part = keys[i].index;
-        uint32_t head = leader[part];
-        bool joined = head != part || (i + 1 < next->count && leader[keys[i + 1].index] == head);
+        uint32_t head = parent[part];
+        bool joined = head != part || (i + 1 < next->count && parent[keys[i + 1].index] == head);
         if (joined &&
             !next->asked->visit(next->asked->context, next->entries[head], next->entries[part])) {
             return AABB_INTERRUPTED;
@@ -191,16 +191,16 @@ static aabb_status report(const plan *next) {
 }
 
 static aabb_status carry_out(plan *next, aabb_draft *draft) {
-    size_t doomed = 0;
+    size_t deleted = 0;
     for (size_t number = 0; number < next->count; number++) {
-        if (next->shop.leader[number] != number || next->reshaped[number]) {
-            next->entries[doomed++] = next->entries[number];
+        if (next->space.parent[number] != number || next->reshaped[number]) {
+            next->entries[deleted++] = next->entries[number];
         }
     }
-    if (doomed == 0) {
+    if (deleted == 0) {
         return AABB_OK;
     }
-    aabb_status status = aabb_draft_prune(draft, next->entries, doomed);
+    aabb_status status = aabb_draft_prune(draft, next->entries, deleted);
     return status == AABB_OK ? aabb_draft_upsert(draft, next->grown) : status;
 }
 
@@ -219,7 +219,7 @@ aabb_status aabb_draft_coalesce(aabb_draft *draft, const aabb_coalescing *coales
                                 aabb_work *work) {
     const size_t capacity =
         coalescing->listed ? coalescing->id_count : aabb_version_count(aabb_draft_version(draft));
-    plan next = {.asked = coalescing, .shop.work = work, .grown = aabb_load_new()};
+    plan next = {.asked = coalescing, .space.work = work, .grown = aabb_load_new()};
     void *block = aabb_alloc(capacity * BYTES_PER_NUMBER);
     aabb_status status = AABB_NO_MEMORY;
     if (block && next.grown) {

@@ -9,7 +9,7 @@ enum {
 };
 
 typedef struct tree {
-    const workshop *shop; /* its keys are the pieces in the tree's order */
+    const workspace *space; /* its keys are the pieces in the tree's order */
     const piece *pieces;
     aabb_box *hulls; /* by node number */
     uint64_t steps;  /* not yet spent */
@@ -30,7 +30,7 @@ static node upper_half(node whole) {
 }
 
 static const piece *piece_at(const tree *index, size_t place) {
-    return &index->pieces[index->shop->keys[place].index];
+    return &index->pieces[index->space->keys[place].index];
 }
 
 /* False if interrupted. */
@@ -44,9 +44,9 @@ static bool build(tree *index, node at, int face) {
         }
         return true;
     }
-    const workshop *shop = index->shop;
+    const workspace *space = index->space;
     const int next_face = (face + 1) % PIECE_FACES;
-    if (!aabb_pieces_sort(shop, index->pieces, faces + face, shop->keys + at.first, at.count) ||
+    if (!aabb_pieces_sort(space, index->pieces, faces + face, space->keys + at.first, at.count) ||
         !build(index, lower_half(at), next_face) || !build(index, upper_half(at), next_face)) {
         return false;
     }
@@ -75,58 +75,58 @@ static const piece *find_holder(tree *index, node at, const piece *inner) {
 }
 
 /* Shortens the path as it climbs. */
-static uint32_t head_above(uint32_t *leader, uint32_t number) {
-    while (leader[number] != number) {
-        number = leader[number] = leader[leader[number]];
+static uint32_t head_above(uint32_t *parent, uint32_t number) {
+    while (parent[number] != number) {
+        number = parent[number] = parent[parent[number]];
     }
     return number;
 }
 
 /* A holder may be dropped in its turn, which the forest follows. False if interrupted. */
 static bool mark_nested(tree *index, node root, bool *nested) {
-    uint32_t *leader = index->shop->leader;
+    uint32_t *parent = index->space->parent;
     for (size_t place = 0; place < root.count; place++) {
         const piece *inner = piece_at(index, place);
         index->steps = 0;
         const piece *holder = find_holder(index, root, inner);
         if (holder) {
             nested[inner - index->pieces] = true;
-            heads_unite(leader, head_above(leader, holder->head), head_above(leader, inner->head));
+            heads_unite(parent, head_above(parent, holder->head), head_above(parent, inner->head));
         }
-        if (!aabb_work_spend(index->shop->work, index->steps)) {
+        if (!aabb_work_spend(index->space->work, index->steps)) {
             return false;
         }
     }
     return true;
 }
 
-static void keep_outermost(piece_list *pieces, const bool *nested, uint32_t *leader) {
+static void keep_outermost(piece_list *pieces, const bool *nested, uint32_t *parent) {
     size_t kept = 0;
     for (size_t i = 0; i < pieces->count; i++) {
         if (!nested[i]) {
-            pieces->at[kept++] = (piece){pieces->at[i].box, head_above(leader, pieces->at[i].head)};
+            pieces->at[kept++] = (piece){pieces->at[i].box, head_above(parent, pieces->at[i].head)};
         }
     }
     pieces->count = kept;
 }
 
-aabb_status aabb_drop_nested(const workshop *shop, piece_list *pieces) {
+aabb_status aabb_drop_nested(const workspace *space, piece_list *pieces) {
     const node root = {.number = 1, .count = pieces->count};
     size_t nodes = 2;
     while (nodes / 2 * LEAF_PIECES < root.count) {
         nodes *= 2;
     }
     tree index = {
-        .shop = shop, .pieces = pieces->at, .hulls = aabb_alloc(nodes * sizeof(aabb_box))};
+        .space = space, .pieces = pieces->at, .hulls = aabb_alloc(nodes * sizeof(aabb_box))};
     bool *nested = aabb_alloc_zeroed(root.count * sizeof *nested);
     aabb_status status = AABB_NO_MEMORY;
     if (index.hulls && nested) {
-        word_keys_number(shop->keys, root.count);
+        word_keys_number(space->keys, root.count);
         bool marked = build(&index, root, 0) && mark_nested(&index, root, nested);
         status = marked ? AABB_OK : AABB_INTERRUPTED;
     }
     if (status == AABB_OK) {
-        keep_outermost(pieces, nested, shop->leader);
+        keep_outermost(pieces, nested, space->parent);
     }
     aabb_free(nested, root.count * sizeof *nested);
     aabb_free(index.hulls, nodes * sizeof(aabb_box));

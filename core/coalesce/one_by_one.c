@@ -36,16 +36,16 @@ static void withdraw(void **trees, const piece *placed) {
 }
 
 /* It finishes one axis before it turns to the next, so the shape of a tree decides nothing. */
-static aabb_status place(const workshop *shop, void **trees, piece *next) {
+static aabb_status place(const workspace *space, void **trees, piece *next) {
     for (int axis = 0, settled_axes = 0; settled_axes < KERNEL_AXES;) {
-        if (!aabb_work_spend(shop->work, STEPS_PER_SEARCH)) {
+        if (!aabb_work_spend(space->work, STEPS_PER_SEARCH)) {
             return AABB_INTERRUPTED;
         }
         piece **found = tfind(next, &trees[axis], compare_along[axis]);
         if (found) {
             piece *partner = *found;
             withdraw(trees, partner);
-            piece_absorb(next, partner, shop->leader);
+            piece_absorb(next, partner, space->parent);
             partner->head = ABSORBED;
             settled_axes = 0;
         } else {
@@ -62,7 +62,7 @@ static aabb_status place(const workshop *shop, void **trees, piece *next) {
     return AABB_OK;
 }
 
-aabb_status aabb_join_one_by_one(const workshop *shop, piece_list *pieces) {
+aabb_status aabb_join_one_by_one(const workspace *space, piece_list *pieces) {
     const size_t tree_bytes = pieces->count * TREE_BYTES;
     if (!aabb_memory_charge(tree_bytes)) {
         return AABB_NO_MEMORY;
@@ -71,7 +71,7 @@ aabb_status aabb_join_one_by_one(const workshop *shop, piece_list *pieces) {
     aabb_status status = AABB_OK;
     size_t placed = 0;
     while (placed < pieces->count &&
-           (status = place(shop, trees, &pieces->at[placed])) == AABB_OK) {
+           (status = place(space, trees, &pieces->at[placed])) == AABB_OK) {
         placed++;
     }
     pieces->count = 0;

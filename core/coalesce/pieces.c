@@ -47,9 +47,9 @@ static bool read_face(const void *things, word_key *keys, size_t count, size_t d
     return true;
 }
 
-bool aabb_pieces_sort(const workshop *shop, const piece *pieces, const uint8_t faces[PIECE_FACES],
+bool aabb_pieces_sort(const workspace *space, const piece *pieces, const uint8_t faces[PIECE_FACES],
                       word_key *keys, size_t count) {
     const face_order order = {pieces, faces};
-    const word_sorter sorter = {read_face, &order, shop->spare_keys, shop->work};
+    const word_sorter sorter = {read_face, &order, space->spare_keys, space->work};
     return aabb_sort_by_words(&sorter, keys, count);
 }

@@ -24,12 +24,12 @@ typedef struct piece_list {
 } piece_list;
 
 /* What a stage borrows. Each array has a slot for every number. */
-typedef struct workshop {
-    /* A forest: for each number a lesser one in the same piece, or itself for a head. */
-    uint32_t *leader;
+typedef struct workspace {
+    /* A union-find forest: for each number a lesser one in the same piece, or itself for a head. */
+    uint32_t *parent;
     word_key *keys, *spare_keys;
     aabb_work *work;
-} workshop;
+} workspace;
 
 /* Makes room for `capacity` pieces in all. False without memory. */
 bool aabb_pieces_reserve(piece_list *list, size_t capacity);
@@ -37,7 +37,7 @@ void aabb_pieces_free(piece_list *list);
 
 /* Sorts keys that index `pieces` by the coordinate of faces[0], then faces[1], and so on. False if
  * interrupted. */
-bool aabb_pieces_sort(const workshop *shop, const piece *pieces, const uint8_t faces[PIECE_FACES],
+bool aabb_pieces_sort(const workspace *space, const piece *pieces, const uint8_t faces[PIECE_FACES],
                       word_key *keys, size_t count);
 
 static inline void word_keys_number(word_key *keys, size_t count) {
@@ -54,15 +54,15 @@ static inline void box_grow(aabb_box *box, const aabb_box *other) {
 }
 
 /* Puts the greater of two heads under the lesser, and returns that. */
-static inline uint32_t heads_unite(uint32_t *leader, uint32_t a, uint32_t b) {
+static inline uint32_t heads_unite(uint32_t *parent, uint32_t a, uint32_t b) {
     uint32_t least = a < b ? a : b;
-    leader[a < b ? b : a] = least;
+    parent[a < b ? b : a] = least;
     return least;
 }
 
-static inline void piece_absorb(piece *whole, const piece *part, uint32_t *leader) {
+static inline void piece_absorb(piece *whole, const piece *part, uint32_t *parent) {
     box_grow(&whole->box, &part->box);
-    whole->head = heads_unite(leader, whole->head, part->head);
+    whole->head = heads_unite(parent, whole->head, part->head);
 }
 
 /* Orders boxes by cross-section and then along the axis. It is 0 for two that join along it. */

@@ -17,7 +17,7 @@ typedef struct plan {
     unsigned loose; /* bits: groups whose pieces get a slot each, rather than a node */
 } plan;
 
-/* Where a new node hangs. A NULL parent makes it the root. */
+/* Where a new node is attached. A NULL parent makes it the root. */
 typedef struct place {
     aabb_bvh_node *parent;
     unsigned slot;
@@ -97,8 +97,8 @@ static uint32_t attach_pieces(aabb_bvh_node *node, unsigned slot, const bvh_grou
 }
 
 /* NULL without memory. Its slot still lacks its layers. */
-static aabb_bvh_node *hang_node(const aabb_bvh_editor *editor, const bvh_group *whole,
-                                place where) {
+static aabb_bvh_node *attach_new_node(const aabb_bvh_editor *editor, const bvh_group *whole,
+                                      place where) {
     aabb_bvh_node *node = aabb_bvh_node_new(editor, whole->count, whole->bounds);
     if (node && where.parent) {
         bvh_attach(editor, where.parent, where.slot, child_of_node(node),
@@ -111,7 +111,7 @@ static aabb_bvh_node *hang_node(const aabb_bvh_editor *editor, const bvh_group *
 
 static aabb_status build_node(const aabb_bvh_editor *editor, const bvh_group *whole,
                               unsigned max_height, place where) {
-    aabb_bvh_node *node = hang_node(editor, whole, where);
+    aabb_bvh_node *node = attach_new_node(editor, whole, where);
     if (!node) {
         return AABB_NO_MEMORY;
     }

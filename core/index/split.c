@@ -111,7 +111,7 @@ static void add_huge_pieces(const bvh_group *group, float limit, bin_table *bins
 
 /* A sample would miss the odd piece that is huge or far from the rest, which is the very one to cut
  * off. So it is used only if it spans most of the group, and huge pieces are added to it. */
-static void survey(const bvh_group *group, bin_table *bins) {
+static void bin_pieces(const bvh_group *group, bin_table *bins) {
     float4 size = group->bounds.max - group->bounds.min;
     float huge_girth = (size[0] + size[1] + size[2]) / 8;
     uint32_t stride = group->count / (MIN_SAMPLES + group->count / 64);
@@ -159,18 +159,18 @@ ALWAYS_INLINE estimate side_add(side *grown, const bin_table *bins, int bin) {
 }
 
 /* The cheapest cut so far in each lane. */
-typedef struct leaders {
+typedef struct best_cuts {
     float4 cost;
     int4 bin;
-} leaders;
+} best_cuts;
 
-static inline void challenge(leaders *best, float4 cost, int bin) {
+static inline void keep_cheaper(best_cuts *best, float4 cost, int bin) {
     int4 better = cost < best->cost;
     best->bin = (int4_all(bin) & better) | (best->bin & ~better);
     best->cost = float4_min(cost, best->cost);
 }
 
-static cut winner(leaders best) {
+static cut cheapest_lane(best_cuts best) {
     int lane = 0;
     for (int other = 1; other < KEY_LANES; other++) {
         lane = best.cost[other] < best.cost[lane] ? other : lane;
@@ -186,16 +186,16 @@ static cut cheapest_cut(const bin_table *bins) {
     for (int bin = bins->count - 1; bin > 0; bin--) {
         from[bin] = side_add(&upper, bins, bin);
     }
-    leaders sparse = {.cost = side_add(&upper, bins, 0).sparse};
-    leaders crowded = {.cost = float4_all(INFINITY)};
+    best_cuts sparse = {.cost = side_add(&upper, bins, 0).sparse};
+    best_cuts crowded = {.cost = float4_all(INFINITY)};
     side lower = side_empty();
     for (int bin = 1; bin < bins->count; bin++) {
         estimate below = side_add(&lower, bins, bin - 1);
-        challenge(&sparse, below.sparse + from[bin].sparse, bin);
-        challenge(&crowded, below.crowded + from[bin].crowded, bin);
+        keep_cheaper(&sparse, below.sparse + from[bin].sparse, bin);
+        keep_cheaper(&crowded, below.crowded + from[bin].crowded, bin);
     }
-    cut where = winner(sparse);
-    return where.bin > 0 ? where : winner(crowded);
+    cut where = cheapest_lane(sparse);
+    return where.bin > 0 ? where : cheapest_lane(crowded);
 }
 
 static inline float key_in_lane(const bvh_piece *piece, int lane) {
@@ -237,7 +237,7 @@ static uint32_t partition(const bvh_group *group, const bin_table *bins, cut whe
 
 bvh_group aabb_bvh_split_cheapest(bvh_group *group) {
     bin_table bins;
-    survey(group, &bins);
+    bin_pieces(group, &bins);
     cut where = cheapest_cut(&bins);
     if (where.bin > 0) {
         return split_at(group, partition(group, &bins, where));

@@ -84,7 +84,7 @@ void aabb_bvh_node_retire(const aabb_bvh_editor *editor, aabb_bvh_node *node) {
 }
 
 /* The caller puts the copy where the original was. */
-static aabb_bvh_node *succeed(const aabb_bvh_editor *editor, aabb_bvh_node *node) {
+static aabb_bvh_node *copy_node(const aabb_bvh_editor *editor, aabb_bvh_node *node) {
     aabb_bvh_node *copy = aabb_edit_alloc(editor->edit, AABB_BLOCK_BVH_NODE, sizeof *copy);
     if (!copy) {
         return NULL;
@@ -103,7 +103,7 @@ aabb_bvh_node *aabb_bvh_child_own(const aabb_bvh_editor *editor, aabb_bvh_node *
     if (aabb_edit_owns(editor->edit, &node->block)) {
         return node;
     }
-    aabb_bvh_node *copy = succeed(editor, node);
+    aabb_bvh_node *copy = copy_node(editor, node);
     if (copy) {
         parent->child[slot] = child_of_node(copy);
     }
@@ -115,7 +115,7 @@ aabb_bvh_node *aabb_bvh_node_own(const aabb_bvh_editor *editor, aabb_bvh_node *n
         return node;
     }
     if (node == editor->tree->root) {
-        aabb_bvh_node *copy = succeed(editor, node);
+        aabb_bvh_node *copy = copy_node(editor, node);
         if (copy) {
             editor->tree->root = copy;
         }

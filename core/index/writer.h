@@ -1,4 +1,4 @@
-/* The life of nodes, and the writer's table that leads from a child up to its parent.
+/* Making, copying and retiring nodes, and the writer's table from each child to its parent.
  *
  * A node cannot point at its parent: it is shared by many versions, each with its own. So a child
  * names its parent by a number that copies inherit, and the table says which copy is the newest. */

@@ -96,11 +96,11 @@ aabb_status aabb_sweep_first(const aabb_scope *scope, const aabb_mover *mover, o
     return sweep_walk(&search.query, scope, mover, keep_first, &search);
 }
 
-/* The first few: hits pile up to twice the limit, and then the worse half goes. */
+/* The first few: hits are gathered up to twice the limit, and then the worse half goes. */
 
 typedef struct few_search {
     sweep query;
-    aabb_shortlist pile; /* with no limit of its own, so it only appends */
+    aabb_shortlist gathered; /* with no limit of its own, so it only appends */
     size_t limit;
 } few_search;
 
@@ -120,7 +120,7 @@ static int compare_hits(const void *left, const void *right, void *context) {
 }
 
 static void sort_and_cut(few_search *search) {
-    aabb_hits *hits = search->pile.hits;
+    aabb_hits *hits = search->gathered.hits;
     if (hits->count > 1) {
         qsort_r(hits->hit, hits->count, sizeof *hits->hit, compare_hits, &search->query);
     }
@@ -132,10 +132,10 @@ static void sort_and_cut(few_search *search) {
 
 static bool keep_few(void *context, const aabb_hit *hit) {
     few_search *search = context;
-    if (!aabb_shortlist_offer(&search->pile, hit)) {
+    if (!aabb_shortlist_offer(&search->gathered, hit)) {
         return false;
     }
-    size_t count = search->pile.hits->count;
+    size_t count = search->gathered.hits->count;
     if (count == search->limit || count / 2 == search->limit) {
         sort_and_cut(search);
     }
@@ -148,18 +148,18 @@ aabb_status aabb_query_sweep(const aabb_scope *scope, const aabb_mover *mover, s
         return AABB_INVALID;
     }
     few_search search;
-    search.pile = shortlist_start(hits, SIZE_MAX);
+    search.gathered = shortlist_start(hits, SIZE_MAX);
     search.limit = limit;
     aabb_status status = AABB_OK;
     if (limit == 1) {
         obstacle first;
         status = aabb_sweep_first(scope, mover, &first);
         if (first.hit.entry) {
-            aabb_shortlist_offer(&search.pile, &first.hit);
+            aabb_shortlist_offer(&search.gathered, &first.hit);
         }
     } else if (limit > 1) {
         status = sweep_walk(&search.query, scope, mover, keep_few, &search);
         sort_and_cut(&search);
     }
-    return search.pile.failed ? AABB_NO_MEMORY : status;
+    return search.gathered.failed ? AABB_NO_MEMORY : status;
 }

@@ -32,7 +32,7 @@ static bool visit_if_near(void *context, const aabb_hit *hit) {
 
 aabb_status aabb_visit_neighbours(const aabb_neighbourhood *around, aabb_entry_visitor *visit,
                                   void *context) {
-    static const region_sieve sieve = {may_be_near, pass_all};
+    static const region_tests tests = {may_be_near, pass_all};
     aabb_scope scope = {.versions = &around->version,
                         .version_count = 1,
                         .masked = around->filter.masked,
@@ -42,7 +42,7 @@ aabb_status aabb_visit_neighbours(const aabb_neighbourhood *around, aabb_entry_v
                              pairing_reach_of(around->pairing)};
     neighbour_visit relay = {around, visit, context};
     return region_walk(
-        &sieve, &probe,
+        &tests, &probe,
         &(region_search){
             .scope = &scope, .visit = visit_if_near, .context = &relay, .steps_per_node = 1});
 }

@@ -13,7 +13,7 @@ enum {
     WALK_PAIRS_PER_LIMIT = 4,
     /* A voxel that only touches its neighbours accounts for 13. */
     WALK_MISSES_PER_BOX = 32,
-    BARREN_BITS = 7,
+    ISOLATED_BITS = 7,
 };
 
 typedef struct pair_query {
@@ -40,19 +40,19 @@ typedef struct id_scan {
     bool has_neighbours; /* a itself counts */
     aabb_hits partners;
     aabb_shortlist shortlist;
-    /* Some boxes that had none. A pile of copies that floats cannot rule out, such as points under
-     * skip_touching, then costs one query and not one each. */
-    const aabb_box *barren[1 << BARREN_BITS];
+    /* Some boxes that had none. Many copies that floats cannot rule out, such as points under
+     * skip_touching, then cost one query and not one each. */
+    const aabb_box *isolated[1 << ISOLATED_BITS];
 } id_scan;
 
-static size_t barren_slot(const aabb_box *box) {
+static size_t isolated_slot(const aabb_box *box) {
     uint64_t words[sizeof *box / sizeof(uint64_t)];
     memcpy(words, box, sizeof words);
     uint64_t hash = 0;
     for (size_t i = 0; i < sizeof words / sizeof *words; i++) {
         hash = (hash ^ hash >> 32 ^ words[i]) * 0x9E3779B97F4A7C15U;
     }
-    return (size_t)(hash >> (64 - BARREN_BITS));
+    return (size_t)(hash >> (64 - ISOLATED_BITS));
 }
 
 static bool offer_partner(void *context, const aabb_entry *b) {
@@ -88,11 +88,11 @@ static bool scan_entry(void *context, const aabb_entry *a) {
         query->status = AABB_INTERRUPTED;
         return false;
     }
-    const aabb_box **barren = &scan->barren[barren_slot(&a->box)];
+    const aabb_box **isolated = &scan->isolated[isolated_slot(&a->box)];
     if (filter_passes(pairing_a_filter(query->pairing), a->layers) &&
-        !(*barren && aabb_box_equals(**barren, a->box))) {
+        !(*isolated && aabb_box_equals(**isolated, a->box))) {
         add_pairs_of(scan, a);
-        *barren = scan->has_neighbours ? *barren : &a->box;
+        *isolated = scan->has_neighbours ? *isolated : &a->box;
     }
     return query->status == AABB_OK && !query->pairs->truncated;
 }

@@ -23,14 +23,14 @@ typedef struct walker {
 } walker;
 
 /* A slot, ready to be tested against others. */
-typedef struct suitor {
+typedef struct slot_probe {
     probe_box box;
     layer_filter filter;
     bvh_child child;
-} suitor;
+} slot_probe;
 
 /* Visits the candidates that are pairs, and reports the steps taken. */
-static void settle(walker *walk) {
+static void flush_candidates(walker *walk) {
     aabb_self_walk *plan = walk->plan;
     for (unsigned i = 0; i < walk->candidate_count && !walk->stopped; i++) {
         const aabb_entry *one = walk->candidates[i].a;
@@ -50,7 +50,7 @@ static void settle(walker *walk) {
 
 ALWAYS_INLINE void add_candidate(walker *walk, bvh_child one, bvh_child other) {
     if (walk->candidate_count == BATCH_CANDIDATES) {
-        settle(walk);
+        flush_candidates(walk);
     }
     aabb_pair candidate = {child_entry(one), child_entry(other)};
     entry_prefetch(candidate.a);
@@ -60,13 +60,14 @@ ALWAYS_INLINE void add_candidate(walker *walk, bvh_child one, bvh_child other) {
 
 ALWAYS_INLINE bool keeps_going(walker *walk) {
     if (walk->steps >= SEARCH_STEPS_PER_REPORT) {
-        settle(walk);
+        flush_candidates(walk);
     }
     return !walk->stopped;
 }
 
-ALWAYS_INLINE suitor suitor_at(const walker *walk, const aabb_bvh_node *node, unsigned slot) {
-    suitor self = {.child = node->child[slot]};
+ALWAYS_INLINE slot_probe slot_probe_at(const walker *walk, const aabb_bvh_node *node,
+                                       unsigned slot) {
+    slot_probe self = {.child = node->child[slot]};
 #pragma GCC unroll 3
     for (int axis = 0; axis < BVH_AXES; axis++) {
         self.box.min[axis] = floats_all(node->min[axis].slot[slot]);
@@ -78,8 +79,8 @@ ALWAYS_INLINE suitor suitor_at(const walker *walk, const aabb_bvh_node *node, un
     return self;
 }
 
-/* The slots of a node that may hold a partner for something in the suitor. */
-ALWAYS_INLINE unsigned slots_near(walker *walk, const suitor *self, const aabb_bvh_node *node) {
+/* The slots of a node that may hold a partner for something in the probe. */
+ALWAYS_INLINE unsigned slots_near(walker *walk, const slot_probe *self, const aabb_bvh_node *node) {
     walk->steps++;
     unsigned near = 0;
 #pragma GCC unroll 2
@@ -89,7 +90,7 @@ ALWAYS_INLINE unsigned slots_near(walker *walk, const suitor *self, const aabb_b
     return self->filter.masked ? near & node_on_layers(node, self->filter.mask) : near;
 }
 
-static void match_entry(walker *walk, const suitor *entry, const aabb_bvh_node *node) {
+static void match_entry(walker *walk, const slot_probe *entry, const aabb_bvh_node *node) {
     for (unsigned slots = slots_near(walk, entry, node); slots && keeps_going(walk);) {
         bvh_child child = node->child[bits_pop(&slots)];
         if (child_is_entry(child)) {
@@ -100,10 +101,10 @@ static void match_entry(walker *walk, const suitor *entry, const aabb_bvh_node *
     }
 }
 
-static void match_nodes(walker *walk, const aabb_bvh_node *one, const suitor *other);
+static void match_nodes(walker *walk, const aabb_bvh_node *one, const slot_probe *other);
 
-/* Finds the pairs between a suitor and some slots of a node. */
-ALWAYS_INLINE void match_slots(walker *walk, const suitor *self, const aabb_bvh_node *node,
+/* Finds the pairs between a probe and some slots of a node. */
+ALWAYS_INLINE void match_slots(walker *walk, const slot_probe *self, const aabb_bvh_node *node,
                                unsigned slots) {
     while (slots) {
         unsigned slot = bits_pop(&slots);
@@ -113,7 +114,7 @@ ALWAYS_INLINE void match_slots(walker *walk, const suitor *self, const aabb_bvh_
         } else if (child_is_entry(self->child)) {
             match_entry(walk, self, child_node(child));
         } else if (child_is_entry(child)) {
-            suitor entry = suitor_at(walk, node, slot);
+            slot_probe entry = slot_probe_at(walk, node, slot);
             match_entry(walk, &entry, child_node(self->child));
         } else {
             match_nodes(walk, child_node(child), self);
@@ -121,11 +122,11 @@ ALWAYS_INLINE void match_slots(walker *walk, const suitor *self, const aabb_bvh_
     }
 }
 
-static void match_nodes(walker *walk, const aabb_bvh_node *one, const suitor *other) {
+static void match_nodes(walker *walk, const aabb_bvh_node *one, const slot_probe *other) {
     const aabb_bvh_node *node = child_node(other->child);
     node_prefetch(node);
     for (unsigned slots = slots_near(walk, other, one); slots && keeps_going(walk);) {
-        suitor self = suitor_at(walk, one, bits_pop(&slots));
+        slot_probe self = slot_probe_at(walk, one, bits_pop(&slots));
         match_slots(walk, &self, node, slots_near(walk, &self, node));
     }
 }
@@ -150,7 +151,7 @@ static void match_within(walker *walk, const aabb_bvh_node *node) {
             match_within(walk, child_node(node->child[slot]));
         }
         if (earlier) {
-            suitor self = suitor_at(walk, node, slot);
+            slot_probe self = slot_probe_at(walk, node, slot);
             match_slots(walk, &self, node, slots_near(walk, &self, node) & earlier);
         }
         earlier |= 1U << slot;
@@ -164,7 +165,7 @@ aabb_status aabb_walk_self(const aabb_version *version, aabb_self_walk *plan) {
     if (version->bvh.root) {
         match_within(&walk, version->bvh.root);
     }
-    settle(&walk);
+    flush_candidates(&walk);
     plan->ended_early = walk.stopped;
     return walk.interrupted ? AABB_INTERRUPTED : AABB_OK;
 }

@@ -25,6 +25,6 @@ aabb_status aabb_visit_segment(const aabb_scope *scope, const aabb_segment *segm
     return LANES_PICK(aabb_visit_segment)(scope, segment, visit, context);
 }
 
-aabb_status aabb_query_segment_batch(aabb_segment_query *shots, size_t count, aabb_work *work) {
-    return LANES_PICK(aabb_query_segment_batch)(shots, count, work);
+aabb_status aabb_query_segment_batch(aabb_segment_query *queries, size_t count, aabb_work *work) {
+    return LANES_PICK(aabb_query_segment_batch)(queries, count, work);
 }

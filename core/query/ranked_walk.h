@@ -75,10 +75,10 @@ ALWAYS_INLINE unsigned ranked_push_sorted(ranked_stack *stack, unsigned top,
 #pragma GCC unroll 8
     for (int slot = 0; slot < BVH_WIDTH; slot++) {
         ints part_ranks = ranks->part[slot / LANES];
-        ints rival = ints_all((part_ranks & (part_ranks <= ints_all(horizon)))[slot % LANES]);
+        ints other = ints_all((part_ranks & (part_ranks <= ints_all(horizon)))[slot % LANES]);
 #pragma GCC unroll 2
         for (int part = 0; part < BVH_PARTS; part++) {
-            place.part[part] -= rival > ranks->part[part];
+            place.part[part] -= other > ranks->part[part];
         }
     }
     for (; wanted; top++) {

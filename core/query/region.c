@@ -57,8 +57,8 @@ ALWAYS_INLINE ints surely_enclosed(const void *probe, const aabb_bvh_node *node,
 }
 
 static aabb_status visit_box(region_search *search) {
-    static const region_sieve containing = {may_contain, surely_contains};
-    static const region_sieve within = {may_meet_enclosure, surely_enclosed};
+    static const region_tests containing = {may_contain, surely_contains};
+    static const region_tests within = {may_meet_enclosure, surely_enclosed};
     const aabb_box *box = &search->region->box;
     if (!search_accepts(&box->min) || !search_accepts(&box->max) || aabb_box_is_empty(*box)) {
         return AABB_INVALID;
@@ -73,7 +73,7 @@ static aabb_status visit_box(region_search *search) {
     return region_walk(&containing, &probe, search);
 }
 
-/* Spheres and planes. What is surely within one also meets it, so both relations share a sieve. */
+/* Spheres and planes. What is surely within one also meets it, so both relations share tests. */
 
 typedef struct ball {
     probe_box center;
@@ -91,7 +91,7 @@ ALWAYS_INLINE ints surely_in_ball(const void *probe, const aabb_bvh_node *node, 
 }
 
 static aabb_status visit_sphere(region_search *search) {
-    static const region_sieve sieve = {may_meet_ball, surely_in_ball};
+    static const region_tests tests = {may_meet_ball, surely_in_ball};
     const aabb_sphere *sphere = &search->region->sphere;
     if (!search_accepts(&sphere->center) || !(sphere->radius >= 0)) {
         return AABB_INVALID;
@@ -99,7 +99,7 @@ static aabb_status visit_sphere(region_search *search) {
     ball probe = {probe_box_around(&sphere->center, &sphere->center),
                   floats_all(probe_square_above(sphere->radius)),
                   floats_all(probe_square_below(sphere->radius))};
-    return region_walk(&sieve, &probe, search);
+    return region_walk(&tests, &probe, search);
 }
 
 /* For each slot, the least over all planes of normal . corner - offset, where the corner is the one
@@ -132,7 +132,7 @@ ALWAYS_INLINE ints surely_in_planes(const void *probe, const aabb_bvh_node *node
 }
 
 static aabb_status visit_planes(region_search *search) {
-    static const region_sieve sieve = {may_meet_planes, surely_in_planes};
+    static const region_tests tests = {may_meet_planes, surely_in_planes};
     const aabb_region *region = search->region;
     for (size_t i = 0; i < region->plane_count; i++) {
         if (!search_accepts(&region->planes[i].normal) || isnan(region->planes[i].offset)) {
@@ -140,7 +140,7 @@ static aabb_status visit_planes(region_search *search) {
         }
     }
     search->steps_per_node += (unsigned)(region->plane_count / 4);
-    return region_walk(&sieve, region, search);
+    return region_walk(&tests, region, search);
 }
 
 aabb_status LANES_NAME(aabb_visit_region)(const aabb_scope *scope, const aabb_region *region,

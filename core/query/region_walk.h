@@ -3,7 +3,7 @@
  * Its time goes to cache misses, so it keeps many under way at once: it takes nodes oldest first,
  * turning depth first only while REGION_BREADTH are waiting, and reads entries in batches.
  *
- * A kind of region supplies a constant sieve, and the compiler makes a loop for it alone. */
+ * A kind of region supplies constant tests, and the compiler makes a loop for it alone. */
 #ifndef CORE_QUERY_REGION_WALK_H
 #define CORE_QUERY_REGION_WALK_H
 
@@ -12,12 +12,12 @@
 
 /* Two float tests. Only an entry that passes the first and fails the second
  * is read, for aabb_region_matches to decide. */
-typedef struct region_sieve {
+typedef struct region_tests {
     /* Passes every slot that holds a match, and no empty one. */
     node_test *maybe;
     /* Passes only entries that match. */
     node_test *surely;
-} region_sieve;
+} region_tests;
 
 typedef struct region_search {
     const aabb_scope *scope;
@@ -44,16 +44,16 @@ typedef struct region_batch {
     unsigned count;
 } region_batch;
 
-ALWAYS_INLINE unsigned region_candidates(const region_sieve *sieve, const void *probe,
+ALWAYS_INLINE unsigned region_candidates(const region_tests *tests, const void *probe,
                                          const aabb_scope *scope, const aabb_bvh_node *node) {
-    unsigned slots = node_passing(sieve->maybe, probe, node);
+    unsigned slots = node_passing(tests->maybe, probe, node);
     return scope->masked ? slots & node_on_layers(node, scope->mask) : slots;
 }
 
 /* Moves the entries in some slots to the batch. */
-ALWAYS_INLINE void region_gather(const region_sieve *sieve, const void *probe,
+ALWAYS_INLINE void region_gather(const region_tests *tests, const void *probe,
                                  const aabb_bvh_node *node, unsigned slots, region_batch *batch) {
-    unsigned sure = node_passing(sieve->surely, probe, node);
+    unsigned sure = node_passing(tests->surely, probe, node);
     unsigned count = batch->count;
     for (; slots; count++) {
         unsigned slot = bits_pop(&slots);
@@ -76,7 +76,7 @@ static inline void region_report(region_search *search, region_batch *batch, uin
     batch->count = 0;
 }
 
-ALWAYS_INLINE aabb_status region_walk_version(const region_sieve *sieve, const void *probe,
+ALWAYS_INLINE aabb_status region_walk_version(const region_tests *tests, const void *probe,
                                               region_search *search, uint32_t source) {
     const aabb_scope *scope = search->scope;
     region_batch batch;
@@ -89,7 +89,7 @@ ALWAYS_INLINE aabb_status region_walk_version(const region_sieve *sieve, const v
     while (oldest != end && !search->stopped) {
         unsigned turn = end - oldest < REGION_BREADTH ? oldest++ : --end;
         const aabb_bvh_node *node = ring[turn % REGION_RING_SLOTS];
-        unsigned candidates = region_candidates(sieve, probe, scope, node);
+        unsigned candidates = region_candidates(tests, probe, scope, node);
         unsigned entries = candidates & node_entries(node);
         for (unsigned slots = candidates ^ entries; slots;) {
             const aabb_bvh_node *lower = child_node(node->child[bits_pop(&slots)]);
@@ -97,7 +97,7 @@ ALWAYS_INLINE aabb_status region_walk_version(const region_sieve *sieve, const v
             ring[end++ % REGION_RING_SLOTS] = lower;
         }
         if (entries) {
-            region_gather(sieve, probe, node, entries, &batch);
+            region_gather(tests, probe, node, entries, &batch);
         }
         steps += search->steps_per_node;
         if (batch.count >= REGION_BATCH || oldest == end) {
@@ -111,12 +111,12 @@ ALWAYS_INLINE aabb_status region_walk_version(const region_sieve *sieve, const v
     return search_finish(scope, steps);
 }
 
-ALWAYS_INLINE aabb_status region_walk(const region_sieve *sieve, const void *probe,
+ALWAYS_INLINE aabb_status region_walk(const region_tests *tests, const void *probe,
                                       region_search *search) {
     aabb_status status = AABB_OK;
     for (uint32_t source = 0;
          source < search->scope->version_count && status == AABB_OK && !search->stopped; source++) {
-        status = region_walk_version(sieve, probe, search, source);
+        status = region_walk_version(tests, probe, search, source);
     }
     return status;
 }

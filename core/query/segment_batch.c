@@ -8,8 +8,8 @@ enum {
 };
 
 typedef struct walker {
-    cast query;
-    aabb_segment_query *shot;
+    cast ray;
+    aabb_segment_query *query;
     bvh_child next; /* NULL once the walk is over */
     int32_t horizon;
     unsigned top;
@@ -17,22 +17,22 @@ typedef struct walker {
 } walker;
 
 /* False if the segment is not valid. */
-ALWAYS_INLINE bool walker_start(walker *self, aabb_segment_query *shot) {
-    shot->hit = (aabb_hit){.key = INFINITY};
-    self->shot = shot;
-    self->next = child_of_node(shot->version->bvh.root);
-    self->horizon = time_horizon(&self->query, INFINITY) | RANK_SLOT_BITS;
+ALWAYS_INLINE bool walker_start(walker *self, aabb_segment_query *query) {
+    query->hit = (aabb_hit){.key = INFINITY};
+    self->query = query;
+    self->next = child_of_node(query->version->bvh.root);
+    self->horizon = time_horizon(&self->ray, INFINITY) | RANK_SLOT_BITS;
     self->top = 0;
-    return cast_init(&self->query, &shot->segment);
+    return cast_init(&self->ray, &query->segment);
 }
 
 ALWAYS_INLINE void walker_judge(walker *self, const aabb_entry *entry) {
-    aabb_hit *best = &self->shot->hit;
+    aabb_hit *best = &self->query->hit;
     aabb_hit hit = {.entry = entry};
-    if (judge_crossing(&self->query, &entry->box, &hit.key) && hit_precedes(&hit, best) &&
-        !scope_excludes(&self->shot->scope, entry)) {
+    if (judge_crossing(&self->ray, &entry->box, &hit.key) && hit_precedes(&hit, best) &&
+        !scope_excludes(&self->query->scope, entry)) {
         *best = hit;
-        self->horizon = time_horizon(&self->query, hit.key) | RANK_SLOT_BITS;
+        self->horizon = time_horizon(&self->ray, hit.key) | RANK_SLOT_BITS;
     }
 }
 
@@ -42,7 +42,7 @@ ALWAYS_INLINE void walker_step(walker *self) {
     if (child_is_entry(self->next)) {
         walker_judge(self, child_entry(self->next));
     } else {
-        best = ranked_open(&CAST_RULES, &self->query, &self->shot->scope, child_node(self->next),
+        best = ranked_open(&CAST_RULES, &self->ray, &self->query->scope, child_node(self->next),
                            self->horizon, &self->stack, &top);
     }
     self->next = ranked_next(best, &self->stack, &top, self->horizon);
@@ -52,7 +52,7 @@ ALWAYS_INLINE void walker_step(walker *self) {
     }
 }
 
-aabb_status LANES_NAME(aabb_query_segment_batch)(aabb_segment_query *shots, size_t count,
+aabb_status LANES_NAME(aabb_query_segment_batch)(aabb_segment_query *queries, size_t count,
                                                  aabb_work *work) {
     walker walkers[WALKERS];
     for (walker *each = walkers; each < walkers + WALKERS; each++) {
@@ -62,7 +62,7 @@ aabb_status LANES_NAME(aabb_query_segment_batch)(aabb_segment_query *shots, size
     for (unsigned steps = 1; steps > 0 || started < count;) {
         steps = 0;
         for (walker *each = walkers; each < walkers + WALKERS; each++) {
-            if (!each->next && started < count && !walker_start(each, &shots[started++])) {
+            if (!each->next && started < count && !walker_start(each, &queries[started++])) {
                 return AABB_INVALID;
             }
             if (each->next) {

@@ -18,8 +18,8 @@ typedef struct aabb_segment_query {
     aabb_hit hit; /* the outcome, whose entry is NULL for a miss */
 } aabb_segment_query;
 
-/* Gives each shot what aabb_query_segment would with a limit of 1, and fails as that does, but
+/* Gives each query what aabb_query_segment would with a limit of 1, and fails as that does, but
  * sooner in a large set. It allocates nothing. Safe on any thread. */
-aabb_status aabb_query_segment_batch(aabb_segment_query *shots, size_t count, aabb_work *work);
+aabb_status aabb_query_segment_batch(aabb_segment_query *queries, size_t count, aabb_work *work);
 
 #endif

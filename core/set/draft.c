@@ -4,23 +4,24 @@
 #include "core/set/set_internal.h"
 
 static void start_edit(aabb_draft *draft, uint64_t marked_stamp) {
-    aabb_set *set = draft->life->set;
-    draft->marked = draft->life->version;
+    aabb_set *set = draft->record->set;
+    draft->marked = draft->record->version;
     draft->marked_stamp = marked_stamp;
     draft->edit = (aabb_edit){.heap = &set->heap, .stamp = ++set->last_stamp};
 }
 
 aabb_draft *aabb_draft_begin(aabb_set *set) {
-    aabb_life *life = aabb_alloc(sizeof *life);
-    if (!life) {
+    aabb_version_record *record = aabb_alloc(sizeof *record);
+    if (!record) {
         return NULL;
     }
-    *life = (aabb_life){.version = set->tip->version, .set = set, .older = set->tip, .pins = 1};
-    life->version.revision++;
+    *record = (aabb_version_record){
+        .version = set->tip->version, .set = set, .older = set->tip, .pins = 1};
+    record->version.revision++;
     aabb_draft *draft = &set->draft;
     *draft = (aabb_draft){
-        .life = life,
-        .bvh = {.tree = &life->version.bvh,
+        .record = record,
+        .bvh = {.tree = &record->version.bvh,
                 .writer = &set->bvh_writer,
                 .edit = &draft->edit,
                 .max_rebuild_boxes = SIZE_MAX},
@@ -30,16 +31,16 @@ aabb_draft *aabb_draft_begin(aabb_set *set) {
 }
 
 /* Gives up the way back to the mark: of what was retired since, only the tip's blocks stay. */
-static void settle(aabb_draft *draft) {
-    uint64_t tip_stamp = draft->life->older->stamp;
+static void forget_mark(aabb_draft *draft) {
+    uint64_t tip_stamp = draft->record->older->stamp;
     if (draft->marked_stamp == tip_stamp) {
-        draft->settled = draft->edit.retired;
+        draft->retired_before_mark = draft->edit.retired;
         return;
     }
     while (draft->edit.retired.count > 0) {
-        aabb_block *block = aabb_pile_pop(&draft->edit.retired);
+        aabb_block *block = aabb_block_stack_pop(&draft->edit.retired);
         if (block->birth <= tip_stamp) {
-            aabb_pile_push(&draft->settled, block);
+            aabb_block_stack_push(&draft->retired_before_mark, block);
         } else {
             aabb_block_free(draft->edit.heap, block);
         }
@@ -47,54 +48,55 @@ static void settle(aabb_draft *draft) {
 }
 
 void aabb_draft_mark(aabb_draft *draft) {
-    settle(draft);
+    forget_mark(draft);
     start_edit(draft, draft->edit.stamp);
 }
 
 void aabb_draft_revert(aabb_draft *draft) {
-    aabb_life *life = draft->life;
-    aabb_set_roll_back(life->set, &life->version, draft->marked_stamp, draft->edit.retired);
-    life->version = draft->marked;
-    draft->edit.retired = (aabb_pile){0};
+    aabb_version_record *record = draft->record;
+    aabb_set_roll_back(record->set, &record->version, draft->marked_stamp, draft->edit.retired);
+    record->version = draft->marked;
+    draft->edit.retired = (aabb_block_stack){0};
 }
 
 void aabb_draft_drop(aabb_draft *draft) {
     if (!draft) {
         return;
     }
-    aabb_life *life = draft->life;
+    aabb_version_record *record = draft->record;
     aabb_draft_revert(draft);
-    aabb_set_roll_back(life->set, &life->version, life->older->stamp, draft->settled);
-    aabb_free(life, sizeof *life);
-    draft->life = NULL;
+    aabb_set_roll_back(record->set, &record->version, record->older->stamp,
+                       draft->retired_before_mark);
+    aabb_free(record, sizeof *record);
+    draft->record = NULL;
 }
 
 const aabb_version *aabb_draft_seal(aabb_draft *draft, uint64_t revision) {
-    aabb_life *life = draft->life;
-    settle(draft);
-    life->version.revision = revision;
-    life->stamp = draft->edit.stamp;
-    life->older->retired = draft->settled;
-    life->older->newer = life;
-    life->set->tip = life;
-    draft->life = NULL;
-    return &life->version;
+    aabb_version_record *record = draft->record;
+    forget_mark(draft);
+    record->version.revision = revision;
+    record->stamp = draft->edit.stamp;
+    record->older->retired = draft->retired_before_mark;
+    record->older->newer = record;
+    record->set->tip = record;
+    draft->record = NULL;
+    return &record->version;
 }
 
 void aabb_draft_commit(aabb_draft *draft) {
-    aabb_set *set = draft->life->set;
+    aabb_set *set = draft->record->set;
     aabb_set_publish(set, aabb_draft_seal(draft, set->tip->version.revision + 1));
     aabb_set_collect(set);
 }
 
 const aabb_version *aabb_draft_version(const aabb_draft *draft) {
-    return &draft->life->version;
+    return &draft->record->version;
 }
 
 /* A rollback finds new entries through the id map, so one that fails to get there is freed here. */
 static aabb_status supersede(aabb_draft *draft, aabb_id_path *path, aabb_entry *old,
                              aabb_entry *entry) {
-    if (!aabb_id_map_replace(&draft->life->version.ids, &draft->edit, path, entry)) {
+    if (!aabb_id_map_replace(&draft->record->version.ids, &draft->edit, path, entry)) {
         aabb_edit_retire(&draft->edit, &entry->block);
         return AABB_NO_MEMORY;
     }
@@ -104,7 +106,7 @@ static aabb_status supersede(aabb_draft *draft, aabb_id_path *path, aabb_entry *
 }
 
 aabb_status aabb_draft_place(aabb_draft *draft, aabb_entry *entry) {
-    aabb_id_map *ids = &draft->life->version.ids;
+    aabb_id_map *ids = &draft->record->version.ids;
     aabb_id_path path;
     aabb_entry *old = aabb_id_map_seek(ids, aabb_id_of(entry), &path);
     if (old) {
@@ -126,7 +128,7 @@ aabb_status aabb_draft_put(aabb_draft *draft, const aabb_item *item) {
 }
 
 const aabb_entry *aabb_draft_find(aabb_draft *draft, aabb_text id, aabb_spot *spot) {
-    spot->entry = aabb_id_map_find(&draft->life->version.ids, id, &spot->path);
+    spot->entry = aabb_id_map_find(&draft->record->version.ids, id, &spot->path);
     return spot->entry;
 }
 
@@ -149,7 +151,7 @@ aabb_status aabb_draft_move(aabb_draft *draft, aabb_text id, aabb_box box) {
 }
 
 aabb_status aabb_draft_delete(aabb_draft *draft, aabb_text id) {
-    aabb_id_map *ids = &draft->life->version.ids;
+    aabb_id_map *ids = &draft->record->version.ids;
     aabb_id_path path;
     aabb_entry *entry = aabb_id_map_find(ids, id, &path);
     if (!entry) {
@@ -166,8 +168,8 @@ aabb_status aabb_draft_delete(aabb_draft *draft, aabb_text id) {
 aabb_status aabb_draft_reindex(aabb_draft *draft, aabb_id_map ids, aabb_entry *const *entries,
                                const aabb_entry *const *dropped, size_t dropped_count) {
     aabb_bvh_clear(&draft->bvh);
-    aabb_id_map_clear(&draft->life->version.ids, &draft->edit, false);
-    draft->life->version.ids = ids;
+    aabb_id_map_clear(&draft->record->version.ids, &draft->edit, false);
+    draft->record->version.ids = ids;
     for (size_t i = 0; i < dropped_count; i++) {
         aabb_edit_retire(&draft->edit, (aabb_block *)&dropped[i]->block);
     }

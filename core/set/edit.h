@@ -26,36 +26,36 @@ typedef struct aabb_block {
 } aabb_block;
 
 enum {
-    AABB_PILE_STRANDS = 8
+    AABB_BLOCK_STACK_CHAINS = 8
 };
 
 /* A stack of retired blocks. Zero is the empty one, and a copy can be taken apart without harm to
- * the original. It is dealt over several chains, since along one each block would be a cache miss
+ * the original. It is spread over several chains, since along one each block would be a cache miss
  * that cannot start until the last has ended. */
-typedef struct aabb_pile {
-    aabb_block *strand[AABB_PILE_STRANDS];
+typedef struct aabb_block_stack {
+    aabb_block *chain[AABB_BLOCK_STACK_CHAINS];
     size_t count;
-} aabb_pile;
+} aabb_block_stack;
 
-static inline void aabb_pile_push(aabb_pile *pile, aabb_block *block) {
-    aabb_block **strand = &pile->strand[pile->count++ % AABB_PILE_STRANDS];
-    block->next_retired = *strand;
-    *strand = block;
+static inline void aabb_block_stack_push(aabb_block_stack *stack, aabb_block *block) {
+    aabb_block **chain = &stack->chain[stack->count++ % AABB_BLOCK_STACK_CHAINS];
+    block->next_retired = *chain;
+    *chain = block;
 }
 
 /* It must not be empty. */
-static inline aabb_block *aabb_pile_pop(aabb_pile *pile) {
-    aabb_block **strand = &pile->strand[--pile->count % AABB_PILE_STRANDS];
-    aabb_block *block = *strand;
-    *strand = block->next_retired;
-    __builtin_prefetch(*strand);
+static inline aabb_block *aabb_block_stack_pop(aabb_block_stack *stack) {
+    aabb_block **chain = &stack->chain[--stack->count % AABB_BLOCK_STACK_CHAINS];
+    aabb_block *block = *chain;
+    *chain = block->next_retired;
+    __builtin_prefetch(*chain);
     return block;
 }
 
 typedef struct aabb_edit {
     aabb_heap *heap;
     uint64_t stamp; /* above that of every earlier edit of the set */
-    aabb_pile retired;
+    aabb_block_stack retired;
 } aabb_edit;
 
 /* A block with only its header filled, or NULL without memory. `bytes` is below 32 KiB. */
@@ -82,7 +82,7 @@ static inline void aabb_edit_retire(aabb_edit *edit, aabb_block *block) {
     if (aabb_edit_owns(edit, block)) {
         aabb_block_free(edit->heap, block);
     } else {
-        aabb_pile_push(&edit->retired, block);
+        aabb_block_stack_push(&edit->retired, block);
     }
 }
 

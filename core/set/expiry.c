@@ -33,7 +33,7 @@ int64_t aabb_set_next_deadline(const aabb_set *set) {
 }
 
 aabb_status aabb_draft_expire(aabb_draft *draft, int64_t now_ms, size_t *count) {
-    aabb_id_node *root = draft->life->version.ids.root;
+    aabb_id_node *root = draft->record->version.ids.root;
     now_ms -= now_ms == INT64_MAX; /* which stands for no deadline */
     *count = find_due(root, now_ms, NULL);
     if (*count == 0) {

@@ -135,14 +135,14 @@ void aabb_id_map_discard(aabb_id_map *map, aabb_heap *heap, uint64_t stamp) {
 }
 
 /* What a check of the map has passed so far. */
-typedef struct audit {
+typedef struct progress {
     aabb_text last_id;
     size_t count;
-} audit;
+} progress;
 
-static bool subtree_is_sound(const aabb_id_node *node, audit *seen);
+static bool subtree_is_sound(const aabb_id_node *node, progress *seen);
 
-static bool slot_is_sound(const aabb_id_node *node, unsigned slot, audit *seen) {
+static bool slot_is_sound(const aabb_id_node *node, unsigned slot, progress *seen) {
     if (slot >= node->count) {
         return node->head[slot] == UINT64_MAX;
     }
@@ -162,7 +162,7 @@ static bool slot_is_sound(const aabb_id_node *node, unsigned slot, audit *seen) 
     return aabb_text_compare(before, seen->last_id) < 0;
 }
 
-static bool subtree_is_sound(const aabb_id_node *node, audit *seen) {
+static bool subtree_is_sound(const aabb_id_node *node, progress *seen) {
     for (unsigned slot = 0; slot < AABB_ID_NODE_SLOTS; slot++) {
         if (!slot_is_sound(node, slot, seen)) {
             return false;
@@ -172,7 +172,7 @@ static bool subtree_is_sound(const aabb_id_node *node, audit *seen) {
 }
 
 bool aabb_id_map_is_sound(const aabb_id_map *map) {
-    audit seen = {0};
+    progress seen = {0};
     const aabb_id_node *root = map->root;
     if (root && (root->count < (root->level > 0 ? 2 : 1) || !subtree_is_sound(root, &seen))) {
         return false;

@@ -143,7 +143,7 @@ aabb_status aabb_draft_replace(aabb_draft *draft, aabb_load *load) {
     if (status != AABB_OK) {
         return status;
     }
-    aabb_id_map *ids = &draft->life->version.ids;
+    aabb_id_map *ids = &draft->record->version.ids;
     aabb_bvh_clear(&draft->bvh);
     aabb_id_map_clear(ids, &draft->edit, true);
     if (!aabb_id_map_build(ids, &draft->edit, load->entries, load->count)) {
@@ -166,12 +166,12 @@ static aabb_status put_each(aabb_draft *draft, aabb_load *load) {
     return status;
 }
 
-/* Writes the union to `merged`, the load winning, and returns its size. The old entries that lost
+/* Writes the union to `merged`, and returns its size. The old entries that the load replaces
  * are left at the start of `old`. */
 static size_t merge(aabb_entry **old, size_t old_count, const aabb_load *load,
                     aabb_entry **merged) {
     size_t count = 0;
-    size_t losers = 0;
+    size_t replaced = 0;
     size_t next_old = 0;
     for (size_t i = 0; i < load->count; i++) {
         int order = 1;
@@ -180,7 +180,7 @@ static size_t merge(aabb_entry **old, size_t old_count, const aabb_load *load,
             merged[count++] = old[next_old++];
         }
         if (order == 0) {
-            old[losers++] = old[next_old++];
+            old[replaced++] = old[next_old++];
         }
         merged[count++] = load->entries[i];
     }
@@ -193,19 +193,19 @@ static size_t merge(aabb_entry **old, size_t old_count, const aabb_load *load,
 /* `old` has room for the draft's entries, and `merged` for those and the load's. */
 static aabb_status rebuild_merged(aabb_draft *draft, aabb_load *load, aabb_entry **old,
                                   aabb_entry **merged) {
-    aabb_id_map *ids = &draft->life->version.ids;
+    aabb_id_map *ids = &draft->record->version.ids;
     aabb_id_map_list(ids, old);
     size_t count = merge(old, ids->count, load, merged);
     aabb_id_map merged_ids = {0};
     if (!aabb_id_map_build(&merged_ids, &draft->edit, merged, count)) {
         return AABB_NO_MEMORY;
     }
-    size_t losers = ids->count + hand_over(load, draft) - count;
-    return aabb_draft_reindex(draft, merged_ids, merged, (const aabb_entry *const *)old, losers);
+    size_t replaced = ids->count + hand_over(load, draft) - count;
+    return aabb_draft_reindex(draft, merged_ids, merged, (const aabb_entry *const *)old, replaced);
 }
 
 aabb_status aabb_draft_upsert(aabb_draft *draft, aabb_load *load) {
-    size_t old_count = draft->life->version.ids.count;
+    size_t old_count = draft->record->version.ids.count;
     if (old_count == 0) {
         return aabb_draft_replace(draft, load);
     }

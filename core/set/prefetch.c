@@ -7,7 +7,7 @@
 _Static_assert((int)AABB_PREFETCH_IDS <= (int)AABB_ID_MAP_MAX_GUESSES, "too many ids to guess");
 
 void aabb_draft_prefetch(const aabb_draft *draft, const aabb_text *ids, size_t count) {
-    const aabb_id_map *map = &draft->life->version.ids;
+    const aabb_id_map *map = &draft->record->version.ids;
     if (!map->root) {
         return;
     }

@@ -7,6 +7,6 @@
 #include <aabb/draft.h>
 
 /* The entries are the draft's own, in the order of their ids. Fails only with AABB_NO_MEMORY. */
-aabb_status aabb_draft_prune(aabb_draft *draft, const aabb_entry *const *doomed, size_t count);
+aabb_status aabb_draft_prune(aabb_draft *draft, const aabb_entry *const *deleted, size_t count);
 
 #endif

@@ -12,7 +12,7 @@ enum {
 struct aabb_reader {
     aabb_link link;
     char gap_before[AABB_HEAP_LINE_BYTES];
-    _Atomic(aabb_life *) slot[SLOTS];
+    _Atomic(aabb_version_record *) slot[SLOTS];
     size_t used_slots;
     const aabb_version **counted; /* the pins that found no slot */
     size_t counted_count, counted_capacity;
@@ -43,21 +43,22 @@ void aabb_reader_free(aabb_reader *reader) {
     }
 }
 
-static bool is_in_slots(const aabb_reader *reader, size_t slots, const aabb_life *life) {
+static bool is_in_slots(const aabb_reader *reader, size_t slots,
+                        const aabb_version_record *record) {
     for (size_t i = 0; i < slots; i++) {
-        if (atomic_load(&reader->slot[i]) == life) {
+        if (atomic_load(&reader->slot[i]) == record) {
             return true;
         }
     }
     return false;
 }
 
-bool aabb_readers_hold(const aabb_life *life) {
+bool aabb_readers_hold(const aabb_version_record *record) {
     bool held = false;
     pthread_mutex_lock(&readers_lock);
     for (aabb_link *link = aabb_list_first(&readers); link && !held;
          link = aabb_list_next(&readers, link)) {
-        held = is_in_slots(AABB_CONTAINER_OF(link, aabb_reader, link), SLOTS, life);
+        held = is_in_slots(AABB_CONTAINER_OF(link, aabb_reader, link), SLOTS, record);
     }
     pthread_mutex_unlock(&readers_lock);
     return held;
@@ -80,9 +81,9 @@ static bool make_room(aabb_reader *reader) {
 }
 
 const aabb_version *aabb_reader_pin(aabb_reader *reader, aabb_set *set) {
-    aabb_life *life = atomic_load(&set->current);
-    if (is_in_slots(reader, reader->used_slots, life)) {
-        return &life->version;
+    aabb_version_record *record = atomic_load(&set->current);
+    if (is_in_slots(reader, reader->used_slots, record)) {
+        return &record->version;
     }
     if (reader->used_slots == SLOTS) {
         if (!make_room(reader)) {
@@ -90,14 +91,14 @@ const aabb_version *aabb_reader_pin(aabb_reader *reader, aabb_set *set) {
         }
         return reader->counted[reader->counted_count++] = aabb_set_pin(set);
     }
-    _Atomic(aabb_life *) *slot = &reader->slot[reader->used_slots++];
-    const aabb_life *announced;
+    _Atomic(aabb_version_record *) *slot = &reader->slot[reader->used_slots++];
+    const aabb_version_record *announced;
     do {
-        announced = life;
-        atomic_store(slot, life);
-        life = atomic_load(&set->current);
-    } while (life != announced);
-    return &life->version;
+        announced = record;
+        atomic_store(slot, record);
+        record = atomic_load(&set->current);
+    } while (record != announced);
+    return &record->version;
 }
 
 aabb_status aabb_reader_pin_at(aabb_reader *reader, aabb_set *set, uint64_t revision,
@@ -106,21 +107,22 @@ aabb_status aabb_reader_pin_at(aabb_reader *reader, aabb_set *set, uint64_t revi
         return AABB_NO_MEMORY;
     }
     pthread_mutex_lock(&set->lock);
-    aabb_life *life = aabb_set_find_revision(set, revision);
-    if (life && !is_in_slots(reader, reader->used_slots, life)) {
+    aabb_version_record *record = aabb_set_find_revision(set, revision);
+    if (record && !is_in_slots(reader, reader->used_slots, record)) {
         if (reader->used_slots < SLOTS) {
             /* The lock orders this before any collector's look. */
-            atomic_store_explicit(&reader->slot[reader->used_slots++], life, memory_order_release);
+            atomic_store_explicit(&reader->slot[reader->used_slots++], record,
+                                  memory_order_release);
         } else {
-            life->pins++;
-            reader->counted[reader->counted_count++] = &life->version;
+            record->pins++;
+            reader->counted[reader->counted_count++] = &record->version;
         }
     }
     pthread_mutex_unlock(&set->lock);
-    if (!life) {
+    if (!record) {
         return AABB_NOT_FOUND;
     }
-    *version = &life->version;
+    *version = &record->version;
     return AABB_OK;
 }
 

@@ -1,7 +1,7 @@
 /* What a set is made of, for the set's own files.
  *
- * A version is drafted, sealed, published, kept in the history, and then let go. From then on only
- * pins keep it alive, and once it has none the writer collects it. */
+ * A version is drafted, sealed, published, kept in the history, and then released by the set. From
+ * then on only pins keep it alive, and once it has none the writer collects it. */
 #ifndef CORE_SET_SET_INTERNAL_H
 #define CORE_SET_SET_INTERNAL_H
 
@@ -13,61 +13,61 @@
 #include <stdatomic.h>
 
 /* A version with all that decides how long it lives. */
-typedef struct aabb_life {
+typedef struct aabb_version_record {
     aabb_version version;
     aabb_set *set;
 
     /* The writer's. */
-    uint64_t stamp;                  /* it holds no block born later */
-    struct aabb_life *older, *newer; /* among the living */
-    aabb_pile retired;               /* the blocks that no newer version holds */
+    uint64_t stamp;                            /* it holds no block born later */
+    struct aabb_version_record *older, *newer; /* among those not yet collected */
+    aabb_block_stack retired;                  /* the blocks that no newer version holds */
 
     /* Under the set's lock. */
     aabb_link link; /* in the history, or among the unpinned */
-    size_t pins;    /* counted ones, and the set's own until it lets go */
+    size_t pins;    /* counted ones, and the set's own until it releases it */
     bool queued;    /* among the unpinned, or in the collector's hands */
-} aabb_life;
+} aabb_version_record;
 
-static inline aabb_life *aabb_life_of(const aabb_version *version) {
-    return (aabb_life *)version;
+static inline aabb_version_record *aabb_version_record_of(const aabb_version *version) {
+    return (aabb_version_record *)version;
 }
 
 /* NULL for NULL. */
-static inline aabb_life *aabb_life_at(aabb_link *link) {
-    return link ? AABB_CONTAINER_OF(link, aabb_life, link) : NULL;
+static inline aabb_version_record *aabb_version_record_at(aabb_link *link) {
+    return link ? AABB_CONTAINER_OF(link, aabb_version_record, link) : NULL;
 }
 
 struct aabb_draft {
-    aabb_life *life; /* NULL while no draft is open */
-    aabb_edit edit;  /* since the mark */
+    aabb_version_record *record; /* NULL while no draft is open */
+    aabb_edit edit;              /* since the mark */
     aabb_bvh_editor bvh;
     aabb_version marked;
     uint64_t marked_stamp;
-    aabb_pile settled; /* the tip's blocks that were retired before the mark */
+    aabb_block_stack retired_before_mark; /* the tip's blocks that were retired before the mark */
 };
 
 /* The revisions before the current one. */
 typedef struct aabb_history {
     size_t wanted;
-    aabb_list kept;     /* oldest first */
-    aabb_life **table;  /* by revision, modulo `table_slots` */
-    size_t table_slots; /* at least `wanted` */
+    aabb_list kept;              /* oldest first */
+    aabb_version_record **table; /* by revision, modulo `table_slots` */
+    size_t table_slots;          /* at least `wanted` */
 } aabb_history;
 
 struct aabb_set {
     /* Every read loads this, so nothing else that changes shares its cache line. */
     char gap_before[AABB_HEAP_LINE_BYTES];
-    _Atomic(aabb_life *) current; /* stored under the lock */
+    _Atomic(aabb_version_record *) current; /* stored under the lock */
     char gap_after[AABB_HEAP_LINE_BYTES];
 
     pthread_mutex_t lock;
     aabb_history history;
-    aabb_list unpinned;      /* let go and without counted pins; readers may still hold them */
-    atomic_size_t lingering; /* let go and not yet freed; read without the lock */
+    aabb_list unpinned;        /* released and without counted pins; readers may still hold them */
+    atomic_size_t uncollected; /* released and not yet freed; read without the lock */
 
     /* The writer's. */
-    aabb_life *tip;
-    aabb_life *dying; /* partly collected */
+    aabb_version_record *tip;
+    aabb_version_record *collecting; /* partly collected */
     uint64_t last_stamp;
     aabb_draft draft;
     aabb_bvh_writer bvh_writer;
@@ -75,11 +75,11 @@ struct aabb_set {
 };
 
 /* With the lock held: the current version or one in the history, or NULL. */
-aabb_life *aabb_set_find_revision(const aabb_set *set, uint64_t revision);
+aabb_version_record *aabb_set_find_revision(const aabb_set *set, uint64_t revision);
 
 /* Any thread. Whether some aabb_reader holds it without a counted pin. Once that is false of a
- * version that was let go, it stays false. */
-bool aabb_readers_hold(const aabb_life *life);
+ * version that was released, it stays false. */
+bool aabb_readers_hold(const aabb_version_record *record);
 
 /* Puts an entry of the draft's own in place of its namesake. Takes it, whatever the outcome. */
 aabb_status aabb_draft_place(aabb_draft *draft, aabb_entry *entry);
@@ -91,6 +91,7 @@ aabb_status aabb_draft_reindex(aabb_draft *draft, aabb_id_map ids, aabb_entry *c
 
 /* Frees the blocks of the newest version that were born after `stamp`, and brings back `retired`,
  * the older blocks that it had dropped. The version is then unusable. */
-void aabb_set_roll_back(aabb_set *set, aabb_version *newest, uint64_t stamp, aabb_pile retired);
+void aabb_set_roll_back(aabb_set *set, aabb_version *newest, uint64_t stamp,
+                        aabb_block_stack retired);
 
 #endif

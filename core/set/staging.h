@@ -31,7 +31,7 @@ void aabb_set_unseal(aabb_set *set);
  * freed at once. With nothing to free it costs O(1), however long the history. */
 bool aabb_set_collect_some(aabb_set *set, size_t max_blocks);
 
-/* Any thread. Whether versions outside the history linger, so that a later collection may free
+/* Any thread. Whether versions outside the history remain, so that a later collection may free
  * something. */
 bool aabb_set_has_garbage(const aabb_set *set);
 

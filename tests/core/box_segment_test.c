@@ -3,12 +3,12 @@
 
 #define ZERO VEC(0, 0, 0)
 
-typedef struct shot {
+typedef struct segment_case {
     aabb_box box;
     aabb_vec from, to;
-} shot;
+} segment_case;
 
-static const shot misses[] = {
+static const segment_case misses[] = {
     {SAMPLE, VEC(0, 0, 0), VEC(100, 100, 100)},
     {SAMPLE, VEC(10, 20, 30), VEC(30, 40, 35)},
     {BOX(10, 0, 0, 11, 1, 1), VEC(0, 1, 0.5), VEC(0, 5, 0.5)},
@@ -27,7 +27,7 @@ START_TEST(misses_a_box) {
 END_TEST
 
 static const struct {
-    shot fired;
+    segment_case given;
     double t, t_exit;
     aabb_vec point, normal; /* a zero normal means that it starts inside */
 } hits[] = {
@@ -54,10 +54,10 @@ static const struct {
 };
 
 START_TEST(hits_a_box) {
-    shot fired = hits[_i].fired;
+    segment_case given = hits[_i].given;
     aabb_crossing crossing;
-    ck_assert(aabb_box_segment(fired.box, fired.from, fired.to, NULL));
-    ck_assert(aabb_box_segment(fired.box, fired.from, fired.to, &crossing));
+    ck_assert(aabb_box_segment(given.box, given.from, given.to, NULL));
+    ck_assert(aabb_box_segment(given.box, given.from, given.to, &crossing));
     ck_assert(same_number(crossing.t, hits[_i].t));
     ck_assert(same_number(crossing.t_exit, hits[_i].t_exit));
     assert_vec(crossing.point, hits[_i].point);
@@ -75,28 +75,28 @@ START_TEST(distance_is_along_the_segment) {
 END_TEST
 
 /* The separating axis test, which needs no division and so is exact on small whole numbers. */
-static bool is_separated(shot fired) {
-    aabb_vec ends[] = {fired.from, fired.to};
+static bool is_separated(segment_case given) {
+    aabb_vec ends[] = {given.from, given.to};
     aabb_box span = aabb_box_from_points(ends, 2);
-    bool separated = !aabb_box_intersects(span, fired.box);
+    bool separated = !aabb_box_intersects(span, given.box);
     for (int axis = 0; axis < 3; axis++) {
         int next = (axis + 1) % 3;
         aabb_plane along = {ZERO, 0};
-        along.normal.axis[axis] = fired.to.axis[next] - fired.from.axis[next];
-        along.normal.axis[next] = fired.from.axis[axis] - fired.to.axis[axis];
-        along.offset = along.normal.axis[axis] * fired.from.axis[axis] +
-                       along.normal.axis[next] * fired.from.axis[next];
-        separated = separated || aabb_box_plane_side(fired.box, along) != 0;
+        along.normal.axis[axis] = given.to.axis[next] - given.from.axis[next];
+        along.normal.axis[next] = given.from.axis[axis] - given.to.axis[axis];
+        along.offset = along.normal.axis[axis] * given.from.axis[axis] +
+                       along.normal.axis[next] * given.from.axis[next];
+        separated = separated || aabb_box_plane_side(given.box, along) != 0;
     }
     return separated;
 }
 
-static shot any_shot(rng *random) {
-    shot fired;
-    fired.box = any_box(random);
-    fired.from = any_vec(random);
-    fired.to = any_vec(random);
-    return fired;
+static segment_case any_case(rng *random) {
+    segment_case given;
+    given.box = any_box(random);
+    given.from = any_vec(random);
+    given.to = any_vec(random);
+    return given;
 }
 
 static aabb_vec rounded(aabb_vec vec) {
@@ -106,8 +106,8 @@ static aabb_vec rounded(aabb_vec vec) {
 START_TEST(agrees_with_separating_axes) {
     rng random = {6};
     for (int trial = 0; trial < PROPERTY_TRIALS; trial++) {
-        shot any = any_shot(&random);
-        shot whole = {
+        segment_case any = any_case(&random);
+        segment_case whole = {
             {rounded(any.box.min), rounded(any.box.max)}, rounded(any.from), rounded(any.to)};
         assert_holds(aabb_box_segment(whole.box, whole.from, whole.to, NULL) != is_separated(whole),
                      "hit or miss", trial);
@@ -117,18 +117,19 @@ END_TEST
 
 static const double offsets[] = {0, 4.8e6, 1e14};
 
-static shot shifted(shot fired, double by) {
+static segment_case shifted(segment_case given, double by) {
     aabb_vec offset = aabb_vec_of(by, -by, by);
-    aabb_box ends[] = {{fired.from, fired.from}, {fired.to, fired.to}};
-    return (shot){aabb_box_translate(fired.box, offset), aabb_box_translate(ends[0], offset).min,
-                  aabb_box_translate(ends[1], offset).min};
+    aabb_box ends[] = {{given.from, given.from}, {given.to, given.to}};
+    return (segment_case){aabb_box_translate(given.box, offset),
+                          aabb_box_translate(ends[0], offset).min,
+                          aabb_box_translate(ends[1], offset).min};
 }
 
-static bool is_on_entered_face(shot fired, const aabb_crossing *crossing) {
+static bool is_on_entered_face(segment_case given, const aabb_crossing *crossing) {
     int faces = 0;
-    aabb_vec outermost = aabb_box_support_point(fired.box, crossing->normal);
+    aabb_vec outermost = aabb_box_support_point(given.box, crossing->normal);
     for (int axis = 0; axis < 3; axis++) {
-        double heading = fired.to.axis[axis] - fired.from.axis[axis];
+        double heading = given.to.axis[axis] - given.from.axis[axis];
         faces += crossing->normal.axis[axis] * heading < 0 &&
                  crossing->point.axis[axis] == outermost.axis[axis];
     }
@@ -139,17 +140,17 @@ START_TEST(a_crossing_lies_exactly_on_the_box) {
     rng random = {7};
     int entries = 0;
     for (int trial = 0; trial < PROPERTY_TRIALS; trial++) {
-        shot fired = shifted(any_shot(&random), offsets[_i]);
+        segment_case given = shifted(any_case(&random), offsets[_i]);
         aabb_crossing hit;
-        if (!aabb_box_segment(fired.box, fired.from, fired.to, &hit)) {
+        if (!aabb_box_segment(given.box, given.from, given.to, &hit)) {
             continue;
         }
         entries += !hit.inside;
         assert_holds(!signbit(hit.t) && !signbit(hit.t_exit) && hit.t <= hit.t_exit &&
                          hit.t_exit <= 1,
                      "times", trial);
-        assert_holds(aabb_box_contains_point(fired.box, hit.point), "point is in the box", trial);
-        assert_holds(hit.inside ? same_vec(hit.point, fired.from) : is_on_entered_face(fired, &hit),
+        assert_holds(aabb_box_contains_point(given.box, hit.point), "point is in the box", trial);
+        assert_holds(hit.inside ? same_vec(hit.point, given.from) : is_on_entered_face(given, &hit),
                      "point is the start or on the face", trial);
     }
     ck_assert_int_gt(entries, PROPERTY_TRIALS / 20);

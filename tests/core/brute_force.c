@@ -6,7 +6,7 @@
 typedef bool box_judge(const void *question, aabb_box box, double *key);
 
 /* Every hit of one query. */
-typedef struct census {
+typedef struct hit_list {
     const aabb_scope *scope;
     box_judge *judge;
     const void *question;
@@ -14,10 +14,10 @@ typedef struct census {
     uint32_t source;
     aabb_hit *hit;
     size_t count, capacity;
-} census;
+} hit_list;
 
-static census census_new(const aabb_scope *scope) {
-    census all = {.scope = scope};
+static hit_list hit_list_new(const aabb_scope *scope) {
+    hit_list all = {.scope = scope};
     for (size_t i = 0; i < scope->version_count; i++) {
         all.capacity += aabb_version_count(scope->versions[i]);
     }
@@ -29,7 +29,7 @@ static census census_new(const aabb_scope *scope) {
 }
 
 static bool record(void *context, const aabb_hit *hit) {
-    census *all = context;
+    hit_list *all = context;
     if (all->count == all->capacity) {
         ck_abort_msg("more hits than boxes");
     }
@@ -47,7 +47,7 @@ static bool is_in_scope(const aabb_scope *scope, const aabb_item *item) {
 }
 
 static bool consider(void *context, const aabb_entry *entry) {
-    census *all = context;
+    hit_list *all = context;
     aabb_item item = aabb_entry_item(entry);
     aabb_hit hit = {.entry = entry, .source = all->source};
     if (all->judge(all->question, item.box, &hit.key) && is_in_scope(all->scope, &item) &&
@@ -67,9 +67,9 @@ static int compare_hits(const void *first, const void *second) {
     return order != 0 ? order : (int)a->source - (int)b->source;
 }
 
-static census take_census(const aabb_scope *scope, box_judge *judge, const void *question,
-                          aabb_text after) {
-    census all = census_new(scope);
+static hit_list find_all(const aabb_scope *scope, box_judge *judge, const void *question,
+                         aabb_text after) {
+    hit_list all = hit_list_new(scope);
     all.judge = judge;
     all.question = question;
     all.after = after;
@@ -80,7 +80,7 @@ static census take_census(const aabb_scope *scope, box_judge *judge, const void 
     return all;
 }
 
-static void expect_first(const census *all, size_t limit, const aabb_hit *found, size_t count) {
+static void expect_first(const hit_list *all, size_t limit, const aabb_hit *found, size_t count) {
     size_t expected = all->count < limit ? all->count : limit;
     ck_assert_uint_eq(count, expected);
     for (size_t i = 0; i < count && i < expected; i++) {
@@ -94,14 +94,14 @@ static void expect_first(const census *all, size_t limit, const aabb_hit *found,
 }
 
 /* Frees `visited`. */
-static void expect_visits(const census *all, census *visited) {
+static void expect_visits(const hit_list *all, hit_list *visited) {
     qsort(visited->hit, visited->count, sizeof *visited->hit, compare_hits);
     expect_first(all, SIZE_MAX, visited->hit, visited->count);
     free(visited->hit);
 }
 
 /* Frees both, and returns the number of hits. */
-static size_t expect_list(census *all, size_t limit, aabb_hits *hits) {
+static size_t expect_list(hit_list *all, size_t limit, aabb_hits *hits) {
     expect_first(all, limit, hits->hit, hits->count);
     size_t count = hits->count;
     aabb_hits_free(hits);
@@ -131,9 +131,9 @@ static bool judge_region(const void *question, aabb_box box, double *key) {
 
 size_t brute_force_region(const aabb_scope *scope, const aabb_region *region, aabb_text after,
                           size_t limit) {
-    census all = take_census(scope, judge_region, region, after);
+    hit_list all = find_all(scope, judge_region, region, after);
     if (after.length == 0) {
-        census visited = census_new(scope);
+        hit_list visited = hit_list_new(scope);
         ck_assert_int_eq(aabb_visit_region(scope, region, record, &visited), AABB_OK);
         expect_visits(&all, &visited);
     }
@@ -155,8 +155,8 @@ static bool judge_segment(const void *question, aabb_box box, double *key) {
 }
 
 size_t brute_force_segment(const aabb_scope *scope, const aabb_segment *segment, size_t limit) {
-    census all = take_census(scope, judge_segment, segment, (aabb_text){0});
-    census visited = census_new(scope);
+    hit_list all = find_all(scope, judge_segment, segment, (aabb_text){0});
+    hit_list visited = hit_list_new(scope);
     ck_assert_int_eq(aabb_visit_segment(scope, segment, record, &visited), AABB_OK);
     expect_visits(&all, &visited);
     aabb_hits hits = {0};
@@ -164,7 +164,7 @@ size_t brute_force_segment(const aabb_scope *scope, const aabb_segment *segment,
     return expect_list(&all, limit, &hits);
 }
 
-static bool judge_nearness(const void *question, aabb_box box, double *key) {
+static bool judge_nearest(const void *question, aabb_box box, double *key) {
     const aabb_sphere *range = question;
     *key = aabb_box_distance(box, range->center);
     return *key <= range->radius;
@@ -173,19 +173,19 @@ static bool judge_nearness(const void *question, aabb_box box, double *key) {
 size_t brute_force_nearest(const aabb_scope *scope, aabb_vec point, double max_distance,
                            size_t limit) {
     aabb_sphere range = {point, max_distance};
-    census all = take_census(scope, judge_nearness, &range, (aabb_text){0});
+    hit_list all = find_all(scope, judge_nearest, &range, (aabb_text){0});
     aabb_hits hits = {0};
     ck_assert_int_eq(aabb_query_nearest(scope, point, max_distance, limit, &hits), AABB_OK);
     return expect_list(&all, limit, &hits);
 }
 
-static bool judge_remoteness(const void *question, aabb_box box, double *key) {
+static bool judge_furthest(const void *question, aabb_box box, double *key) {
     *key = -aabb_box_furthest_distance(box, *(const aabb_vec *)question);
     return true;
 }
 
 size_t brute_force_furthest(const aabb_scope *scope, aabb_vec point, size_t limit) {
-    census all = take_census(scope, judge_remoteness, &point, (aabb_text){0});
+    hit_list all = find_all(scope, judge_furthest, &point, (aabb_text){0});
     for (size_t i = 0; i < all.count; i++) {
         all.hit[i].key = -all.hit[i].key;
     }

@@ -3,11 +3,11 @@
 #include "core/memory/memory.h"
 #include "core/set/set_internal.h"
 #include "tests/core/brute_force.h"
-#include "tests/core/scenery.h"
+#include "tests/core/scene.h"
 #include "tests/support/failing_memory.h"
 #include "tests/support/suite.h"
 
-static const scenery SPARSE = {.side = 300, .max_size = 6};
+static const scene SPARSE = {.side = 300, .max_size = 6};
 
 static void expect_sound(const aabb_version *version, const aabb_bvh_writer *writer) {
     const char *fault = aabb_bvh_validate(&version->bvh, writer, aabb_version_count(version));
@@ -20,10 +20,10 @@ static void expect_sound_tip(const aabb_set *set) {
     expect_sound(aabb_set_tip(set), &set->bvh_writer);
 }
 
-static void edit_randomly(const scenery *place, rng *random, aabb_draft *draft, uint32_t id_count,
+static void edit_randomly(const scene *place, rng *random, aabb_draft *draft, uint32_t id_count,
                           uint32_t edits) {
     for (uint32_t edit = 0; edit < edits; edit++) {
-        if (scenery_edit(place, random, draft, id_count) != AABB_OK) {
+        if (scene_edit(place, random, draft, id_count) != AABB_OK) {
             ck_abort_msg("edit %u failed", edit);
         }
     }
@@ -41,7 +41,7 @@ START_TEST(edits_and_rollbacks_leave_it_sound) {
         aabb_draft *draft = aabb_draft_begin(set);
         aabb_draft_postpone_rebuilds(draft, round % 50 < 25 ? SIZE_MAX : 30);
         for (int step = 0; step < 6; step++) {
-            edit_randomly(&SCENERIES[_i], &random, draft, ID_COUNT, rng_below(&random, 40));
+            edit_randomly(&SCENES[_i], &random, draft, ID_COUNT, rng_below(&random, 40));
             uint32_t choice = rng_below(&random, 12);
             if (choice < 3) {
                 aabb_draft_mark(draft);
@@ -63,7 +63,7 @@ START_TEST(edits_and_rollbacks_leave_it_sound) {
 END_TEST
 
 START_TEST(the_validator_sees_damage) {
-    aabb_set *set = scenery_set(&SPARSE, &(rng){1}, 100);
+    aabb_set *set = scene_set(&SPARSE, &(rng){1}, 100);
     const aabb_bvh *tree = &aabb_set_tip(set)->bvh;
     ck_assert_ptr_nonnull(aabb_bvh_validate(tree, NULL, 99));
     aabb_bvh_node whole = *tree->root;
@@ -190,7 +190,7 @@ START_TEST(a_build_fits_the_least_height_that_it_can) {
         aabb_draft *draft = aabb_draft_begin(set);
         rng random = {i};
         for (uint32_t number = 0; number < cases[i].count; number++) {
-            numbered_put(draft, number, scenery_box(&SPARSE, &random, 1));
+            numbered_put(draft, number, scene_box(&SPARSE, &random, 1));
         }
         aabb_bvh *tree = draft->bvh.tree;
         ck_assert_int_eq(aabb_bvh_build_again(&draft->bvh, tree->root, cases[i].height), AABB_OK);
@@ -210,8 +210,8 @@ static double steps_to_query(const aabb_version *version) {
     aabb_hits hits = {0};
     rng random = {7};
     for (int i = 0; i < 300; i++) {
-        aabb_region region = {.box = scenery_box(&SPARSE, &random, 3)};
-        aabb_segment segment = {.from = region.box.min, .to = scenery_point(&SPARSE, &random)};
+        aabb_region region = {.box = scene_box(&SPARSE, &random, 3)};
+        aabb_segment segment = {.from = region.box.min, .to = scene_point(&SPARSE, &random)};
         ck_assert_int_eq(aabb_query_region(&scope, &region, (aabb_text){0}, 1, &hits), AABB_OK);
         ck_assert_int_eq(aabb_query_segment(&scope, &segment, 1, &hits), AABB_OK);
         ck_assert_int_eq(aabb_query_nearest(&scope, segment.to, INFINITY, 1, &hits), AABB_OK);
@@ -234,7 +234,7 @@ static double bytes_per_box(const aabb_version *version) {
 }
 
 START_TEST(a_build_is_compact_and_prunes_well) {
-    aabb_set *set = scenery_set(&SPARSE, &(rng){1}, 20000);
+    aabb_set *set = scene_set(&SPARSE, &(rng){1}, 20000);
     ck_assert_double_lt(bytes_per_box(aabb_set_tip(set)), 65);
     ck_assert_double_lt(steps_to_query(aabb_set_tip(set)), 25);
     aabb_set_free(set);
@@ -246,7 +246,7 @@ START_TEST(one_distant_box_does_not_spoil_a_build) {
     aabb_draft *draft = aabb_draft_begin(set);
     rng random = {6};
     for (uint32_t number = 0; number < 5000; number++) {
-        aabb_vec corner = scenery_point(&SPARSE, &random);
+        aabb_vec corner = scene_point(&SPARSE, &random);
         numbered_put(draft, number, aabb_box_translate(cube(0, 1 + number % 5), corner));
     }
     aabb_set *without = freshly_loaded(aabb_draft_version(draft));
@@ -266,7 +266,7 @@ static void drift(rng *random, aabb_draft *draft, uint32_t id_count) {
         numbered_id storage;
         aabb_text id = numbered_id_of(&storage, number);
         aabb_box box = aabb_entry_box(aabb_version_find(aabb_draft_version(draft), id));
-        aabb_vec by = aabb_box_size(scenery_box(&(scenery){.side = 2, .max_size = 2}, random, 1));
+        aabb_vec by = aabb_box_size(scene_box(&(scene){.side = 2, .max_size = 2}, random, 1));
         by.axis[number % 3] *= -1;
         numbered_put(draft, number, aabb_box_translate(box, by));
     }
@@ -277,7 +277,7 @@ START_TEST(churn_keeps_it_close_to_a_fresh_build) {
         ID_COUNT = 4000
     };
     rng random = {2};
-    aabb_set *set = scenery_set(&SPARSE, &random, ID_COUNT);
+    aabb_set *set = scene_set(&SPARSE, &random, ID_COUNT);
     for (int round = 1; round <= 40; round++) {
         aabb_draft *draft = aabb_draft_begin(set);
         if (_i == 0) {
@@ -302,7 +302,7 @@ START_TEST(it_shrinks_as_boxes_are_deleted) {
     enum {
         ID_COUNT = 3000
     };
-    aabb_set *set = scenery_set(&SPARSE, &(rng){3}, ID_COUNT);
+    aabb_set *set = scene_set(&SPARSE, &(rng){3}, ID_COUNT);
     aabb_draft *draft = aabb_draft_begin(set);
     const aabb_version *version = aabb_draft_version(draft);
     for (uint32_t number = 0; number < ID_COUNT; number++) {
@@ -326,7 +326,7 @@ static aabb_status edit_heavily(aabb_draft *draft, size_t max_rebuild_boxes) {
     aabb_status status = AABB_OK;
     aabb_draft_postpone_rebuilds(draft, max_rebuild_boxes);
     for (int edit = 0; edit < 1500 && status == AABB_OK; edit++) {
-        status = scenery_edit(&SPARSE, &random, draft, 1500);
+        status = scene_edit(&SPARSE, &random, draft, 1500);
         if (status == AABB_OK && edit % 100 == 0) {
             aabb_draft_mark(draft);
         }
@@ -336,7 +336,7 @@ static aabb_status edit_heavily(aabb_draft *draft, size_t max_rebuild_boxes) {
 
 START_TEST(an_edit_without_memory_rolls_back) {
     size_t used = aabb_memory_used();
-    aabb_set *set = scenery_set(&SPARSE, &(rng){4}, 300);
+    aabb_set *set = scene_set(&SPARSE, &(rng){4}, 300);
     long spare = 0;
     for (bool refused = true; refused; spare++) {
         aabb_draft *draft = aabb_draft_begin(set);
@@ -357,7 +357,7 @@ END_TEST
 Suite *test_suite(void) {
     TCase *tests;
     Suite *suite = suite_with_case("bvh", &tests);
-    tcase_add_loop_test(tests, edits_and_rollbacks_leave_it_sound, 0, SCENERY_COUNT);
+    tcase_add_loop_test(tests, edits_and_rollbacks_leave_it_sound, 0, SCENE_COUNT);
     tcase_add_test(tests, the_validator_sees_damage);
     tcase_add_loop_test(tests, awkward_input_stays_shallow, 0, AWKWARD_COUNT);
     tcase_add_test(tests, the_height_limit_holds_while_every_rebuild_is_put_off);

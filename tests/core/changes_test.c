@@ -1,6 +1,6 @@
 #include "core/memory/memory.h"
-#include "tests/core/scenery.h"
-#include "tests/core/stage.h"
+#include "tests/core/scene.h"
+#include "tests/core/small_set.h"
 #include "tests/support/failing_memory.h"
 #include "tests/support/suite.h"
 
@@ -41,9 +41,9 @@ static void tear_down(void) {
     ck_assert_uint_eq(aabb_memory_used(), 0);
 }
 
-static void edit(const scenery *place, uint32_t id_count, unsigned edits) {
+static void edit(const scene *place, uint32_t id_count, unsigned edits) {
     for (; edits > 0; edits--) {
-        if (scenery_edit(place, &seeded, draft, id_count) != AABB_OK) {
+        if (scene_edit(place, &seeded, draft, id_count) != AABB_OK) {
             ck_abort_msg("an edit failed");
         }
     }
@@ -54,24 +54,24 @@ static aabb_scope both(aabb_work *work) {
 }
 
 /* A version's entries by id, each with its namesake in the other version, or NULL. */
-typedef struct census {
+typedef struct entry_list {
     const aabb_version *other;
     const aabb_entry *entry[MAX_BOXES], *namesake[MAX_BOXES];
     size_t count;
-} census;
+} entry_list;
 
-static bool enrol(void *context, const aabb_entry *entry) {
-    census *all = context;
+static bool add_entry(void *context, const aabb_entry *entry) {
+    entry_list *all = context;
     all->entry[all->count] = entry;
     all->namesake[all->count++] = aabb_version_find(all->other, aabb_entry_id(entry));
     return true;
 }
 
-static const census *census_of(size_t side) {
-    static census all;
+static const entry_list *entry_list_of(size_t side) {
+    static entry_list all;
     all.other = versions[!side];
     all.count = 0;
-    aabb_version_scan(versions[side], (aabb_text){0}, enrol, &all);
+    aabb_version_scan(versions[side], (aabb_text){0}, add_entry, &all);
     return &all;
 }
 
@@ -91,7 +91,7 @@ static bool is_hit(const aabb_scope *scope, const aabb_region *region, const aab
 /* `hits` are those of one side that the other lacks, or else those that it has in another form. */
 static size_t expect_hits(const aabb_hits *hits, const aabb_scope *scope,
                           const aabb_region *const regions[2], size_t side, bool on_both) {
-    const census *all = census_of(side);
+    const entry_list *all = entry_list_of(side);
     size_t count = 0;
     for (size_t i = 0; i < all->count; i++) {
         bool there = is_hit(scope, regions[!side], all->namesake[i]);
@@ -117,15 +117,15 @@ static bool expect_changes(const aabb_scope *scope, const aabb_region *was, cons
     return expect_hits(&changes.changed, scope, regions, 1, true) > 0 && entered > 0 && exited > 0;
 }
 
-static aabb_region random_region(const scenery *place, aabb_plane *plane) {
+static aabb_region random_region(const scene *place, aabb_plane *plane) {
     aabb_region region = {.relation = rng_below(&seeded, 4), .shape = rng_below(&seeded, 3)};
     if (region.relation == AABB_OVERLAPPING || region.relation == AABB_CONTAINING) {
         region.shape = AABB_SHAPE_BOX;
     }
-    region.box = scenery_box(place, &seeded, region.relation == AABB_CONTAINING ? 0 : 12);
-    region.sphere.center = scenery_point(place, &seeded);
+    region.box = scene_box(place, &seeded, region.relation == AABB_CONTAINING ? 0 : 12);
+    region.sphere.center = scene_point(place, &seeded);
     region.sphere.radius = rng_between(&seeded, 0, place->side);
-    *plane = (aabb_plane){aabb_vec_of(1, 0, 0), scenery_point(place, &seeded).x};
+    *plane = (aabb_plane){aabb_vec_of(1, 0, 0), scene_point(place, &seeded).x};
     region.planes = plane;
     region.plane_count = rng_below(&seeded, 2);
     return region;
@@ -135,7 +135,7 @@ static int compare_texts(const void *a, const void *b) {
     return aabb_text_compare(*(const aabb_text *)a, *(const aabb_text *)b);
 }
 
-static bool check_random_question(const scenery *place) {
+static bool check_random_question(const scene *place) {
     enum {
         EXCLUDED = 12
     };
@@ -155,7 +155,7 @@ static bool check_random_question(const scenery *place) {
     const aabb_region first = random_region(place, &planes[0]);
     aabb_region second = rng_below(&seeded, 4) == 0 ? random_region(place, &planes[1]) : first;
     if (rng_below(&seeded, 4) == 0) {
-        second.sphere.center.axis[rng_below(&seeded, 3)] = scenery_point(place, &seeded).x;
+        second.sphere.center.axis[rng_below(&seeded, 3)] = scene_point(place, &seeded).x;
     }
     const aabb_region *was = rng_below(&seeded, 8) > 0 ? &first : NULL;
     const aabb_region *is = rng_below(&seeded, 8) > 0 ? &second : NULL;
@@ -166,8 +166,8 @@ static bool check_random_question(const scenery *place) {
 START_TEST(region_changes_are_the_difference_of_two_answers) {
     static const unsigned edits[] = {0, 1, 30, 290, 900, 4000};
     seeded = (rng){_i};
-    const scenery *place = &SCENERIES[_i];
-    begin(scenery_set(place, &seeded, MAX_BOXES * 3 / 4));
+    const scene *place = &SCENES[_i];
+    begin(scene_set(place, &seeded, MAX_BOXES * 3 / 4));
     size_t rich = 0;
     for (size_t round = 0; round < sizeof edits / sizeof *edits; round++) {
         edit(place, MAX_BOXES, edits[round]);
@@ -182,7 +182,7 @@ END_TEST
 
 /* `pairs` are those of one side that the other lacks. */
 static size_t expect_pairs(const aabb_pairs *pairs, const aabb_pairing *pairing, size_t side) {
-    const census *all = census_of(side);
+    const entry_list *all = entry_list_of(side);
     size_t count = 0;
     for (size_t a = 0; a < all->count; a++) {
         for (size_t b = 0; b < all->count; b++) {
@@ -212,7 +212,7 @@ static aabb_status ask_pairs(const aabb_pairing *pairing, size_t limit, aabb_wor
     return aabb_query_pair_changes(versions[0], versions[1], pairing, limit, work, &pair_changes);
 }
 
-static size_t check_random_pairing(const scenery *place) {
+static size_t check_random_pairing(const scene *place) {
     aabb_pairing pairing = {.masked = rng_below(&seeded, 2)};
     pairing.mask = rng_below(&seeded, 8);
     pairing.other_masked = rng_below(&seeded, 2);
@@ -231,8 +231,8 @@ static size_t check_random_pairing(const scenery *place) {
 START_TEST(pair_changes_are_the_difference_of_two_answers) {
     static const unsigned edits[] = {0, 1, 20, 300};
     seeded = (rng){_i};
-    const scenery *place = &SCENERIES[_i];
-    begin(scenery_set(place, &seeded, 100));
+    const scene *place = &SCENES[_i];
+    begin(scene_set(place, &seeded, 100));
     size_t found = 0;
     for (size_t round = 0; round < sizeof edits / sizeof *edits; round++) {
         edit(place, 130, edits[round]);
@@ -384,8 +384,8 @@ Suite *test_suite(void) {
     TCase *tests;
     Suite *suite = suite_with_case("changes", &tests);
     tcase_add_checked_fixture(tests, NULL, tear_down);
-    tcase_add_loop_test(tests, region_changes_are_the_difference_of_two_answers, 0, SCENERY_COUNT);
-    tcase_add_loop_test(tests, pair_changes_are_the_difference_of_two_answers, 0, SCENERY_COUNT);
+    tcase_add_loop_test(tests, region_changes_are_the_difference_of_two_answers, 0, SCENE_COUNT);
+    tcase_add_loop_test(tests, pair_changes_are_the_difference_of_two_answers, 0, SCENE_COUNT);
     tcase_add_loop_test(tests, the_cost_follows_the_changes, 0, 2);
     tcase_add_test(tests, or_the_matches_if_those_are_fewer);
     tcase_add_loop_test(tests, a_region_may_find_no_memory, 0, 3);

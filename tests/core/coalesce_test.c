@@ -1,6 +1,6 @@
 #include "core/memory/memory.h"
 #include "core/set/version_internal.h"
-#include "tests/core/scenery.h"
+#include "tests/core/scene.h"
 #include "tests/support/failing_memory.h"
 #include "tests/support/suite.h"
 
@@ -96,16 +96,16 @@ static void coalesce(aabb_set *set, const aabb_coalescing *asked, aabb_work *wor
 }
 
 /* Which kinds cover each cell, as bits. */
-typedef struct picture {
+typedef struct cell_grid {
     uint8_t cell[CELLS][CELLS][CELLS];
-} picture;
+} cell_grid;
 
 static int cell_at(double coordinate) {
     return (int)(2 * coordinate) + SIDE;
 }
 
-static picture picture_of(const content *items) {
-    picture drawn = {0};
+static cell_grid cell_grid_of(const content *items) {
+    cell_grid drawn = {0};
     for (const aabb_item *item = items->item; item < items->item + items->count; item++) {
         const aabb_box box = item->box;
         const uint8_t bit = (uint8_t)(1 << (kind_of(item) + (item->expires_at_ms ? KINDS : 0)));
@@ -160,8 +160,8 @@ START_TEST(it_covers_the_same_cells_and_leaves_nothing_to_join) {
     const aabb_version *after = aabb_set_pin(set);
     const content old_items = content_of(before);
     const content new_items = content_of(after);
-    const picture old_cells = picture_of(&old_items);
-    const picture new_cells = picture_of(&new_items);
+    const cell_grid old_cells = cell_grid_of(&old_items);
+    const cell_grid new_cells = cell_grid_of(&new_items);
     ck_assert_mem_eq(&old_cells, &new_cells, sizeof old_cells);
     expect_nothing_left_to_join(&new_items);
 

@@ -171,7 +171,7 @@ START_TEST(every_way_back_restores_both_indexes) {
 }
 END_TEST
 
-START_TEST(marks_do_not_pile_up_copies) {
+START_TEST(marks_do_not_accumulate_copies) {
     static set_model model;
     rng random = {1};
     aabb_set *set = model_set_new(&model, id_list_of(IDS_DECIMAL, &random), MODEL_IDS);
@@ -269,7 +269,7 @@ Suite *test_suite(void) {
     tcase_add_test(tests, items_at_the_limits_fit_and_those_beyond_change_nothing);
     tcase_add_test(tests, text_may_be_borrowed_from_the_entry_that_an_edit_ends);
     tcase_add_loop_test(tests, every_way_back_restores_both_indexes, 0, ID_STYLES);
-    tcase_add_test(tests, marks_do_not_pile_up_copies);
+    tcase_add_test(tests, marks_do_not_accumulate_copies);
     tcase_add_test(tests, a_postponed_rebuild_changes_no_entry);
     tcase_add_loop_test(tests, running_out_of_memory_anywhere_leaves_the_set_whole, 0, WORKLOADS);
     return suite;

@@ -1,8 +1,8 @@
 #include "core/memory/memory.h"
 #include "core/set/staging.h"
 #include "core/set/version_internal.h"
-#include "tests/core/scenery.h"
-#include "tests/core/stage.h"
+#include "tests/core/scene.h"
+#include "tests/core/small_set.h"
 #include "tests/support/failing_memory.h"
 #include "tests/support/suite.h"
 
@@ -166,11 +166,11 @@ START_TEST(expiry_deletes_what_is_due_and_the_next_deadline_is_never_late) {
         draft = aabb_draft_begin(set);
         expired += write_at_random();
         expect_model(aabb_draft_version(draft));
-        uint32_t fate = rng_below(&seeded, 6);
-        if (fate < 2) {
+        uint32_t choice = rng_below(&seeded, 6);
+        if (choice < 2) {
             aabb_draft_drop(draft);
             model = before;
-        } else if (fate == 2) {
+        } else if (choice == 2) {
             aabb_draft_seal(draft, aabb_version_revision(aabb_draft_version(draft)));
             aabb_set_unseal(set);
             unpublished = NULL;

@@ -23,7 +23,7 @@ static fixture *fixture_of(id_style style) {
 /* Frees what earlier snapshots needed, and makes the map as it stands a snapshot. */
 static void next_edit(fixture *at) {
     while (at->edit.retired.count > 0) {
-        aabb_block *block = aabb_pile_pop(&at->edit.retired);
+        aabb_block *block = aabb_block_stack_pop(&at->edit.retired);
         aabb_block_free(&at->heap, block);
     }
     at->edit.stamp++;

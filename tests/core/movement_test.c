@@ -1,5 +1,5 @@
 /* The rules of movement.h, case by case. */
-#include "tests/core/stage.h"
+#include "tests/core/small_set.h"
 #include "tests/support/suite.h"
 
 #include <aabb/movement.h>
@@ -92,11 +92,11 @@ typedef struct slide_case {
 
 static aabb_slide slide_among(const aabb_box *boxes, size_t count, bool reversed,
                               const aabb_mover *mover, aabb_vec step) {
-    stage level = stage_of(boxes, count, reversed);
+    small_set level = small_set_of(boxes, count, reversed);
     aabb_scope scope = {.versions = &level.version, .version_count = 1};
     aabb_slide slide;
     ck_assert_int_eq(aabb_query_slide(&scope, mover, step, &slide), AABB_OK);
-    stage_free(&level);
+    small_set_free(&level);
     return slide;
 }
 
@@ -327,8 +327,8 @@ static aabb_slide slide_in(const aabb_scope *scope, const aabb_mover *mover) {
 }
 
 START_TEST(a_slide_keeps_to_its_scope) {
-    stage match = stage_of((aabb_box[]){LEDGE(2, 9, 0.25), WALL(4, 5)}, 2, false);
-    stage level = stage_of((aabb_box[]){FLOOR}, 1, false);
+    small_set match = small_set_of((aabb_box[]){LEDGE(2, 9, 0.25), WALL(4, 5)}, 2, false);
+    small_set level = small_set_of((aabb_box[]){FLOOR}, 1, false);
     const aabb_version *both[] = {match.version, level.version};
     aabb_scope scope = {.versions = both, .version_count = 1};
     aabb_mover mover = {.box = UNIT, .by = {{6, 0, 0}}, .skin = SKIN};
@@ -349,8 +349,8 @@ START_TEST(a_slide_keeps_to_its_scope) {
     scope.masked = true;
     scope.mask = 2;
     ck_assert_double_eq(slide_in(&scope, &mover).box.min.y, -1);
-    stage_free(&match);
-    stage_free(&level);
+    small_set_free(&match);
+    small_set_free(&level);
 }
 END_TEST
 

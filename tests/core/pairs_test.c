@@ -1,5 +1,5 @@
 #include "core/memory/memory.h"
-#include "tests/core/scenery.h"
+#include "tests/core/scene.h"
 #include "tests/support/failing_memory.h"
 #include "tests/support/suite.h"
 
@@ -9,18 +9,18 @@
 
 enum {
     BOXES = 220,
-    PILE = 100000
+    COPIES = 100000
 };
 
 /* Brute force */
 
-typedef struct roster {
+typedef struct entry_list {
     const aabb_entry *entry[BOXES];
     size_t count;
-} roster;
+} entry_list;
 
-static bool enrol(void *context, const aabb_entry *entry) {
-    roster *all = context;
+static bool add_entry(void *context, const aabb_entry *entry) {
+    entry_list *all = context;
     all->entry[all->count++] = entry;
     return true;
 }
@@ -50,7 +50,7 @@ static bool are_near(const aabb_pairing *pairing, aabb_box a, aabb_box b) {
     return pairing->skip_touching ? overlap : sqrt(square) <= pairing->max_distance;
 }
 
-static bool are_a_pair(const aabb_pairing *pairing, const roster *all, size_t i, size_t j) {
+static bool are_a_pair(const aabb_pairing *pairing, const entry_list *all, size_t i, size_t j) {
     aabb_item a = aabb_entry_item(all->entry[i]);
     aabb_item b = aabb_entry_item(all->entry[j]);
     bool a_suits = !pairing->masked || a.layers & pairing->mask;
@@ -59,7 +59,7 @@ static bool are_a_pair(const aabb_pairing *pairing, const roster *all, size_t i,
     return a_suits && b_suits && are_near(pairing, a.box, b.box);
 }
 
-static void expect_by_brute_force(const aabb_pairing *pairing, const roster *all) {
+static void expect_by_brute_force(const aabb_pairing *pairing, const entry_list *all) {
     expected.count = 0;
     for (size_t i = 0; i < all->count; i++) {
         for (size_t j = 0; j < all->count; j++) {
@@ -119,7 +119,7 @@ static void check_pairs_of(const aabb_version *version, const aabb_pairing *pair
     check_visited();
 }
 
-static aabb_pairing random_pairing(const scenery *place, rng *random) {
+static aabb_pairing random_pairing(const scene *place, rng *random) {
     aabb_pairing pairing = {.masked = rng_below(random, 2), .other_masked = rng_below(random, 2)};
     pairing.mask = rng_below(random, 8) | rng_below(random, 2) << 31;
     pairing.other_mask = rng_below(random, 8) | rng_below(random, 2) << 31;
@@ -140,16 +140,16 @@ static aabb_pairing random_pairing(const scenery *place, rng *random) {
 }
 
 START_TEST(pairs_equal_brute_force) {
-    const scenery *place = &SCENERIES[_i];
+    const scene *place = &SCENES[_i];
     rng random = {(uint64_t)_i};
-    aabb_set *set = scenery_set(place, &random, BOXES);
+    aabb_set *set = scene_set(place, &random, BOXES);
     aabb_draft *draft = aabb_draft_begin(set);
     size_t met = 0;
     for (int round = 0; round < 24; round++) {
         const aabb_version *version = aabb_draft_version(draft);
         aabb_pairing pairing = random_pairing(place, &random);
-        roster all = {0};
-        aabb_version_scan(version, (aabb_text){0}, enrol, &all);
+        entry_list all = {0};
+        aabb_version_scan(version, (aabb_text){0}, add_entry, &all);
         expect_by_brute_force(&pairing, &all);
         met += expected.count;
         check_limits(version, &pairing);
@@ -160,7 +160,7 @@ START_TEST(pairs_equal_brute_force) {
             check_pairs_of(version, &pairing, round % 2 ? some.a : some.b);
         }
         for (int edit = 0; edit < 30; edit++) {
-            ck_assert_int_eq(scenery_edit(place, &random, draft, BOXES), AABB_OK);
+            ck_assert_int_eq(scene_edit(place, &random, draft, BOXES), AABB_OK);
         }
     }
     ck_assert_uint_gt(met, 200);
@@ -169,17 +169,17 @@ START_TEST(pairs_equal_brute_force) {
 }
 END_TEST
 
-/* Piles */
+/* Copies of two boxes */
 
-static aabb_set *pile_set;
-static const aabb_version *pile;
+static aabb_set *copies_set;
+static const aabb_version *copies;
 
 static aabb_box cube(double min, double max) {
     return aabb_box_of(aabb_vec_of(min, min, min), aabb_vec_of(max, max, max));
 }
 
 /* Copies of two boxes in turn, all on layer 1. */
-static void pile_up(uint32_t count, aabb_box even, aabb_box odd) {
+static void make_copies(uint32_t count, aabb_box even, aabb_box odd) {
     aabb_load *load = aabb_load_new();
     for (uint32_t number = 0; number < count; number++) {
         numbered_id id;
@@ -188,28 +188,28 @@ static void pile_up(uint32_t count, aabb_box even, aabb_box odd) {
             ck_abort_msg("cannot load box %u", number);
         }
     }
-    pile_set = aabb_set_new(1);
-    aabb_draft *draft = aabb_draft_begin(pile_set);
+    copies_set = aabb_set_new(1);
+    aabb_draft *draft = aabb_draft_begin(copies_set);
     ck_assert_int_eq(aabb_draft_replace(draft, load), AABB_OK);
     aabb_draft_commit(draft);
     aabb_load_free(load);
-    pile = aabb_set_pin(pile_set);
+    copies = aabb_set_pin(copies_set);
 }
 
-static void clear_pile(void) {
-    aabb_version_unpin(pile);
-    aabb_set_free(pile_set);
+static void free_copies(void) {
+    aabb_version_unpin(copies);
+    aabb_set_free(copies_set);
 }
 
 static bool is_cheap(void *work) {
-    return ((aabb_work *)work)->steps < (uint64_t)60 * PILE;
+    return ((aabb_work *)work)->steps < (uint64_t)60 * COPIES;
 }
 
 static const struct {
     double even[2], odd[2];
     aabb_pairing pairing;
     size_t count;
-} piles[] = {
+} copy_cases[] = {
     {{0, 1}, {0, 1}, {0}, 1000},
     {{0, 1}, {5, 6}, {.max_distance = INFINITY}, 1000},
     {{0, 1}, {0, 1}, {.other_masked = true, .other_mask = 1}, 1000},
@@ -219,19 +219,20 @@ static const struct {
     {{0.1, 0.1}, {0.3, 0.3}, {.skip_touching = true}, 0},
 };
 
-START_TEST(a_pile_of_copies_costs_a_few_steps_a_box) {
-    pile_up(PILE, cube(piles[_i].even[0], piles[_i].even[1]),
-            cube(piles[_i].odd[0], piles[_i].odd[1]));
+START_TEST(many_copies_cost_a_few_steps_a_box) {
+    make_copies(COPIES, cube(copy_cases[_i].even[0], copy_cases[_i].even[1]),
+                cube(copy_cases[_i].odd[0], copy_cases[_i].odd[1]));
     aabb_work work = {.keep_going = is_cheap, .context = &work};
     aabb_pairs pairs = {0};
-    ck_assert_int_eq(aabb_query_pairs(pile, &piles[_i].pairing, 1000, &work, &pairs), AABB_OK);
-    ck_assert_uint_eq(pairs.count, piles[_i].count);
-    ck_assert_int_eq(pairs.truncated, piles[_i].count > 0);
+    ck_assert_int_eq(aabb_query_pairs(copies, &copy_cases[_i].pairing, 1000, &work, &pairs),
+                     AABB_OK);
+    ck_assert_uint_eq(pairs.count, copy_cases[_i].count);
+    ck_assert_int_eq(pairs.truncated, copy_cases[_i].count > 0);
     for (size_t i = 0; i < pairs.count; i++) {
         ck_assert(aabb_text_equals(aabb_entry_id(pairs.pair[i].a), aabb_text_of("0")));
     }
     aabb_pairs_free(&pairs);
-    clear_pile();
+    free_copies();
 }
 END_TEST
 
@@ -242,65 +243,65 @@ static bool stop_at_once(void *calls, const aabb_pair *pair) {
 }
 
 START_TEST(a_visitor_can_stop) {
-    pile_up(300, cube(0, 1), cube(0, 1));
+    make_copies(300, cube(0, 1), cube(0, 1));
     const aabb_pairing both_ways = {.other_masked = true, .other_mask = 1};
-    const aabb_entry *entry = aabb_version_find(pile, aabb_text_of("0"));
+    const aabb_entry *entry = aabb_version_find(copies, aabb_text_of("0"));
     int calls = 0;
-    ck_assert_int_eq(aabb_visit_pairs(pile, &both_ways, NULL, stop_at_once, &calls), AABB_OK);
-    ck_assert_int_eq(aabb_visit_pairs_of(pile, &both_ways, entry, NULL, stop_at_once, &calls),
+    ck_assert_int_eq(aabb_visit_pairs(copies, &both_ways, NULL, stop_at_once, &calls), AABB_OK);
+    ck_assert_int_eq(aabb_visit_pairs_of(copies, &both_ways, entry, NULL, stop_at_once, &calls),
                      AABB_OK);
     ck_assert_int_eq(calls, 2);
-    clear_pile();
+    free_copies();
 }
 END_TEST
 
 START_TEST(an_entry_of_another_version_stands_in_for_its_namesake) {
-    pile_up(3, cube(0, 1), cube(0, 1));
-    aabb_draft *draft = aabb_draft_begin(pile_set);
+    make_copies(3, cube(0, 1), cube(0, 1));
+    aabb_draft *draft = aabb_draft_begin(copies_set);
     numbered_put(draft, 0, cube(1, 2));
     const aabb_entry *moved = aabb_version_find(aabb_draft_version(draft), aabb_text_of("0"));
     const aabb_pairing both_ways = {.other_masked = true, .other_mask = 1};
-    ck_assert_int_eq(aabb_visit_pairs_of(pile, &both_ways, moved, NULL, log_pair, &visited),
+    ck_assert_int_eq(aabb_visit_pairs_of(copies, &both_ways, moved, NULL, log_pair, &visited),
                      AABB_OK);
     ck_assert_uint_eq(visited.count, 4);
     visited.count = 0;
     aabb_draft_drop(draft);
-    clear_pile();
+    free_copies();
 }
 END_TEST
 
 START_TEST(bad_pairings_are_invalid) {
     const aabb_pairing bad[] = {
         {.max_distance = -1}, {.max_distance = NAN}, {.max_distance = 1, .skip_touching = true}};
-    pile_up(2, cube(0, 1), cube(0, 1));
-    const aabb_entry *entry = aabb_version_find(pile, aabb_text_of("0"));
+    make_copies(2, cube(0, 1), cube(0, 1));
+    const aabb_entry *entry = aabb_version_find(copies, aabb_text_of("0"));
     aabb_pairs pairs = {0};
-    ck_assert_int_eq(aabb_query_pairs(pile, &bad[_i], 1, NULL, &pairs), AABB_INVALID);
-    ck_assert_int_eq(aabb_visit_pairs(pile, &bad[_i], NULL, log_pair, &visited), AABB_INVALID);
-    ck_assert_int_eq(aabb_visit_pairs_of(pile, &bad[_i], entry, NULL, log_pair, &visited),
+    ck_assert_int_eq(aabb_query_pairs(copies, &bad[_i], 1, NULL, &pairs), AABB_INVALID);
+    ck_assert_int_eq(aabb_visit_pairs(copies, &bad[_i], NULL, log_pair, &visited), AABB_INVALID);
+    ck_assert_int_eq(aabb_visit_pairs_of(copies, &bad[_i], entry, NULL, log_pair, &visited),
                      AABB_INVALID);
-    clear_pile();
+    free_copies();
 }
 END_TEST
 
 /* Of 100 copies' 4,950 pairs: the first limit ends in a scan, and the second in a sort. */
-static const size_t pile_limits[] = {500, 4000};
+static const size_t pair_limits[] = {500, 4000};
 
 START_TEST(any_allocation_may_fail) {
-    pile_up(100, cube(0, 1), cube(0, 1));
+    make_copies(100, cube(0, 1), cube(0, 1));
     size_t used = aabb_memory_used();
     bool refused = true;
     for (long spare = 0; refused; spare++) {
         aabb_pairs pairs = {0};
         memory_fail_after(spare);
         aabb_status status =
-            aabb_query_pairs(pile, &(aabb_pairing){0}, pile_limits[_i], NULL, &pairs);
+            aabb_query_pairs(copies, &(aabb_pairing){0}, pair_limits[_i], NULL, &pairs);
         refused = memory_restore();
         ck_assert_int_eq(status, refused ? AABB_NO_MEMORY : AABB_OK);
         aabb_pairs_free(&pairs);
         ck_assert_uint_eq(aabb_memory_used(), used);
     }
-    clear_pile();
+    free_copies();
 }
 END_TEST
 
@@ -309,28 +310,28 @@ static bool count_down(void *asks_left) {
 }
 
 START_TEST(work_may_stop_it_at_any_point) {
-    pile_up(100, cube(0, 1), cube(0, 1));
+    make_copies(100, cube(0, 1), cube(0, 1));
     aabb_pairs pairs = {0};
     int asks = 0;
     for (int left = -1; left < 0; asks++) {
         left = asks;
         aabb_work work = {.keep_going = count_down, .context = &left};
         aabb_status status =
-            aabb_query_pairs(pile, &(aabb_pairing){0}, pile_limits[_i], &work, &pairs);
+            aabb_query_pairs(copies, &(aabb_pairing){0}, pair_limits[_i], &work, &pairs);
         ck_assert_int_eq(status, left < 0 ? AABB_INTERRUPTED : AABB_OK);
     }
     ck_assert_int_gt(asks, 3);
     aabb_pairs_free(&pairs);
-    clear_pile();
+    free_copies();
 }
 END_TEST
 
 Suite *test_suite(void) {
     TCase *tests;
     Suite *suite = suite_with_case("pairs", &tests);
-    tcase_add_loop_test(tests, pairs_equal_brute_force, 0, SCENERY_COUNT);
-    tcase_add_loop_test(tests, a_pile_of_copies_costs_a_few_steps_a_box, 0,
-                        sizeof piles / sizeof *piles);
+    tcase_add_loop_test(tests, pairs_equal_brute_force, 0, SCENE_COUNT);
+    tcase_add_loop_test(tests, many_copies_cost_a_few_steps_a_box, 0,
+                        sizeof copy_cases / sizeof *copy_cases);
     tcase_add_test(tests, a_visitor_can_stop);
     tcase_add_test(tests, an_entry_of_another_version_stands_in_for_its_namesake);
     tcase_add_loop_test(tests, bad_pairings_are_invalid, 0, 3);

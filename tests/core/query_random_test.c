@@ -2,7 +2,7 @@
 #include "core/query/segment_batch.h"
 #include "tests/core/brute_force.h"
 #include "tests/core/narrow.h"
-#include "tests/core/scenery.h"
+#include "tests/core/scene.h"
 #include "tests/support/suite.h"
 
 #include <stdlib.h>
@@ -14,11 +14,11 @@ enum {
     QUERIES_PER_ROUND = 16,
     MAX_EXCLUDED = 6,
     MAX_PLANES = 5,
-    MAX_SHOTS = 20,
+    MAX_BATCH = 20,
 };
 
 typedef struct trial {
-    const scenery *place;
+    const scene *place;
     rng random;
     aabb_scope scope;
     numbered_id excluded_ids[MAX_EXCLUDED];
@@ -51,12 +51,12 @@ static size_t any_limit(trial *run) {
     return limits[rng_below(&run->random, sizeof limits / sizeof *limits)];
 }
 
-/* Often one that is in the set, so that faces coincide whatever the scenery. */
+/* Often one that is in the set, so that faces coincide whatever the scene. */
 static aabb_box any_box(trial *run, double scale) {
     numbered_id storage;
     aabb_text id = numbered_id_of(&storage, rng_below(&run->random, 2 * ID_COUNT));
     const aabb_entry *entry = aabb_version_find(run->scope.versions[0], id);
-    return entry ? aabb_entry_box(entry) : scenery_box(run->place, &run->random, scale);
+    return entry ? aabb_entry_box(entry) : scene_box(run->place, &run->random, scale);
 }
 
 /* Often a box's corner, or a hair from it. */
@@ -145,25 +145,26 @@ static size_t try_segment(trial *run) {
 }
 
 /* Against single queries, which try_segment holds to brute force. */
-static size_t try_volley(trial *run) {
-    aabb_segment_query shots[MAX_SHOTS];
-    size_t count = rng_below(&run->random, MAX_SHOTS + 1);
+static size_t try_segment_batch(trial *run) {
+    aabb_segment_query queries[MAX_BATCH];
+    size_t count = rng_below(&run->random, MAX_BATCH + 1);
     for (size_t i = 0; i < count; i++) {
-        shots[i] = (aabb_segment_query){.version = run->scope.versions[rng_below(&run->random, 3)],
-                                        .scope = run->scope,
-                                        .segment = any_segment(run)};
-        shots[i].scope.masked &= one_in(run, 2);
+        queries[i] =
+            (aabb_segment_query){.version = run->scope.versions[rng_below(&run->random, 3)],
+                                 .scope = run->scope,
+                                 .segment = any_segment(run)};
+        queries[i].scope.masked &= one_in(run, 2);
     }
-    ck_assert_int_eq(aabb_query_segment_batch(shots, count, NULL), AABB_OK);
+    ck_assert_int_eq(aabb_query_segment_batch(queries, count, NULL), AABB_OK);
     size_t hit_count = 0;
     aabb_hits alone = {0};
-    for (aabb_segment_query *shot = shots; shot < shots + count; shot++) {
-        shot->scope.versions = &shot->version;
-        shot->scope.version_count = 1;
-        ck_assert(aabb_query_segment(&shot->scope, &shot->segment, 1, &alone) == AABB_OK);
+    for (aabb_segment_query *query = queries; query < queries + count; query++) {
+        query->scope.versions = &query->version;
+        query->scope.version_count = 1;
+        ck_assert(aabb_query_segment(&query->scope, &query->segment, 1, &alone) == AABB_OK);
         ck_assert(alone.count > 0
-                      ? shot->hit.entry == alone.hit->entry && shot->hit.key == alone.hit->key
-                      : !shot->hit.entry);
+                      ? query->hit.entry == alone.hit->entry && query->hit.key == alone.hit->key
+                      : !query->hit.entry);
         hit_count += alone.count;
     }
     aabb_hits_free(&alone);
@@ -181,8 +182,9 @@ static size_t try_furthest(trial *run) {
     return brute_force_furthest(&run->scope, point, any_limit(run));
 }
 
-static size_t (*const QUERIES[])(trial *) = {try_point,   try_box,    try_sphere,  try_planes,
-                                             try_segment, try_volley, try_nearest, try_furthest};
+static size_t (*const QUERIES[])(trial *) = {try_point,   try_box,     try_sphere,
+                                             try_planes,  try_segment, try_segment_batch,
+                                             try_nearest, try_furthest};
 
 enum {
     QUERY_KINDS = sizeof QUERIES / sizeof *QUERIES
@@ -191,16 +193,16 @@ enum {
 /* A scope of three is the draft, the version that it came from, and another set with the same ids,
  * so that hits tie on key and id alike. */
 START_TEST(answers_are_those_of_brute_force) {
-    trial run = {.place = &SCENERIES[_i], .random = {(uint64_t)_i}};
-    aabb_set *set = scenery_set(run.place, &run.random, _i % 2 == 0 ? ID_COUNT : 0);
-    aabb_set *other = scenery_set(run.place, &run.random, ID_COUNT / 10);
+    trial run = {.place = &SCENES[_i], .random = {(uint64_t)_i}};
+    aabb_set *set = scene_set(run.place, &run.random, _i % 2 == 0 ? ID_COUNT : 0);
+    aabb_set *other = scene_set(run.place, &run.random, ID_COUNT / 10);
     size_t hits[QUERY_KINDS] = {0};
     for (int round = 0; round < ROUNDS; round++) {
         aabb_draft *draft = aabb_draft_begin(set);
         const aabb_version *versions[] = {aabb_draft_version(draft), aabb_set_pin(set),
                                           aabb_set_pin(other)};
         for (int edit = 0; edit < EDITS_PER_ROUND; edit++) {
-            ck_assert_int_eq(scenery_edit(run.place, &run.random, draft, ID_COUNT), AABB_OK);
+            ck_assert_int_eq(scene_edit(run.place, &run.random, draft, ID_COUNT), AABB_OK);
         }
         for (int query = 0; query < QUERIES_PER_ROUND * QUERY_KINDS; query++) {
             choose_scope(&run, versions);
@@ -223,8 +225,8 @@ END_TEST
 Suite *test_suite(void) {
     TCase *tests;
     Suite *suite = suite_with_case("random queries", &tests);
-    tcase_add_loop_test(tests, answers_are_those_of_brute_force, 0, SCENERY_COUNT);
+    tcase_add_loop_test(tests, answers_are_those_of_brute_force, 0, SCENE_COUNT);
     tests = suite_add_narrow_case(suite);
-    tcase_add_loop_test(tests, answers_are_those_of_brute_force, 0, SCENERY_COUNT);
+    tcase_add_loop_test(tests, answers_are_those_of_brute_force, 0, SCENE_COUNT);
     return suite;
 }

@@ -1,7 +1,7 @@
 /* Queries with known answers, and each way in which a query can fail. */
 #include "core/memory/memory.h"
 #include "tests/core/narrow.h"
-#include "tests/core/scenery.h"
+#include "tests/core/scene.h"
 #include "tests/support/failing_memory.h"
 #include "tests/support/suite.h"
 
@@ -79,10 +79,10 @@ START_TEST(a_segment_from_the_plane_of_a_distant_face_misses) {
 END_TEST
 
 START_TEST(a_box_is_found_as_soon_as_it_is_put) {
-    aabb_segment shot = {.from = {{0, 0.5, 0.5}}, .to = {{10, 0.5, 0.5}}};
-    ck_assert_uint_eq(cast(shot), 0);
+    aabb_segment segment = {.from = {{0, 0.5, 0.5}}, .to = {{10, 0.5, 0.5}}};
+    ck_assert_uint_eq(cast(segment), 0);
     put("wall", span(4, 6));
-    cast(shot);
+    cast(segment);
     expect_hit(0, "wall", 0.4);
 }
 END_TEST

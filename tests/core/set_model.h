@@ -1,4 +1,4 @@
-/* A plain picture of a set's content, over a fixed list of ids, to compare the real thing with.
+/* A plain model of a set's content, over a fixed list of ids, to compare the real thing with.
  *
  * Every expect_ function fails the running test. */
 #ifndef TESTS_CORE_SET_MODEL_H
@@ -16,7 +16,7 @@ typedef enum id_style {
     IDS_DECIMAL,
     IDS_ANY_BYTES,
     IDS_LONG_PREFIX,   /* up to 256 bytes, differing only near the end */
-    IDS_FOLDERS,       /* a short difference, a long likeness, and a difference again */
+    IDS_FOLDERS,       /* a short difference, a long common part, and a difference again */
     IDS_ZEROS_AND_FFS, /* like the padding of a short id, and of a node's unused slots */
     IDS_NESTED,        /* many are prefixes of others */
     ID_STYLES,

@@ -1,7 +1,7 @@
 /* Sweeps against two plain versions: the rules played out in small steps of time, and the index's
  * answer worked out from every box. */
-#include "tests/core/scenery.h"
-#include "tests/core/stage.h"
+#include "tests/core/scene.h"
+#include "tests/core/small_set.h"
 #include "tests/support/suite.h"
 
 #include <aabb/movement.h>
@@ -134,16 +134,16 @@ typedef struct blocker {
     double keys[KEYS]; /* the order of a sweep, up to ids */
 } blocker;
 
-typedef struct census {
+typedef struct blocker_list {
     const aabb_scope *scope;
     const aabb_mover *mover;
     uint32_t source;
     blocker found[SETS * BOXES_A_SET];
     size_t count;
-} census;
+} blocker_list;
 
 static bool consider(void *context, const aabb_entry *entry) {
-    census *all = context;
+    blocker_list *all = context;
     const aabb_scope *scope = all->scope;
     aabb_item item = aabb_entry_item(entry);
     aabb_contact how;
@@ -179,7 +179,7 @@ static bool count_hit(void *count, const aabb_hit *hit) {
 /* Returns the number of blockers. */
 static size_t check_sweep(const aabb_scope *scope, const aabb_mover *mover, aabb_hits *hits) {
     static const size_t limits[] = {0, 1, 2, 7, SIZE_MAX};
-    census all = {.scope = scope, .mover = mover};
+    blocker_list all = {.scope = scope, .mover = mover};
     for (; all.source < scope->version_count; all.source++) {
         aabb_version_scan(scope->versions[all.source], (aabb_text){0}, consider, &all);
     }
@@ -204,10 +204,10 @@ static size_t check_sweep(const aabb_scope *scope, const aabb_mover *mover, aabb
 }
 
 /* Not always valid. */
-static aabb_mover any_mover(const scenery *place, rng *random, const aabb_entry *self) {
+static aabb_mover any_mover(const scene *place, rng *random, const aabb_entry *self) {
     aabb_mover mover = {.self = self, .skin = rng_below(random, 3) * place->max_size / 64};
-    mover.box = self ? aabb_entry_box(self) : scenery_box(place, random, 1);
-    aabb_vec to = scenery_point(place, random);
+    mover.box = self ? aabb_entry_box(self) : scene_box(place, random, 1);
+    aabb_vec to = scene_point(place, random);
     for (int axis = 0; axis < 3; axis++) {
         mover.by.axis[axis] = rng_below(random, 4) ? to.axis[axis] - mover.box.min.axis[axis] : 0;
     }
@@ -215,10 +215,10 @@ static aabb_mover any_mover(const scenery *place, rng *random, const aabb_entry 
 }
 
 START_TEST(a_sweep_equals_brute_force) {
-    const scenery *place = &SCENERIES[_i];
+    const scene *place = &SCENES[_i];
     rng random = {(uint64_t)_i};
-    aabb_set *sets[] = {scenery_set(place, &random, BOXES_A_SET),
-                        scenery_set(place, &random, BOXES_A_SET)};
+    aabb_set *sets[] = {scene_set(place, &random, BOXES_A_SET),
+                        scene_set(place, &random, BOXES_A_SET)};
     /* One twice, so that only the source breaks some ties. */
     const aabb_version *versions[SETS] = {aabb_set_pin(sets[0]), aabb_set_pin(sets[1])};
     versions[2] = versions[1];
@@ -256,7 +256,7 @@ enum {
 };
 
 /* Small cubes, one at each whole coordinate. */
-static stage lattice(void) {
+static small_set lattice(void) {
     static aabb_box cubes[CELLS];
     for (int i = 0; i < CELLS; i++) {
         div_t row = div(i, SIDE);
@@ -264,7 +264,7 @@ static stage lattice(void) {
         cubes[i] = aabb_box_from_size(aabb_vec_of(row.rem, layer.rem, layer.quot),
                                       aabb_vec_of(0.25, 0.25, 0.25));
     }
-    return stage_of(cubes, CELLS, false);
+    return small_set_of(cubes, CELLS, false);
 }
 
 static bool never(void *context) {
@@ -273,7 +273,7 @@ static bool never(void *context) {
 }
 
 START_TEST(a_long_move_visits_only_what_is_near_its_path) {
-    stage cubes = lattice();
+    small_set cubes = lattice();
     aabb_work work = {0};
     aabb_scope scope = {.versions = &cubes.version, .version_count = 1, .work = &work};
     /* Corner to corner between the cubes, so every one is in its hull and none blocks. */
@@ -295,7 +295,7 @@ START_TEST(a_long_move_visits_only_what_is_near_its_path) {
     work = (aabb_work){.keep_going = never};
     ck_assert_int_eq(aabb_query_slide(&scope, &mover, aabb_vec_of(0, 0, 0), &slide),
                      AABB_INTERRUPTED);
-    stage_free(&cubes);
+    small_set_free(&cubes);
 }
 END_TEST
 
@@ -303,7 +303,7 @@ Suite *test_suite(void) {
     TCase *tests;
     Suite *suite = suite_with_case("sweep", &tests);
     tcase_add_loop_test(tests, a_contact_is_what_the_rules_play_out_to, 0, 2);
-    tcase_add_loop_test(tests, a_sweep_equals_brute_force, 0, SCENERY_COUNT);
+    tcase_add_loop_test(tests, a_sweep_equals_brute_force, 0, SCENE_COUNT);
     tcase_add_test(tests, a_long_move_visits_only_what_is_near_its_path);
     return suite;
 }

@@ -13,7 +13,7 @@ enum {
 static const double skin = AABB_DEFAULT_SKIN;
 
 typedef struct walker {
-    const playground *place;
+    const walk_setup *place;
     rng *random;
     aabb_scope scope, renamed_scope;
     aabb_box pen;
@@ -116,7 +116,7 @@ static bool one_in(const walker *self, uint32_t count) {
 }
 
 static void turn(walker *self) {
-    const playground *place = self->place;
+    const walk_setup *place = self->place;
     bool on_grid = one_in(self, 2);
     double top_speed = place->player_size.x * (one_in(self, 10) ? 1e-4 : 0.4);
     for (int axis = 0; axis < 3; axis += 2) {
@@ -170,13 +170,13 @@ static void settle(walker *self, walk_counts *counts) {
     self->mover.box = self->slide.box;
 }
 
-static stage pen_walls(aabb_box pen) {
+static small_set pen_walls(aabb_box pen) {
     aabb_box walls[6] = {pen, pen, pen, pen, pen, pen};
     for (int axis = 0; axis < 3; axis++) {
         walls[axis].max.axis[axis] = pen.min.axis[axis];
         walls[3 + axis].min.axis[axis] = pen.max.axis[axis];
     }
-    return stage_of(walls, 6, false);
+    return small_set_of(walls, 6, false);
 }
 
 static bool stop_if_deep(void *context, const aabb_hit *hit) {
@@ -194,14 +194,14 @@ static bool has_room(const aabb_scope *scope, aabb_box player) {
     return !aabb_box_is_empty(player);
 }
 
-bool walker_run(const playground *place, aabb_vec center, long ticks, rng *random,
+bool walker_run(const walk_setup *place, aabb_vec center, long ticks, rng *random,
                 walk_counts *counts) {
     aabb_box player = aabb_box_from_size(center, place->player_size);
     double pen_side = place->player_size.y * pow(10, rng_between(random, 0.8, 2.5));
     aabb_box pen =
         aabb_box_clamp(aabb_box_from_size(center, aabb_vec_of(pen_side, pen_side, pen_side)),
                        aabb_box_include(aabb_version_bounds(place->level.version), player));
-    stage walls = pen_walls(pen);
+    small_set walls = pen_walls(pen);
     walker self = {
         .place = place,
         .random = random,
@@ -220,6 +220,6 @@ bool walker_run(const playground *place, aabb_vec center, long ticks, rng *rando
         check_tick(&self);
         settle(&self, counts);
     }
-    stage_free(&walls);
+    small_set_free(&walls);
     return walks;
 }

@@ -4,16 +4,16 @@
 #ifndef TESTS_CORE_WALKER_H
 #define TESTS_CORE_WALKER_H
 
-#include "tests/core/stage.h"
+#include "tests/core/small_set.h"
 #include "tests/support/random.h"
 
 /* Y is up. */
-typedef struct playground {
-    stage level, renamed; /* the same boxes */
+typedef struct walk_setup {
+    small_set level, renamed; /* the same boxes */
     aabb_vec player_size;
     double step;
     double grid; /* now and then a player moves by multiples of it, to meet faces exactly */
-} playground;
+} walk_setup;
 
 /* So that a test can tell that its walkers got about. */
 typedef struct walk_counts {
@@ -21,7 +21,7 @@ typedef struct walk_counts {
 } walk_counts;
 
 /* Adds to `counts`. Returns false, and does not walk, if the player starts inside a box. */
-bool walker_run(const playground *place, aabb_vec center, long ticks, rng *random,
+bool walker_run(const walk_setup *place, aabb_vec center, long ticks, rng *random,
                 walk_counts *counts);
 
 #endif

@@ -17,20 +17,20 @@ static long ticks_a_walk(void) {
 }
 
 /* Shuffles the boxes, which renames them. */
-static void set_stages(playground *place, aabb_box *boxes, size_t count, rng *random) {
-    place->level = stage_of(boxes, count, false);
+static void load_level(walk_setup *place, aabb_box *boxes, size_t count, rng *random) {
+    place->level = small_set_of(boxes, count, false);
     for (size_t i = count; i > 1; i--) {
         size_t other = rng_below(random, (uint32_t)i);
         aabb_box moved = boxes[i - 1];
         boxes[i - 1] = boxes[other];
         boxes[other] = moved;
     }
-    place->renamed = stage_of(boxes, count, false);
+    place->renamed = small_set_of(boxes, count, false);
 }
 
-static void free_stages(playground *place) {
-    stage_free(&place->level);
-    stage_free(&place->renamed);
+static void free_level(walk_setup *place) {
+    small_set_free(&place->level);
+    small_set_free(&place->renamed);
 }
 
 /* Tile floors. Each face is a sum of its own, so those that should meet often miss by a bit. */
@@ -58,65 +58,66 @@ typedef struct builder {
     size_t count;
 } builder;
 
-static double tenths(builder *site, uint32_t least, uint32_t most) {
-    return 0.1 * (least + rng_below(&site->random, most - least + 1));
+static double tenths(builder *level, uint32_t least, uint32_t most) {
+    return 0.1 * (least + rng_below(&level->random, most - least + 1));
 }
 
-static void add_box(builder *site, aabb_vec offset, aabb_vec size) {
-    aabb_box *box = &site->boxes[site->count++];
+static void add_box(builder *level, aabb_vec offset, aabb_vec size) {
+    aabb_box *box = &level->boxes[level->count++];
     for (int axis = 0; axis < 3; axis++) {
-        box->min.axis[axis] = site->origin + offset.axis[axis];
+        box->min.axis[axis] = level->origin + offset.axis[axis];
         box->max.axis[axis] = box->min.axis[axis] + size.axis[axis];
     }
 }
 
 /* Some tiles are flat. Their tops are all at 0.3, give or take rounding. */
-static void add_floor(builder *site) {
+static void add_floor(builder *level) {
     for (int column = 0; column < TILES_A_SIDE; column++) {
         for (int row = 0; row < TILES_A_SIDE; row++) {
-            double thickness = tenths(site, 0, 3);
-            add_box(site, aabb_vec_of(column * site->tile, 0.3 - thickness, row * site->tile),
-                    aabb_vec_of(site->tile, thickness, site->tile));
+            double thickness = tenths(level, 0, 3);
+            add_box(level, aabb_vec_of(column * level->tile, 0.3 - thickness, row * level->tile),
+                    aabb_vec_of(level->tile, thickness, level->tile));
         }
     }
 }
 
 /* A row of bricks, perhaps flat ones: a kerb, a wall, a beam overhead or a stair. */
-static void add_prop(builder *site) {
-    int along = 2 * (int)rng_below(&site->random, 2);
+static void add_prop(builder *level) {
+    int along = 2 * (int)rng_below(&level->random, 2);
     aabb_vec at = {{0, 0.3, 0}};
-    at.x = rng_below(&site->random, TILES_A_SIDE) * site->tile;
-    at.z = rng_below(&site->random, TILES_A_SIDE) * site->tile;
-    at.y += rng_below(&site->random, 6) == 0 ? tenths(site, 17, 22) : 0;
-    aabb_vec size = {{site->tile, tenths(site, 1, 8), site->tile}};
-    size.axis[2 - along] *= rng_below(&site->random, 3);
-    double riser = tenths(site, 0, 2);
-    for (uint32_t bricks = 1 + rng_below(&site->random, BRICKS_MAX); bricks > 0; bricks--) {
-        add_box(site, at, size);
-        at.axis[along] += site->tile;
+    at.x = rng_below(&level->random, TILES_A_SIDE) * level->tile;
+    at.z = rng_below(&level->random, TILES_A_SIDE) * level->tile;
+    at.y += rng_below(&level->random, 6) == 0 ? tenths(level, 17, 22) : 0;
+    aabb_vec size = {{level->tile, tenths(level, 1, 8), level->tile}};
+    size.axis[2 - along] *= rng_below(&level->random, 3);
+    double riser = tenths(level, 0, 2);
+    for (uint32_t bricks = 1 + rng_below(&level->random, BRICKS_MAX); bricks > 0; bricks--) {
+        add_box(level, at, size);
+        at.axis[along] += level->tile;
         size.y += riser;
     }
 }
 
 /* A player starts in the air, below a flat roof. */
 static walk_counts walk_on_tiles(int floor, int props) {
-    builder site = {origins[floor % ORIGINS], tile_sides[floor / ORIGINS],
-                    .random = {(uint64_t)floor}};
-    double side = TILES_A_SIDE * site.tile;
-    add_floor(&site);
-    add_box(&site, aabb_vec_of(0, 7, 0), aabb_vec_of(side, 0, side));
+    builder level = {origins[floor % ORIGINS], tile_sides[floor / ORIGINS],
+                     .random = {(uint64_t)floor}};
+    double side = TILES_A_SIDE * level.tile;
+    add_floor(&level);
+    add_box(&level, aabb_vec_of(0, 7, 0), aabb_vec_of(side, 0, side));
     for (int i = 0; i < props; i++) {
-        add_prop(&site);
+        add_prop(&level);
     }
-    playground place = {.player_size = {{0.6, 1.8, 0.6}}, .step = 0.5, .grid = 0.1};
-    set_stages(&place, site.boxes, site.count, &site.random);
+    walk_setup place = {.player_size = {{0.6, 1.8, 0.6}}, .step = 0.5, .grid = 0.1};
+    load_level(&place, level.boxes, level.count, &level.random);
     walk_counts counts = {0};
     for (int i = 0; i < WALKERS; i++) {
-        double across = site.origin + side * (i + 1) / (WALKERS + 1);
-        ck_assert(walker_run(&place, aabb_vec_of(across, site.origin + (props ? 5.3 : 1.2), across),
-                             ticks_a_walk(), &site.random, &counts));
+        double across = level.origin + side * (i + 1) / (WALKERS + 1);
+        ck_assert(walker_run(&place,
+                             aabb_vec_of(across, level.origin + (props ? 5.3 : 1.2), across),
+                             ticks_a_walk(), &level.random, &counts));
     }
-    free_stages(&place);
+    free_level(&place);
     return counts;
 }
 
@@ -187,7 +188,7 @@ static aabb_box *read_boxes(const char *path, const char *min, const char *max, 
 START_TEST(walkers_keep_the_rules_on_the_named_level) {
     double player[4];
     parse_numbers(variable("WALK_PLAYER"), player, 4);
-    playground place = {.player_size = {{player[0], player[1], player[2]}},
+    walk_setup place = {.player_size = {{player[0], player[1], player[2]}},
                         .step = player[3],
                         .grid = player[0] / 6};
     rng random = {1};
@@ -196,7 +197,7 @@ START_TEST(walkers_keep_the_rules_on_the_named_level) {
     aabb_box *boxes = read_boxes(variable("WALK_LEVEL"), "\"min\":[", "\"max\":[", &box_count);
     aabb_box *spawns =
         read_boxes(variable("WALK_SPAWNS"), "\"position\":[", "\"position\":[", &spawn_count);
-    set_stages(&place, boxes, box_count, &random);
+    load_level(&place, boxes, box_count, &random);
     walk_counts counts = {0};
     size_t walked = 0;
     for (size_t i = 0; i < spawn_count; i++) {
@@ -214,7 +215,7 @@ START_TEST(walkers_keep_the_rules_on_the_named_level) {
            walked, spawn_count, counts.ticks, counts.grounded, counts.climbs, counts.wall_stops,
            counts.pen_stops);
     ck_assert_int_gt(counts.grounded, 0);
-    free_stages(&place);
+    free_level(&place);
     free(boxes);
     free(spawns);
 }

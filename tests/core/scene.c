@@ -1,9 +1,9 @@
-#include "tests/core/scenery.h"
+#include "tests/core/scene.h"
 
 #include <check.h>
 #include <stdio.h>
 
-const scenery SCENERIES[SCENERY_COUNT] = {
+const scene SCENES[SCENE_COUNT] = {
     {.origin = -50, .side = 100, .max_size = 12},
     {.origin = -6, .side = 12, .max_size = 3, .grid = 1},
     /* A map grid, where floats are half a metre apart. */
@@ -17,12 +17,12 @@ const scenery SCENERIES[SCENERY_COUNT] = {
     {.origin = -1e-21, .side = 2e-21, .max_size = 4e-22},
 };
 
-static double snapped(const scenery *place, double offset) {
+static double snapped(const scene *place, double offset) {
     offset = fmin(fmax(offset, 0), place->side);
     return place->origin + (place->grid > 0 ? round(offset / place->grid) * place->grid : offset);
 }
 
-aabb_vec scenery_point(const scenery *place, rng *random) {
+aabb_vec scene_point(const scene *place, rng *random) {
     aabb_vec point;
     for (int axis = 0; axis < 3; axis++) {
         point.axis[axis] = snapped(place, rng_between(random, 0, place->side));
@@ -30,7 +30,7 @@ aabb_vec scenery_point(const scenery *place, rng *random) {
     return point;
 }
 
-aabb_box scenery_box(const scenery *place, rng *random, double scale) {
+aabb_box scene_box(const scene *place, rng *random, double scale) {
     double max_size = rng_below(random, 300) == 0 ? place->side : place->max_size * scale;
     aabb_box box;
     for (int axis = 0; axis < 3; axis++) {
@@ -42,7 +42,7 @@ aabb_box scenery_box(const scenery *place, rng *random, double scale) {
     return box;
 }
 
-static aabb_box nudged(const scenery *place, rng *random, aabb_box box) {
+static aabb_box nudged(const scene *place, rng *random, aabb_box box) {
     for (int axis = 0; axis < 3; axis++) {
         double by = rng_between(random, -0.25, 0.25) * place->max_size;
         box.min.axis[axis] = snapped(place, box.min.axis[axis] - place->origin + by);
@@ -57,13 +57,13 @@ aabb_text numbered_id_of(numbered_id *storage, uint32_t number) {
     return aabb_text_of(storage->bytes);
 }
 
-static aabb_item random_item(const scenery *place, rng *random, aabb_text id) {
-    aabb_item item = {.id = id, .box = scenery_box(place, random, 1)};
+static aabb_item random_item(const scene *place, rng *random, aabb_text id) {
+    aabb_item item = {.id = id, .box = scene_box(place, random, 1)};
     item.layers = rng_below(random, 50) == 0 ? 1U << 31 : rng_below(random, 8);
     return item;
 }
 
-aabb_status scenery_edit(const scenery *place, rng *random, aabb_draft *draft, uint32_t id_count) {
+aabb_status scene_edit(const scene *place, rng *random, aabb_draft *draft, uint32_t id_count) {
     numbered_id storage;
     aabb_text id = numbered_id_of(&storage, rng_below(random, id_count));
     const aabb_entry *entry = aabb_version_find(aabb_draft_version(draft), id);
@@ -97,7 +97,7 @@ static aabb_set *set_from(aabb_load *load) {
     return set;
 }
 
-aabb_set *scenery_set(const scenery *place, rng *random, uint32_t count) {
+aabb_set *scene_set(const scene *place, rng *random, uint32_t count) {
     aabb_load *load = aabb_load_new();
     for (uint32_t number = 0; number < count; number++) {
         numbered_id storage;

@@ -1,9 +1,9 @@
-#include "tests/core/stage.h"
+#include "tests/core/small_set.h"
 
 #include <check.h>
 #include <stdio.h>
 
-stage stage_of(const aabb_box *boxes, size_t count, bool reversed) {
+small_set small_set_of(const aabb_box *boxes, size_t count, bool reversed) {
     aabb_load *load = aabb_load_new();
     aabb_set *set = aabb_set_new(1);
     ck_assert(load && set);
@@ -19,10 +19,10 @@ stage stage_of(const aabb_box *boxes, size_t count, bool reversed) {
     ck_assert_int_eq(aabb_draft_replace(draft, load), AABB_OK);
     aabb_draft_commit(draft);
     aabb_load_free(load);
-    return (stage){set, aabb_set_pin(set)};
+    return (small_set){set, aabb_set_pin(set)};
 }
 
-void stage_free(stage *boxes) {
+void small_set_free(small_set *boxes) {
     aabb_version_unpin(boxes->version);
     aabb_set_free(boxes->set);
 }
