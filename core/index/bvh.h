@@ -8,8 +8,8 @@
 #ifndef CORE_INDEX_BVH_H
 #define CORE_INDEX_BVH_H
 
-#include "core/set/edit.h"
-#include "core/set/entry.h"
+#include "core/block/edit.h"
+#include "core/block/entry.h"
 
 typedef struct aabb_bvh_node aabb_bvh_node;
 

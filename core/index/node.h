@@ -81,7 +81,7 @@ static inline aabb_entry *child_entry(bvh_child child) {
 /* Starts loading what a query reads of a node. */
 static inline void node_prefetch(const aabb_bvh_node *node) {
 #pragma GCC unroll 4
-    for (size_t at = offsetof(aabb_bvh_node, min); at < sizeof *node; at += AABB_HEAP_LINE_BYTES) {
+    for (size_t at = offsetof(aabb_bvh_node, min); at < sizeof *node; at += AABB_CACHE_LINE_BYTES) {
         __builtin_prefetch((const char *)node + at);
     }
 }

@@ -1,6 +1,7 @@
 /* Inserting, removing and moving one entry. Each first makes its path the edit's own, and then
  * changes it in place. */
 #include "core/index/build.h"
+#include "core/index/credit.h"
 #include "core/index/upkeep.h"
 #include "core/index/writer.h"
 
@@ -132,7 +133,7 @@ static aabb_status insert_beneath(const aabb_bvh_editor *editor, aabb_bvh_node *
     unsigned vacant;
     for (;;) {
         node->size++;
-        upkeep_charge(node);
+        credit_charge(node);
         vacant = node_used(node) ^ ALL_SLOTS;
         if (vacant) {
             break;
@@ -171,7 +172,7 @@ static void count_out(const aabb_bvh_editor *editor, aabb_bvh_node *node,
                       const aabb_bvh_node *top) {
     for (;; node = bvh_parent(editor, node)) {
         node->size--;
-        upkeep_charge(node);
+        credit_charge(node);
         if (node == top) {
             return;
         }

@@ -1,13 +1,13 @@
 #include "core/index/writer.h"
 
-#include "core/index/upkeep.h"
+#include "core/index/credit.h"
 #include "core/memory/memory.h"
 
 enum {
     FIRST_RECORD_CAPACITY = 4
 };
 
-_Static_assert(sizeof(aabb_bvh_node) % AABB_HEAP_LINE_BYTES == 0,
+_Static_assert(sizeof(aabb_bvh_node) % AABB_CACHE_LINE_BYTES == 0,
                "the heap aligns only whole cache lines");
 
 void aabb_bvh_writer_free(aabb_bvh_writer *writer) {
@@ -71,7 +71,7 @@ aabb_bvh_node *aabb_bvh_node_new(const aabb_bvh_editor *editor, uint32_t size, b
     editor->writer->records[number].node = node;
     node->number = number;
     node->size = size;
-    node->credit = upkeep_credit(size, !editor->tree->root);
+    node->credit = credit_for(size, !editor->tree->root);
     node->overdue = false;
     node->room = bounds_cost(bounds);
     node_clear(node);

@@ -1,8 +1,8 @@
 #include "core/memory/heap.h"
 
+#include "core/memory/cache.h"
 #include "core/memory/memory.h"
 #include "core/memory/pages.h"
-#include "core/memory/prefetch.h"
 
 #include <stdlib.h>
 
@@ -29,7 +29,7 @@ static void *alloc_apart(size_t bytes) {
         return aabb_alloc(bytes);
     }
     void *block = NULL;
-    if (aabb_memory_charge(bytes) && posix_memalign(&block, AABB_HEAP_LINE_BYTES, bytes) != 0) {
+    if (aabb_memory_charge(bytes) && posix_memalign(&block, AABB_CACHE_LINE_BYTES, bytes) != 0) {
         aabb_memory_refund(bytes);
         return NULL;
     }
@@ -41,7 +41,7 @@ static size_t rounded_size(size_t bytes) {
     enum {
         FINE_MAX_BYTES = 256
     };
-    size_t step = bytes <= FINE_MAX_BYTES ? AABB_HEAP_GRAIN_BYTES : AABB_HEAP_LINE_BYTES;
+    size_t step = bytes <= FINE_MAX_BYTES ? AABB_HEAP_GRAIN_BYTES : AABB_CACHE_LINE_BYTES;
     return (bytes + step - 1) & ~(step - 1);
 }
 

@@ -5,11 +5,11 @@
 #ifndef CORE_MEMORY_HEAP_H
 #define CORE_MEMORY_HEAP_H
 
+#include "core/memory/cache.h"
 #include "core/memory/list.h"
 
 enum {
     AABB_HEAP_GRAIN_BYTES = 16,
-    AABB_HEAP_LINE_BYTES = 64,
     AABB_HEAP_SMALL_MAX_BYTES = 1024, /* larger blocks come from aabb_alloc */
 };
 

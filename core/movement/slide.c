@@ -1,6 +1,6 @@
 /* Sliding along what blocks, and stepping over it. */
+#include "core/block/entry.h"
 #include "core/movement/sweep.h"
-#include "core/set/entry.h"
 
 #include <float.h>
 

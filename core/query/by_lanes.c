@@ -1,5 +1,9 @@
 #include "core/query/by_lanes.h"
 
+#include "core/query/segment_batch.h"
+
+LANES_DECLARE(aabb_query_segment_batch);
+
 aabb_status aabb_visit_region(const aabb_scope *scope, const aabb_region *region,
                               aabb_hit_visitor *visit, void *context) {
     return LANES_PICK(aabb_visit_region)(scope, region, visit, context);

@@ -55,11 +55,11 @@ ALWAYS_INLINE void ranked_prefetch(const char *child) {
     bool is_entry = child_is_entry(child);
     const char *first =
         child + (is_entry ? offsetof(aabb_entry, box) : offsetof(aabb_bvh_node, min));
-    const char *third = first + (size_t)!is_entry * 2 * AABB_HEAP_LINE_BYTES;
+    const char *third = first + (size_t)!is_entry * 2 * AABB_CACHE_LINE_BYTES;
     __builtin_prefetch(first);
-    __builtin_prefetch(first + AABB_HEAP_LINE_BYTES);
+    __builtin_prefetch(first + AABB_CACHE_LINE_BYTES);
     __builtin_prefetch(third);
-    __builtin_prefetch(third + AABB_HEAP_LINE_BYTES);
+    __builtin_prefetch(third + AABB_CACHE_LINE_BYTES);
 }
 
 /* Stacks the wanted children in order and returns the new top. Each one's place is the number of

@@ -1,6 +1,6 @@
 /* The matches of a region, a page at a time in order of id. */
+#include "core/block/entry.h"
 #include "core/query/shortlist.h"
-#include "core/set/entry.h"
 
 typedef struct page {
     aabb_shortlist shortlist;

@@ -1,7 +1,10 @@
 /* A walk of a large set mostly waits for one node after another. Here several walks take turns, a
  * node or a box at a time, so that each one's wait is spent on the others. */
-#include "core/query/by_lanes.h"
+#include "core/query/segment_batch.h"
+
 #include "core/query/cast.h"
+
+LANES_DECLARE(aabb_query_segment_batch);
 
 enum {
     WALKERS = 8

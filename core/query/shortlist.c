@@ -2,8 +2,8 @@
  * heap with its worst hit on top, so that memory and time follow the limit and not the matches. */
 #include "core/query/shortlist.h"
 
+#include "core/block/entry.h"
 #include "core/memory/memory.h"
-#include "core/set/entry.h"
 
 enum {
     /* Up to here, shifting hits along beats a heap. */

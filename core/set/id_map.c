@@ -1,37 +1,7 @@
 /* The id map as a whole: building, listing, emptying and checking it. */
+#include "core/set/id_map.h"
+
 #include "core/set/id_node.h"
-
-aabb_id_node *aabb_id_node_new(aabb_edit *edit, unsigned level) {
-    aabb_id_node *node = aabb_edit_alloc(edit, AABB_BLOCK_ID_NODE, sizeof *node);
-    if (node) {
-        node->count = 0;
-        node->level = (uint8_t)level;
-    }
-    return node;
-}
-
-aabb_text aabb_id_node_last(const aabb_id_node *node) {
-    while (node->level > 0) {
-        node = node->child[node->count - 1];
-    }
-    return aabb_id_of(node->child[node->count - 1]);
-}
-
-void aabb_id_node_rekey(aabb_id_node *node) {
-    /* Gathered first, so that the cache misses overlap. */
-    aabb_text least[AABB_ID_NODE_SLOTS] = {0};
-    unsigned count = node->count;
-    node->soonest_ms = INT64_MAX;
-    for (unsigned slot = 0; slot < count; slot++) {
-        least[slot] = aabb_id_node_least(node, slot);
-        aabb_id_node_admit_deadline(node, aabb_id_node_soonest(node, slot));
-    }
-    node->shared_bytes = (uint16_t)aabb_ids_shared_bytes(least[0], aabb_id_node_last(node));
-    for (unsigned slot = 0; slot < AABB_ID_NODE_SLOTS; slot++) {
-        node->head[slot] =
-            slot < count ? aabb_id_head(least[slot], node->shared_bytes) : UINT64_MAX;
-    }
-}
 
 static void retire_subtree(aabb_id_node *node, aabb_edit *edit, bool with_entries) {
     for (unsigned slot = 0; slot < node->count; slot++) {

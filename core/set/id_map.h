@@ -6,7 +6,7 @@
 #ifndef CORE_SET_ID_MAP_H
 #define CORE_SET_ID_MAP_H
 
-#include "core/set/entry.h"
+#include "core/block/entry.h"
 
 enum {
     AABB_ID_MAP_MAX_LEVELS = 16,

@@ -1,5 +1,6 @@
 /* Changing one entry of the id map. Each edit first gets all the nodes that it may need, so that
  * the change itself cannot fail. */
+#include "core/set/id_map.h"
 #include "core/set/id_node.h"
 
 enum {

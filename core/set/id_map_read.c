@@ -1,5 +1,6 @@
 /* Reading the id map: lookups, scans and differences. */
-#include "core/memory/prefetch.h"
+#include "core/memory/cache.h"
+#include "core/set/id_map.h"
 #include "core/set/id_node.h"
 
 static unsigned heads_below(const aabb_id_node *node, uint64_t head) {

@@ -7,14 +7,14 @@
 #ifndef CORE_SET_ID_NODE_H
 #define CORE_SET_ID_NODE_H
 
+#include "core/block/entry.h"
 #include "core/set/id_head.h"
-#include "core/set/id_map.h"
 
 enum {
     AABB_ID_NODE_SLOTS = 18 /* five cache lines: a write copies a whole leaf */
 };
 
-struct aabb_id_node {
+typedef struct aabb_id_node {
     aabb_block block;
     uint8_t count; /* at least 2, but in a leaf that is the root */
     uint8_t level; /* 0 for a leaf, whose children are entries */
@@ -23,7 +23,7 @@ struct aabb_id_node {
     int64_t soonest_ms;
     uint64_t head[AABB_ID_NODE_SLOTS]; /* UINT64_MAX past `count`, so a search can read them all */
     void *child[AABB_ID_NODE_SLOTS];
-};
+} aabb_id_node;
 
 /* An empty node, or NULL without memory. */
 aabb_id_node *aabb_id_node_new(aabb_edit *edit, unsigned level);

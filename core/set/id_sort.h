@@ -2,7 +2,7 @@
 #ifndef CORE_SET_ID_SORT_H
 #define CORE_SET_ID_SORT_H
 
-#include "core/set/entry.h"
+#include "core/block/entry.h"
 
 /* Entries of one id end up side by side, in no set order. False without memory, and the array is
  * then as it was. */

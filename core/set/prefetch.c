@@ -1,7 +1,7 @@
 /* An edit follows a chain of pointers, each a likely cache miss. Here many chains advance a link at
  * a time, so that their misses overlap. */
-#include "core/memory/prefetch.h"
 #include "core/index/writer.h"
+#include "core/memory/cache.h"
 #include "core/set/set_internal.h"
 
 _Static_assert((int)AABB_PREFETCH_IDS <= (int)AABB_ID_MAP_MAX_GUESSES, "too many ids to guess");

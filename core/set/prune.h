@@ -2,7 +2,7 @@
 #ifndef CORE_SET_PRUNE_H
 #define CORE_SET_PRUNE_H
 
-#include "core/set/entry.h"
+#include "core/block/entry.h"
 
 #include <aabb/draft.h>
 

@@ -11,12 +11,12 @@ enum {
 
 struct aabb_reader {
     aabb_link link;
-    char gap_before[AABB_HEAP_LINE_BYTES];
+    char gap_before[AABB_CACHE_LINE_BYTES];
     _Atomic(aabb_version_record *) slot[SLOTS];
     size_t used_slots;
     const aabb_version **counted; /* the pins that found no slot */
     size_t counted_count, counted_capacity;
-    char gap_after[AABB_HEAP_LINE_BYTES];
+    char gap_after[AABB_CACHE_LINE_BYTES];
 };
 
 /* Taken after a set's lock, never before. */

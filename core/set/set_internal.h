@@ -56,9 +56,9 @@ typedef struct aabb_history {
 
 struct aabb_set {
     /* Every read loads this, so nothing else that changes shares its cache line. */
-    char gap_before[AABB_HEAP_LINE_BYTES];
+    char gap_before[AABB_CACHE_LINE_BYTES];
     _Atomic(aabb_version_record *) current; /* stored under the lock */
-    char gap_after[AABB_HEAP_LINE_BYTES];
+    char gap_after[AABB_CACHE_LINE_BYTES];
 
     pthread_mutex_t lock;
     aabb_history history;

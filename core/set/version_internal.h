@@ -2,8 +2,8 @@
 #ifndef CORE_SET_VERSION_INTERNAL_H
 #define CORE_SET_VERSION_INTERNAL_H
 
+#include "core/block/entry.h"
 #include "core/index/bvh.h"
-#include "core/set/entry.h"
 #include "core/set/id_map.h"
 
 /* Two indexes over the same entries. */

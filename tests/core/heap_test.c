@@ -61,12 +61,12 @@ START_TEST(blocks_stay_apart_and_all_memory_comes_back) {
 END_TEST
 
 START_TEST(blocks_of_whole_lines_start_on_one) {
-    size_t bytes = (size_t)_i * AABB_HEAP_LINE_BYTES;
+    size_t bytes = (size_t)_i * AABB_CACHE_LINE_BYTES;
     aabb_heap heap = {0};
     void *blocks[70];
     for (size_t i = 0; i < 70; i++) {
         blocks[i] = aabb_heap_alloc(&heap, bytes);
-        ck_assert_uint_eq((uintptr_t)blocks[i] % AABB_HEAP_LINE_BYTES, 0);
+        ck_assert_uint_eq((uintptr_t)blocks[i] % AABB_CACHE_LINE_BYTES, 0);
     }
     for (size_t i = 0; i < 70; i++) {
         aabb_heap_free(&heap, blocks[i], bytes);
@@ -120,7 +120,7 @@ Suite *test_suite(void) {
     Suite *suite = suite_with_case("heap", &tests);
     tcase_add_test(tests, blocks_stay_apart_and_all_memory_comes_back);
     tcase_add_loop_test(tests, blocks_of_whole_lines_start_on_one, 1,
-                        AABB_HEAP_SMALL_MAX_BYTES / AABB_HEAP_LINE_BYTES + 1);
+                        AABB_HEAP_SMALL_MAX_BYTES / AABB_CACHE_LINE_BYTES + 1);
     tcase_add_test(tests, a_refusal_takes_nothing);
     tcase_add_test(tests, empty_regions_go_back_to_the_system);
     return suite;

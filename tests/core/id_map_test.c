@@ -1,4 +1,5 @@
 #include "core/memory/memory.h"
+#include "core/set/id_map.h"
 #include "core/set/id_node.h"
 #include "tests/core/set_model.h"
 #include "tests/support/suite.h"

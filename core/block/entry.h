@@ -1,8 +1,8 @@
 /* An item as versions store it: one block, never changed once it is in a set. */
-#ifndef CORE_SET_ENTRY_H
-#define CORE_SET_ENTRY_H
+#ifndef CORE_BLOCK_ENTRY_H
+#define CORE_BLOCK_ENTRY_H
 
-#include "core/set/edit.h"
+#include "core/block/edit.h"
 
 #include <aabb/version.h>
 

@@ -3,8 +3,8 @@
  * A block born in the current edit is seen by no one else, and may be changed in place. Any other
  * is copied, and the original retired: kept, unchanged, for the versions that hold it and for a
  * rollback. All of this is the writer's; readers never look at a block's header. */
-#ifndef CORE_SET_EDIT_H
-#define CORE_SET_EDIT_H
+#ifndef CORE_BLOCK_EDIT_H
+#define CORE_BLOCK_EDIT_H
 
 #include "core/memory/heap.h"
 

@@ -1,4 +1,4 @@
-#include "core/set/entry.h"
+#include "core/block/entry.h"
 
 bool aabb_item_is_valid(const aabb_item *item) {
     return item->id.length > 0 && item->id.length <= AABB_ID_MAX_BYTES &&

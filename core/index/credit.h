@@ -1,0 +1,18 @@
+/* When to rebuild. Edits are greedy and wear a tree down, so each node is built with credit in
+ * proportion to its size, pays one for each entry that comes or goes, and is rebuilt when it has
+ * none. The edits before a rebuild thus pay for it. */
+#ifndef CORE_INDEX_CREDIT_H
+#define CORE_INDEX_CREDIT_H
+
+#include "core/index/node.h"
+
+/* The root runs out first, so that wear spread evenly costs one rebuild and not one per level. */
+static inline uint32_t credit_for(uint32_t size, bool is_root) {
+    return 2 * BVH_WIDTH + (is_root ? size - size / 4 : size + size / 2);
+}
+
+static inline void credit_charge(aabb_bvh_node *node) {
+    node->credit -= node->credit > 0;
+}
+
+#endif
