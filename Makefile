@@ -7,6 +7,7 @@
 #               programs, as in TESTS='api/bulk_test core/%'
 # make test-cluster  daemons that share PostgreSQL, through a failover
 # make test-viewer   the viewer, in headless Chromium
+# make test-differential  the same replies as the binary OTHER, or else as the last release
 # make bench    the index beside its peers; SCENES names bulk files, and ARGS=--help lists options
 # make load     the daemon on the wire beside its peers; see docs/load-testing.md
 # make fuzz     the fuzzers; docs/testing.md also has make soak, bench-store and bench-live
@@ -40,6 +41,7 @@ include tools/mk/test.mk
 include tools/mk/viewer.mk
 include tools/mk/cluster.mk
 include tools/mk/clients.mk
+include tools/mk/differential.mk
 include tools/mk/bench.mk
 include tools/mk/endurance.mk
 include tools/mk/load.mk

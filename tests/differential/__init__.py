@@ -1,0 +1,1 @@
+"""Sends the same requests to two builds of aabbd, and compares the replies."""

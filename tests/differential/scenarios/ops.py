@@ -1,0 +1,81 @@
+"""The calculator, and every op alone and in batches."""
+
+from functools import partial
+
+from .. import bodies
+from ..client import Client
+from ..document import Json, Word
+from ..values import SetState, Values
+
+
+def calculator(client: Client) -> None:
+    v = Values(client.random, SetState("main"))
+    with client.session.running():
+        for name in list(bodies.FORMULAS) * client.rounds:
+            for body in client.valid_and_damaged(v, name, partial(bodies.formula, v, name), 4):
+                client.call("POST", f"/v1/box/{name}", body)
+        for corner in (*map(Word, bodies.CORNERS), *range(8)):
+            client.call("POST", "/v1/box/corner", {"box": v.box((1, 2)), "corner": corner})
+
+
+def alone(client: Client) -> None:
+    with client.session.running():
+        for number in range(client.rounds):
+            with client.filled_set(durable=number % 4 == 0) as v:
+                for op in client.random.sample(list(bodies.OPS) * 4, 4 * len(bodies.OPS)):
+                    for body in client.valid_and_damaged(v, op, partial(bodies.OPS[op], v), 5):
+                        client.change(v, "POST", op, body)
+
+
+def any_steps(v: Values, most: int) -> Json:
+    return v.several(lambda: bodies.batch_step(v, v.pick(*bodies.OPS)), 0, most)
+
+
+def harmless_steps(v: Values) -> Json:
+    """They cannot fail, and take nothing away from the steps after them."""
+    return v.several(lambda: {"op": Word("put"), "items": [v.item("new")]}, 0, 2)
+
+
+def one_op_in_batches(client: Client, v: Values, op: str) -> None:
+    for step in client.valid_and_damaged(v, op, partial(bodies.batch_step, v, op), 5):
+        client.change(v, "POST", "batch", bodies.batch(v, [*harmless_steps(v), step]))
+
+
+def mixed_batches(client: Client, v: Values) -> None:
+    client.change(v, "POST", "batch", bodies.batch(v, any_steps(v, 4) or None))
+    excused = [step | {"optional": True} for step in any_steps(v, 12)]
+    client.change(v, "POST", "batch", bodies.batch(v, excused))
+    outline = bodies.batch(v, [{"op": Word("hull"), "optional": v.flag(), "expect": Word("some")}])
+    client.change(v, "POST", "batch", client.mutator.damage("batch", outline, v.state))
+
+
+def in_batches(client: Client) -> None:
+    with client.session.running():
+        for number in range(client.rounds):
+            with client.filled_set(durable=number % 4 == 0) as v:
+                for op in list(bodies.OPS) * 2:
+                    one_op_in_batches(client, v, op)
+                    mixed_batches(client, v)
+
+
+def tiles(v: Values) -> Json:
+    """A floor with ledges, where random boxes would seldom join or be stepped onto."""
+    return [
+        {"id": f"{x},{z}", "min": [x, -1, z], "max": [x + 1, v.pick(0, 0, 0, 0.25, 2), z + 1]}
+        | v.pick({}, {}, {}, {"layers": 2}, {"data": "ice"})
+        for x in range(-3, 3)
+        for z in range(-3, 3)
+    ]
+
+
+def walks(client: Client) -> None:
+    walker = {"id": "walker", "min": [0.2, 2, 0.2], "max": [0.8, 3, 0.8], "layers": 4}
+    with client.session.running(), client.filled_set() as v:
+        for _ in range(client.rounds):
+            client.change(v, "PUT", "boxes", [*tiles(v), walker])
+            for _ in range(6):
+                move = {"id": "walker", "by": [v.pick(-1, 0, 1), -3, v.pick(-1, 0.5)]}
+                step = v.optional(also=lambda: []) | {"step": [0, v.pick(0.1, 0.5), 0]}
+                client.change(v, "POST", "sweep", move | {"limit": 5})
+                client.change(v, "POST", "slide", move | step | {"apply": True})
+            client.change(v, "POST", "coalesce", bodies.coalesce(v))
