@@ -3,7 +3,7 @@
 from .document import Json, Raw, Word
 from .values import SetState
 
-UNIT_BOX = {"min": [0, 0, 0], "max": [1, 1, 1]}
+UNIT_BOX: Json = {"min": [0, 0, 0], "max": [1, 1, 1]}
 IDENTITY = [int(index % 5 == 0) for index in range(16)]
 
 ANY_TYPE: list[Json] = [None, True, False, 3, "text", [], {}, [None], Raw("1e999")]

@@ -30,6 +30,9 @@ def long_replies(client: Client) -> None:
         client.call("POST", "/v1/sets/main/batch", {"ops": [{"op": "hull"}] * 50})
         client.call("POST", "/v1/sets/main/watch", {"op": "pairs"})
         client.call("POST", "/v1/sets/main/watch", {"op": "within", "planes": []})
+        client.call("PUT", "/v1/sets/main/boxes", [])
+        client.call("POST", "/v1/sets/main/within", {"planes": [], "since": before + 1})
+        client.call("POST", "/v1/sets/main/pairs", {"since": before + 1})
         client.fill(v)
         for op in list(bodies.READS) * 5:
             client.call("POST", f"/v1/sets/main/{op}", bodies.READS[op](v))

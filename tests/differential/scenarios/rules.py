@@ -11,14 +11,14 @@ MOVER = {"box": UNIT_BOX, "by": [1, 0, 0]}
 EDGE = {"id": "edge", "offset": [1e15, 0, 0]}
 LONG_TEXT = "d" * 16_385
 
-ITEMS = [
-    *({"id": name, **UNIT_BOX} for name in ("a", "b", "c", "n" * 256)),
+ITEMS: list[Json] = [
+    *(UNIT_BOX | {"id": name} for name in ("a", "b", "c", "n" * 256)),
     {"id": "flat", "min": ORIGIN, "max": [1, 0, 1]},
     {"id": "edge", "min": [1e15 - 2, 0, 0], "max": [1e15, 1, 1]},
 ]
 
 # A valid body for each op that takes a point, with that point left open.
-WITH_POINT = (
+WITH_POINT: tuple[tuple[str, str, Json], ...] = (
     ("containing", "point", {}),
     ("nearest", "point", {}),
     ("furthest", "point", {}),
@@ -79,10 +79,10 @@ BODIES: list[tuple[str, Json]] = [
     ("edit", {"id": "edge", "how": Word("scale"), "by": [2, 1, 1]}),
     ("edit", {"id": "edge", "how": Word("intersection"), "other": UNIT_BOX}),
     ("edit", {"id": "a", "how": Word("clamp"), "other": UNIT_BOX, "by": ORIGIN}),
-    ("put", {"items": [{"id": "a", **UNIT_BOX, "ttl_ms": 10**14, "expires_at_ms": 10**14}]}),
+    ("put", {"items": [UNIT_BOX | {"id": "a", "ttl_ms": 10**14, "expires_at_ms": 10**14}]}),
     ("put", {"items": [{"id": "a", "center": [1e15, 0, 0], "size": [2, 2, 2]}]}),
     *(
-        ("put", {"items": [{"id": "a", **UNIT_BOX, "data": data}]})
+        ("put", {"items": [UNIT_BOX | {"id": "a", "data": data}]})
         for data in (LONG_TEXT, {LONG_TEXT: 1}, {"a": [1, -(2**53)]})
     ),
 ]
@@ -90,7 +90,7 @@ BODIES: list[tuple[str, Json]] = [
 
 def revision_bodies(now: int) -> list[tuple[str, Json]]:
     revisions = ({"since": now, "at": now - 1}, {"since": 0, "at": now}, {"since": now + 1})
-    cuts = ({"limit": 1}, {"after": ""}, {"result": Word("hits")}, {"also": []})
+    cuts: Json = ({"limit": 1}, {"after": ""}, {"result": Word("hits")}, {"also": []})
     return [
         *((op, {"box": UNIT_BOX} | each) for op in ("containing", "within") for each in revisions),
         *(("pairs", each) for each in revisions),
