@@ -65,7 +65,7 @@ static bool is_another_value(aabb_text excerpt, bulk_place place) {
     }
     bool has_parts =
         contains(value, TEXT(",")) || contains(value, TEXT(":")) || contains(value, TEXT("\t"));
-    return excerpt.bytes[0] == '[' || (!has_parts && !json_guard(value, NULL).fault);
+    return excerpt.bytes[0] == '[' || (!has_parts && !json_guard(value, NULL).cause);
 }
 
 bool bulk_fault_stray(aabb_text excerpt, bulk_place place, bool inflated, problem *error) {
@@ -125,7 +125,7 @@ static bool suggest_unwrapping(problem *error) {
 bool bulk_fault_oversized(aabb_text item, problem *error) {
     bool wraps = may_wrap_items(item);
     if (!wraps && contains(item, TEXT("\n{"))) {
-        /* It has swallowed the lines after it. */
+        /* It runs on over the lines after it. */
         return bulk_fault_unclosed(item, error);
     }
     problem_set(error, PROBLEM_TOO_LARGE,

@@ -8,14 +8,14 @@
 typedef struct scan {
     const char *start, *end;
     int depth;
-    stand_ins *covers;
-    json_verdict verdict;
+    placeholders *replacing;
+    json_fault fault;
 } scan;
 
 /* Each skip_ function takes a token's first byte and returns the byte after it, or this. */
-static const char *refuse(scan *in, const char *at, const char *fault) {
-    in->verdict.fault = fault;
-    in->verdict.offset = (size_t)(at - in->start);
+static const char *refuse(scan *in, const char *at, const char *cause) {
+    in->fault.cause = cause;
+    in->fault.offset = (size_t)(at - in->start);
     return NULL;
 }
 
@@ -48,8 +48,8 @@ static const char *skip_escape(scan *in, const char *at) {
     if (unit < 0) {
         return refuse(in, at, "a bad escape; a backslash itself is written \\\\");
     }
-    if (unit == 0 && in->covers) {
-        stand_ins_cover_nul(in->covers, at);
+    if (unit == 0 && in->replacing) {
+        placeholders_replace_nul(in->replacing, at);
     }
     if (unit < 0xD800 || unit > 0xDFFF) {
         return at + 6;
@@ -144,23 +144,23 @@ static const char *skip_number(scan *in, const char *first) {
         at++;
         at = skip_digits(at + (at != end && (*at == '+' || *at == '-')), end);
     }
-    if (at && in->covers) {
-        stand_ins_cover_number(in->covers, first, at);
+    if (at && in->replacing) {
+        placeholders_replace_number(in->replacing, first, at);
     }
     return at ? at : refuse(in, first, "a number lacks a digit after its sign, point or exponent");
 }
 
 static const char *skip_word(scan *in, const char *at) {
     const char *word = *at == 't' ? "true" : *at == 'f' ? "false" : "null";
-    if (*at == 'n' && in->covers) {
-        stand_ins_note_null(in->covers);
+    if (*at == 'n' && in->replacing) {
+        placeholders_note_null(in->replacing);
     }
     return starts_with(in, at, word) ? at + strlen(word) : refuse(in, at, stray_cause(in, at));
 }
 
 static const char *skip_opener(scan *in, const char *at) {
-    in->verdict.too_deep = ++in->depth > LIMIT_JSON_DEPTH;
-    return in->verdict.too_deep ? refuse(in, at, "arrays and objects nest too deeply") : at + 1;
+    in->fault.too_deep = ++in->depth > LIMIT_JSON_DEPTH;
+    return in->fault.too_deep ? refuse(in, at, "arrays and objects nest too deeply") : at + 1;
 }
 
 static const char *skip_closer(scan *in, const char *at) {
@@ -191,11 +191,11 @@ static const char *skip_token(scan *in, const char *at) {
     return c == ']' || c == '}' ? skip_closer(in, at) : skip_word(in, at);
 }
 
-json_verdict json_guard(aabb_text text, stand_ins *covers) {
+json_fault json_guard(aabb_text text, placeholders *replacing) {
     if (text.length == 0) {
-        return (json_verdict){.fault = "there is no value"};
+        return (json_fault){.cause = "there is no value"};
     }
-    scan in = {.start = text.bytes, .end = text.bytes + text.length, .covers = covers};
+    scan in = {.start = text.bytes, .end = text.bytes + text.length, .replacing = replacing};
     const char *at = in.start;
     while (at && at != in.end) {
         at = skip_token(&in, at);
@@ -203,5 +203,5 @@ json_verdict json_guard(aabb_text text, stand_ins *covers) {
     if (at && in.depth > 0) {
         refuse(&in, at, "the text ends before its brackets close");
     }
-    return in.verdict;
+    return in.fault;
 }

@@ -3,16 +3,16 @@
 #ifndef PROTO_JSON_GUARD_H
 #define PROTO_JSON_GUARD_H
 
-#include "proto/json/stand_ins.h"
+#include "proto/json/placeholders.h"
 
-typedef struct json_verdict {
-    const char *fault; /* what is wrong, as a static string; NULL if nothing is */
+typedef struct json_fault {
+    const char *cause; /* what is wrong, as a static string; NULL if nothing is */
     size_t offset;     /* where */
     bool too_deep;     /* the fault is nesting past LIMIT_JSON_DEPTH */
-} json_verdict;
+} json_fault;
 
-/* Tells `covers`, unless it is NULL, of the tokens that it passes. */
-json_verdict json_guard(aabb_text text, stand_ins *covers);
+/* Tells `replacing`, unless it is NULL, of the tokens that it passes. */
+json_fault json_guard(aabb_text text, placeholders *replacing);
 
 static inline bool json_is_space(char c) {
     return c == ' ' || c == '\n' || c == '\r' || c == '\t';

@@ -66,29 +66,30 @@ static cJSON *build_tree(aabb_text text, arena *memory, size_t *fault_offset, pr
     return NULL;
 }
 
-static bool passes_guard(aabb_text text, stand_ins *covers, size_t *fault_offset, problem *error) {
-    json_verdict verdict = json_guard(text, covers);
-    *fault_offset = verdict.offset;
-    if (verdict.too_deep) {
-        return problem_set(error, PROBLEM_TOO_LARGE, "%s; the limit is %d levels", verdict.fault,
+static bool passes_guard(aabb_text text, placeholders *replacing, size_t *fault_offset,
+                         problem *error) {
+    json_fault fault = json_guard(text, covers);
+    *fault_offset = fault.offset;
+    if (fault.too_deep) {
+        return problem_set(error, PROBLEM_TOO_LARGE, "%s; the limit is %d levels", fault.cause,
                            LIMIT_JSON_DEPTH);
     }
-    if (verdict.fault) {
-        return problem_set(error, PROBLEM_BAD_JSON, "%s", verdict.fault);
+    if (fault.cause) {
+        return problem_set(error, PROBLEM_BAD_JSON, "%s", fault.cause);
     }
-    return !covers->failed || problem_no_memory(error);
+    return !replacing->failed || problem_no_memory(error);
 }
 
 const cJSON *json_parse(aabb_text text, arena *memory, size_t *fault_offset, problem *error) {
-    stand_ins covers;
+    placeholders replacing;
     cJSON *root = NULL;
-    if (!stand_ins_start(&covers, text)) {
+    if (!placeholders_start(&replacing, text)) {
         problem_no_memory(error);
-    } else if (passes_guard(text, &covers, fault_offset, error)) {
-        root = build_tree((aabb_text){covers.copy, text.length}, memory, fault_offset, error);
-        stand_ins_restore(&covers, root);
+    } else if (passes_guard(text, &replacing, fault_offset, error)) {
+        root = build_tree((aabb_text){replacing.copy, text.length}, memory, fault_offset, error);
+        placeholders_restore(&replacing, root);
     }
-    stand_ins_free(&covers);
+    placeholders_free(&replacing);
     return root;
 }
 

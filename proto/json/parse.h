@@ -8,7 +8,7 @@
 #define PROTO_JSON_PARSE_H
 
 #include "proto/base/problem.h"
-#include "proto/json/stand_ins.h"
+#include "proto/json/placeholders.h"
 
 /* NULL with bad_json or too_large, and then `fault_offset` says where; or with out_of_memory. */
 const cJSON *json_parse(aabb_text text, arena *memory, size_t *fault_offset, problem *error);

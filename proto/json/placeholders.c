@@ -1,11 +1,11 @@
-#include "proto/json/stand_ins.h"
+#include "proto/json/placeholders.h"
 
 #include "proto/base/buffer.h"
 #include "proto/json/digits.h"
 
 #include <math.h>
 
-bool stand_ins_start(stand_ins *self, aabb_text text) {
+bool placeholders_start(placeholders *self, aabb_text text) {
     self->text = text.bytes;
     self->first = NULL;
     self->end = &self->first;
@@ -18,52 +18,52 @@ bool stand_ins_start(stand_ins *self, aabb_text text) {
     return self->copy != NULL;
 }
 
-void stand_ins_free(stand_ins *self) {
+void placeholders_free(placeholders *self) {
     arena_free(&self->memory);
 }
 
-static void cover(stand_ins *self, const char *first, aabb_text stand_in) {
-    memcpy(self->copy + (first - self->text), stand_in.bytes, stand_in.length);
+static void replace(placeholders *self, const char *first, aabb_text placeholder) {
+    memcpy(self->copy + (first - self->text), placeholder.bytes, placeholder.length);
 }
 
-static void add_meaning(stand_ins *self, double number) {
-    null_meaning *added = self->failed ? NULL : arena_alloc(&self->memory, sizeof *added);
+static void add_null(placeholders *self, double number) {
+    null_value *added = self->failed ? NULL : arena_alloc(&self->memory, sizeof *added);
     if (!added) {
         self->failed = true;
         return;
     }
-    *added = (null_meaning){.number = number};
+    *added = (null_value){.number = number};
     *self->end = added;
     self->end = &added->next;
 }
 
-void stand_ins_cover_nul(stand_ins *self, const char *escape) {
-    cover(self, escape, TEXT(JSON_NUL));
+void placeholders_replace_nul(placeholders *self, const char *escape) {
+    replace(self, escape, TEXT(JSON_NUL));
 }
 
-/* A number with no room for its stand-in, or no double to its name, stays for cJSON to read. */
-void stand_ins_cover_number(stand_ins *self, const char *first, const char *end) {
+/* A number with no room for its placeholder, or no double to its name, stays for cJSON to read. */
+void placeholders_replace_number(placeholders *self, const char *first, const char *end) {
     const aabb_text null = TEXT("null");
     double number = end >= first + null.length ? digits_read(first, end) : NAN;
     if (!isnan(number)) {
         memset(self->copy + (first - self->text), ' ', (size_t)(end - first));
-        cover(self, first, null);
-        add_meaning(self, number);
+        replace(self, first, null);
+        add_null(self, number);
     }
 }
 
-void stand_ins_note_null(stand_ins *self) {
-    add_meaning(self, NAN);
+void placeholders_note_null(placeholders *self) {
+    add_null(self, NAN);
 }
 
-void stand_ins_restore(stand_ins *self, cJSON *tree) {
+void placeholders_restore(placeholders *self, cJSON *tree) {
     for (cJSON *value = tree; value && self->first; value = value->next) {
         if (value->type == cJSON_NULL) {
             value->valuedouble = self->first->number;
             value->type = isnan(value->valuedouble) ? cJSON_NULL : cJSON_Number;
             self->first = self->first->next;
         } else if (value->child) {
-            stand_ins_restore(self, value->child);
+            placeholders_restore(self, value->child);
         }
     }
 }
