@@ -8,6 +8,7 @@
 
 #include "core/memory/heap.h"
 
+#include <assert.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -45,6 +46,7 @@ static inline void aabb_block_stack_push(aabb_block_stack *stack, aabb_block *bl
 
 /* It must not be empty. */
 static inline aabb_block *aabb_block_stack_pop(aabb_block_stack *stack) {
+    assert(stack->count > 0);
     aabb_block **chain = &stack->chain[--stack->count % AABB_BLOCK_STACK_CHAINS];
     aabb_block *block = *chain;
     *chain = block->next_retired;
@@ -64,6 +66,7 @@ static inline void *aabb_edit_alloc(aabb_edit *edit, aabb_block_kind kind, size_
     aabb_block *block = aabb_heap_alloc(edit->heap, grains * AABB_HEAP_GRAIN_BYTES);
     if (block) {
         *block = (aabb_block){.birth = edit->stamp, .kind = kind, .grains = grains};
+        assert(block->birth == edit->stamp && block->grains == grains);
     }
     return block;
 }
@@ -74,6 +77,7 @@ static inline void aabb_block_free(aabb_heap *heap, aabb_block *block) {
 
 /* Whether the block may be changed in place. */
 static inline bool aabb_edit_owns(const aabb_edit *edit, const aabb_block *block) {
+    assert(block->birth <= edit->stamp);
     return block->birth == edit->stamp;
 }
 

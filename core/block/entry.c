@@ -1,11 +1,14 @@
 #include "core/block/entry.h"
 
+#include <assert.h>
+
 bool aabb_item_is_valid(const aabb_item *item) {
     return item->id.length > 0 && item->id.length <= AABB_ID_MAX_BYTES &&
            item->data.length <= AABB_DATA_MAX_BYTES && aabb_box_is_valid(item->box);
 }
 
 aabb_entry *aabb_entry_new(aabb_edit *edit, const aabb_item *item) {
+    assert(aabb_item_is_valid(item));
     size_t bytes = offsetof(aabb_entry, text) + item->id.length + item->data.length;
     aabb_entry *entry = aabb_edit_alloc(edit, AABB_BLOCK_ENTRY, bytes);
     if (!entry) {

@@ -4,6 +4,8 @@
 #include "core/index/writer.h"
 #include "core/memory/memory.h"
 
+#include <assert.h>
+
 enum {
     /* A group this small ends within a level or two. */
     NEAR_LEAVES = 96,
@@ -86,6 +88,7 @@ static void make_plan(plan *shares, const bvh_group *whole, unsigned max_height)
 
 /* Gives each piece a slot from `slot` on, and returns their layers. */
 static uint32_t attach_pieces(aabb_bvh_node *node, unsigned slot, const bvh_group *group) {
+    assert(slot + group->count <= BVH_WIDTH);
     uint32_t layers = 0;
     for (const bvh_piece *piece = group->pieces; piece < group->pieces + group->count; piece++) {
         node->child[slot] = child_of_entry(piece->entry);
@@ -111,6 +114,7 @@ static aabb_bvh_node *attach_new_node(const aabb_bvh_editor *editor, const bvh_g
 
 static aabb_status build_node(const aabb_bvh_editor *editor, const bvh_group *whole,
                               unsigned max_height, place where) {
+    assert(whole->count > 0 && least_height(whole->count) <= max_height);
     aabb_bvh_node *node = attach_new_node(editor, whole, where);
     if (!node) {
         return AABB_NO_MEMORY;
@@ -154,6 +158,7 @@ static aabb_status build_from(const aabb_bvh_editor *editor, bvh_piece *pieces, 
 
 aabb_status aabb_bvh_build(const aabb_bvh_editor *editor, aabb_entry *const *entries,
                            size_t count) {
+    assert(!editor->tree->root);
     if (count == 0) {
         return AABB_OK;
     }
@@ -187,6 +192,7 @@ static bvh_piece *dismantle(const aabb_bvh_editor *editor, aabb_bvh_node *node, 
 
 aabb_status aabb_bvh_build_again(const aabb_bvh_editor *editor, aabb_bvh_node *node,
                                  unsigned max_height) {
+    assert(aabb_edit_owns(editor->edit, &node->block));
     uint32_t count = node->size;
     bvh_piece *pieces = aabb_alloc(count * sizeof *pieces);
     if (!pieces) {
@@ -199,6 +205,8 @@ aabb_status aabb_bvh_build_again(const aabb_bvh_editor *editor, aabb_bvh_node *n
     } else {
         editor->tree->root = NULL;
     }
-    dismantle(editor, node, pieces);
+    const bvh_piece *end = dismantle(editor, node, pieces);
+    assert(end == pieces + count);
+    (void)end;
     return build_from(editor, pieces, count, max_height, where);
 }

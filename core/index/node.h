@@ -7,6 +7,7 @@
 #include "core/index/bvh.h"
 #include "core/index/lanes.h"
 
+#include <assert.h>
 #include <stddef.h>
 
 enum {
@@ -149,6 +150,7 @@ static inline unsigned node_slot_of(const aabb_bvh_node *node, const char *child
     for (unsigned slot = 1; slot < BVH_WIDTH; slot++) {
         found |= slot & -(unsigned)(node->child[slot] == child);
     }
+    assert(node->child[found] == child);
     return found;
 }
 

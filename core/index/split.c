@@ -1,5 +1,6 @@
 #include "core/index/split.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 enum {
@@ -43,6 +44,7 @@ bvh_group aabb_bvh_group(bvh_piece *pieces, uint32_t count) {
 }
 
 static bvh_group split_at(bvh_group *group, uint32_t first_count) {
+    assert(first_count > 0 && first_count < group->count);
     bvh_group rest = aabb_bvh_group(group->pieces + first_count, group->count - first_count);
     *group = aabb_bvh_group(group->pieces, first_count);
     return rest;

@@ -5,6 +5,8 @@
 #include "core/index/upkeep.h"
 #include "core/index/writer.h"
 
+#include <assert.h>
+
 enum {
     ALL_SLOTS = (1 << BVH_WIDTH) - 1,
     /* Entries that follow a new pair down a level, at most. */
@@ -27,6 +29,8 @@ static bool tell_parent(aabb_bvh_node *parent, aabb_bvh_node *node, bvh_summary 
  * node that has outgrown its room, and returns false. */
 static bool refit(const aabb_bvh_editor *editor, aabb_bvh_node *node, bool may_grow) {
     for (aabb_bvh_node *parent; (parent = bvh_parent(editor, node)); node = parent) {
+        assert(aabb_edit_owns(editor->edit, &node->block) &&
+               aabb_edit_owns(editor->edit, &parent->block));
         bvh_summary summary = node_summary(node);
         float cost = bounds_cost(summary.bounds);
         if (cost > node->room && !may_grow) {
@@ -105,6 +109,7 @@ static unsigned closest_entry(const aabb_bvh_node *node, bvh_bounds bounds, floa
  * for `newcomer`. Close neighbours follow, so that the next inserts find room on both levels. */
 static aabb_bvh_node *push_down(const aabb_bvh_editor *editor, aabb_bvh_node *node, unsigned slot,
                                 bvh_bounds newcomer) {
+    assert(node_used(node) == ALL_SLOTS && child_is_entry(node->child[slot]));
     float max_cost = bounds_cost(bounds_union(node_summary(node).bounds, newcomer)) / 2;
     bvh_summary partner = node_slot_summary(node, slot);
     bvh_bounds bounds = bounds_union(partner.bounds, newcomer);
@@ -132,6 +137,7 @@ static aabb_status insert_beneath(const aabb_bvh_editor *editor, aabb_bvh_node *
                                   aabb_entry *entry, bvh_summary summary) {
     unsigned vacant;
     for (;;) {
+        assert(aabb_edit_owns(editor->edit, &node->block));
         node->size++;
         credit_charge(node);
         vacant = node_used(node) ^ ALL_SLOTS;
@@ -171,6 +177,8 @@ aabb_status aabb_bvh_insert(const aabb_bvh_editor *editor, aabb_entry *entry) {
 static void count_out(const aabb_bvh_editor *editor, aabb_bvh_node *node,
                       const aabb_bvh_node *top) {
     for (;; node = bvh_parent(editor, node)) {
+        assert(aabb_edit_owns(editor->edit, &node->block));
+        assert(node->size > 0);
         node->size--;
         credit_charge(node);
         if (node == top) {
@@ -182,10 +190,13 @@ static void count_out(const aabb_bvh_editor *editor, aabb_bvh_node *node,
 /* Empties a slot. A node other than the root that is left with one child gives way to it. Returns
  * the lowest node that remains. */
 static aabb_bvh_node *detach(const aabb_bvh_editor *editor, aabb_bvh_node *node, unsigned slot) {
+    assert(aabb_edit_owns(editor->edit, &node->block));
+    assert(child_is_entry(node->child[slot]));
     node_clear_slot(node, slot);
     aabb_bvh_node *parent = bvh_parent(editor, node);
     unsigned others = node_used(node);
     if (parent) {
+        assert(others);
         unsigned first = bits_pop(&others);
         if (!others) {
             bvh_attach(editor, parent, node_slot_of(parent, child_of_node(node)),
@@ -213,6 +224,7 @@ aabb_status aabb_bvh_remove(const aabb_bvh_editor *editor, const aabb_entry *ent
     node = detach(editor, node, node_slot_of(node, child_of_entry(entry)));
     count_out(editor, node, editor->tree->root);
     if (editor->tree->root->size == 0) {
+        assert(!node_used(editor->tree->root));
         aabb_bvh_clear(editor);
         return AABB_OK;
     }

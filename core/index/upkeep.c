@@ -7,8 +7,11 @@
 #include "core/index/build.h"
 #include "core/index/writer.h"
 
+#include <assert.h>
+
 /* `depth` counts the nodes above it. */
 static aabb_status rebuild_at(const aabb_bvh_editor *editor, aabb_bvh_node *node, unsigned depth) {
+    assert(depth < BVH_MAX_HEIGHT);
     unsigned wanted = aabb_bvh_build_height(node->size);
     unsigned left = BVH_MAX_HEIGHT - depth;
     return aabb_bvh_build_again(editor, node, wanted < left ? wanted : left);
@@ -19,6 +22,8 @@ aabb_status aabb_bvh_upkeep(const aabb_bvh_editor *editor, aabb_bvh_node *lowest
     unsigned length = 0;
     bool overdue = false;
     for (aabb_bvh_node *node = lowest; node; node = bvh_parent(editor, node)) {
+        assert(aabb_edit_owns(editor->edit, &node->block));
+        assert(length <= BVH_MAX_HEIGHT);
         overdue |= node->credit == 0 && node->size > editor->max_rebuild_boxes;
         node->overdue |= overdue;
         path[length++] = node;
@@ -36,6 +41,7 @@ aabb_status aabb_bvh_upkeep(const aabb_bvh_editor *editor, aabb_bvh_node *lowest
         }
         too_deep &= !mends_depth;
     }
+    assert(!too_deep);
     return chosen ? rebuild_at(editor, chosen, chosen_depth) : AABB_OK;
 }
 

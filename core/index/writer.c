@@ -3,6 +3,8 @@
 #include "core/index/credit.h"
 #include "core/memory/memory.h"
 
+#include <assert.h>
+
 enum {
     FIRST_RECORD_CAPACITY = 4
 };
@@ -79,12 +81,14 @@ aabb_bvh_node *aabb_bvh_node_new(const aabb_bvh_editor *editor, uint32_t size, b
 }
 
 void aabb_bvh_node_retire(const aabb_bvh_editor *editor, aabb_bvh_node *node) {
+    assert(bvh_node_numbered(editor, node->number) == node);
     release_number(editor->writer, node->number);
     aabb_edit_retire(editor->edit, &node->block);
 }
 
 /* The caller puts the copy where the original was. */
 static aabb_bvh_node *copy_node(const aabb_bvh_editor *editor, aabb_bvh_node *node) {
+    assert(bvh_node_numbered(editor, node->number) == node);
     aabb_bvh_node *copy = aabb_edit_alloc(editor->edit, AABB_BLOCK_BVH_NODE, sizeof *copy);
     if (!copy) {
         return NULL;
@@ -99,6 +103,8 @@ static aabb_bvh_node *copy_node(const aabb_bvh_editor *editor, aabb_bvh_node *no
 
 aabb_bvh_node *aabb_bvh_child_own(const aabb_bvh_editor *editor, aabb_bvh_node *parent,
                                   unsigned slot) {
+    assert(aabb_edit_owns(editor->edit, &parent->block));
+    assert(child_is_node(parent->child[slot]));
     aabb_bvh_node *node = child_node(parent->child[slot]);
     if (aabb_edit_owns(editor->edit, &node->block)) {
         return node;

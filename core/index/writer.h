@@ -7,6 +7,8 @@
 
 #include "core/index/node.h"
 
+#include <assert.h>
+
 /* Number 0 is never used. */
 struct aabb_bvh_record {
     aabb_bvh_node *node; /* NULL while the number is spare */
@@ -17,11 +19,14 @@ struct aabb_bvh_record {
 };
 
 static inline aabb_bvh_node *bvh_node_numbered(const aabb_bvh_editor *editor, uint32_t number) {
+    assert(number > 0 && number <= editor->writer->last_number);
+    assert(editor->writer->records[number].node);
     return editor->writer->records[number].node;
 }
 
 /* NULL for the root. */
 static inline aabb_bvh_node *bvh_parent(const aabb_bvh_editor *editor, const aabb_bvh_node *node) {
+    assert(bvh_node_numbered(editor, node->number) == node);
     if (node == editor->tree->root) {
         return NULL;
     }
@@ -39,6 +44,8 @@ static inline void bvh_adopt(aabb_bvh_writer *writer, const aabb_bvh_node *node,
 /* Puts a child in a slot of a node that the edit owns. */
 static inline void bvh_attach(const aabb_bvh_editor *editor, aabb_bvh_node *node, unsigned slot,
                               bvh_child child, bvh_summary summary) {
+    assert(aabb_edit_owns(editor->edit, &node->block));
+    assert(slot < BVH_WIDTH);
     node->child[slot] = child;
     node_set_summary(node, slot, summary);
     bvh_adopt(editor->writer, node, child);

@@ -4,6 +4,7 @@
 #include "core/memory/memory.h"
 #include "core/memory/pages.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 /* AddressSanitizer sees misuse only of blocks that are allocations of their own. */
@@ -49,7 +50,14 @@ static bool is_full(const aabb_page *page, size_t size) {
     return !page->free_blocks && page->cut_bytes + size > AABB_PAGE_BYTES;
 }
 
+/* Whether `block` starts where the page has cut a block of this size. */
+static inline bool was_cut_from(aabb_page *page, const char *block, size_t size) {
+    size_t offset = (size_t)(block - aabb_page_start(page));
+    return offset < page->cut_bytes && offset % size == 0 && page->cut_bytes % size == 0;
+}
+
 void *aabb_heap_alloc(aabb_heap *heap, size_t bytes) {
+    assert(bytes > 0);
     if (!lives_in_page(bytes)) {
         return alloc_apart(bytes);
     }
@@ -70,6 +78,7 @@ void *aabb_heap_alloc(aabb_heap *heap, size_t bytes) {
         block = aabb_page_start(page) + page->cut_bytes;
         page->cut_bytes += size;
     }
+    assert(was_cut_from(page, block, size));
     page->used_blocks++;
     if (is_full(page, size)) {
         aabb_list_remove(&page->link);
@@ -90,6 +99,10 @@ void aabb_heap_free(aabb_heap *heap, void *block, size_t bytes) {
     size_t size = rounded_size(bytes);
     aabb_list *open = &heap->open[size / AABB_HEAP_GRAIN_BYTES];
     aabb_page *page = aabb_page_of(block);
+    assert(was_cut_from(page, block, size));
+    assert(page->used_blocks > 0 && block != page->free_blocks);
+    /* A page with room is open in the heap that owns it. */
+    assert(is_full(page, size) || !aabb_list_is_empty(open));
     if (is_full(page, size)) {
         aabb_list_push_back(open, &page->link);
     }
@@ -99,6 +112,15 @@ void aabb_heap_free(aabb_heap *heap, void *block, size_t bytes) {
         aabb_list_remove(&page->link);
         aabb_page_give_back(page);
     }
+}
+
+bool aabb_heap_has_open_pages(const aabb_heap *heap) {
+    for (size_t i = 0; i < sizeof heap->open / sizeof *heap->open; i++) {
+        if (!aabb_list_is_empty(&heap->open[i])) {
+            return true;
+        }
+    }
+    return false;
 }
 
 void aabb_heap_absorb(aabb_heap *heap, aabb_heap *other) {

@@ -24,5 +24,7 @@ void *aabb_heap_alloc(aabb_heap *heap, size_t bytes);
 void aabb_heap_free(aabb_heap *heap, void *block, size_t bytes);
 /* Makes `heap` the owner of all blocks of `other`, which is left empty. Visits no block. */
 void aabb_heap_absorb(aabb_heap *heap, aabb_heap *other);
+/* For assertions: whether some page is partly used, as none is once all blocks are freed. */
+bool aabb_heap_has_open_pages(const aabb_heap *heap);
 
 #endif

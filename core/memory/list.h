@@ -5,6 +5,7 @@
 #ifndef CORE_MEMORY_LIST_H
 #define CORE_MEMORY_LIST_H
 
+#include <assert.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -61,12 +62,14 @@ static inline void aabb_link_join(aabb_link *before, aabb_link *after) {
 
 /* `link` is in no list. */
 static inline void aabb_list_push_front(aabb_list *list, aabb_link *link) {
+    assert(!aabb_link_is_listed(link));
     aabb_link_join(link, aabb_list_is_empty(list) ? &list->sentinel : aabb_list_first(list));
     aabb_link_join(&list->sentinel, link);
 }
 
 /* `link` is in no list. */
 static inline void aabb_list_push_back(aabb_list *list, aabb_link *link) {
+    assert(!aabb_link_is_listed(link));
     aabb_link_join(aabb_list_is_empty(list) ? &list->sentinel : aabb_list_last(list), link);
     aabb_link_join(link, &list->sentinel);
 }

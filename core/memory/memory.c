@@ -1,5 +1,6 @@
 #include "core/memory/memory.h"
 
+#include <assert.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
@@ -15,6 +16,7 @@ bool aabb_memory_charge(size_t bytes) {
 }
 
 void aabb_memory_refund(size_t bytes) {
+    assert(bytes <= aabb_memory_used());
     atomic_fetch_sub_explicit(&used_bytes, bytes, memory_order_relaxed);
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/memory/memory.h"
 
+#include <assert.h>
 #include <pthread.h>
 #include <sys/mman.h>
 
@@ -65,6 +66,7 @@ static region *open_region(void) {
 static aabb_page *take_from(region *source) {
     aabb_page *page = (aabb_page *)aabb_list_pop_front(&source->returned);
     if (!page) {
+        assert(source->cut_pages < USABLE_PAGES);
         page = (aabb_page *)source + RECORD_PAGES + source->cut_pages++;
     }
     if (++source->used_pages == USABLE_PAGES) {
@@ -90,6 +92,8 @@ aabb_page *aabb_page_take(void) {
 
 /* Returns a region to unmap, or NULL. */
 static region *return_to(region *home, aabb_page *page) {
+    assert(home->used_pages > 0);
+    assert(page->used_blocks == 0);
     /* First in line, since it is the likeliest to be in cache. */
     aabb_list_push_front(&home->returned, &page->link);
     if (home->used_pages-- == USABLE_PAGES) {

@@ -9,6 +9,8 @@
 #include "core/query/shortlist.h"
 #include "core/set/version_internal.h"
 
+#include <assert.h>
+
 /* A rank is an integer from 0 up that grows with the key, such as the bits of a float that is not
  * negative. Its last three bits are ignored, and carry the slot while children are sorted. */
 enum {
@@ -94,6 +96,7 @@ ALWAYS_INLINE unsigned ranked_push_sorted(ranked_stack *stack, unsigned top,
 ALWAYS_INLINE bvh_child ranked_open(const ranked_rules *rules, const void *query,
                                     const aabb_scope *scope, const aabb_bvh_node *node,
                                     int32_t horizon, ranked_stack *stack, unsigned *top) {
+    assert(*top + BVH_WIDTH <= BVH_STACK_SLOTS);
     node_prefetch(node); /* or some lines would start to load only after others arrive */
     ranked_slots ranks;
     unsigned wanted = 0;

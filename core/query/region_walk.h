@@ -10,6 +10,8 @@
 #include "core/query/search.h"
 #include "core/set/version_internal.h"
 
+#include <assert.h>
+
 /* Two float tests. Only an entry that passes the first and fails the second
  * is read, for aabb_region_matches to decide. */
 typedef struct region_tests {
@@ -94,6 +96,7 @@ ALWAYS_INLINE aabb_status region_walk_version(const region_tests *tests, const v
         for (unsigned slots = candidates ^ entries; slots;) {
             const aabb_bvh_node *lower = child_node(node->child[bits_pop(&slots)]);
             node_prefetch(lower);
+            assert(end - oldest < REGION_RING_SLOTS);
             ring[end++ % REGION_RING_SLOTS] = lower;
         }
         if (entries) {

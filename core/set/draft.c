@@ -1,7 +1,10 @@
 /* A draft is a chain of edits, one for each mark. Blocks from before the mark are copied like those
  * of any older version, so going back to the mark is the same as dropping a version. */
+#include "core/index/node.h"
 #include "core/memory/memory.h"
 #include "core/set/set_internal.h"
+
+#include <assert.h>
 
 static void start_edit(aabb_draft *draft, uint64_t marked_stamp) {
     aabb_set *set = draft->record->set;
@@ -11,6 +14,7 @@ static void start_edit(aabb_draft *draft, uint64_t marked_stamp) {
 }
 
 aabb_draft *aabb_draft_begin(aabb_set *set) {
+    assert(!set->draft.record);
     aabb_version_record *record = aabb_alloc(sizeof *record);
     if (!record) {
         return NULL;
@@ -30,10 +34,17 @@ aabb_draft *aabb_draft_begin(aabb_set *set) {
     return draft;
 }
 
+/* They may differ after an edit has run out of memory, and such a draft must be dropped. */
+static inline bool counts_agree(const aabb_version *version) {
+    return version->ids.count == (version->bvh.root ? version->bvh.root->size : 0);
+}
+
 /* Gives up the way back to the mark: of what was retired since, only the tip's blocks stay. */
 static void forget_mark(aabb_draft *draft) {
+    assert(draft->record && draft->record->older == draft->record->set->tip);
     uint64_t tip_stamp = draft->record->older->stamp;
     if (draft->marked_stamp == tip_stamp) {
+        assert(draft->retired_before_mark.count == 0);
         draft->retired_before_mark = draft->edit.retired;
         return;
     }
@@ -53,6 +64,7 @@ void aabb_draft_mark(aabb_draft *draft) {
 }
 
 void aabb_draft_revert(aabb_draft *draft) {
+    assert(draft->record);
     aabb_version_record *record = draft->record;
     aabb_set_roll_back(record->set, &record->version, draft->marked_stamp, draft->edit.retired);
     record->version = draft->marked;
@@ -74,8 +86,10 @@ void aabb_draft_drop(aabb_draft *draft) {
 const aabb_version *aabb_draft_seal(aabb_draft *draft, uint64_t revision) {
     aabb_version_record *record = draft->record;
     forget_mark(draft);
+    assert(counts_agree(&record->version));
     record->version.revision = revision;
     record->stamp = draft->edit.stamp;
+    assert(record->older->retired.count == 0 && !record->older->newer);
     record->older->retired = draft->retired_before_mark;
     record->older->newer = record;
     record->set->tip = record;
@@ -106,6 +120,7 @@ static aabb_status supersede(aabb_draft *draft, aabb_id_path *path, aabb_entry *
 }
 
 aabb_status aabb_draft_place(aabb_draft *draft, aabb_entry *entry) {
+    assert(aabb_edit_owns(&draft->edit, &entry->block));
     aabb_id_map *ids = &draft->record->version.ids;
     aabb_id_path path;
     aabb_entry *old = aabb_id_map_seek(ids, aabb_id_of(entry), &path);

@@ -18,6 +18,8 @@ aabb_version_record *aabb_set_find_revision(const aabb_set *set, uint64_t revisi
 }
 
 static void drop_pin(aabb_version_record *record) {
+    /* The set has a pin of its own on the current version. */
+    assert(record->pins > (record == atomic_load(&record->set->current) ? 1 : 0));
     if (--record->pins == 0 && !record->queued) {
         record->queued = true;
         aabb_list_push_back(&record->set->unpinned, &record->link);
@@ -47,6 +49,7 @@ static void trim_history(aabb_set *set, size_t revisions) {
 void aabb_set_publish(aabb_set *set, const aabb_version *version) {
     aabb_history *history = &set->history;
     pthread_mutex_lock(&set->lock);
+    assert(aabb_version_record_of(version)->older == atomic_load(&set->current));
     aabb_version_record *past = atomic_exchange(&set->current, aabb_version_record_of(version));
     trim_history(set, history->wanted);
     uint64_t age = version->revision - past->version.revision;
@@ -61,6 +64,7 @@ void aabb_set_publish(aabb_set *set, const aabb_version *version) {
 
 static void keep_in_table(aabb_set *set, size_t revisions, aabb_version_record **table,
                           size_t slots) {
+    assert(revisions <= slots);
     aabb_history *history = &set->history;
     pthread_mutex_lock(&set->lock);
     trim_history(set, revisions);

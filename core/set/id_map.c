@@ -3,6 +3,8 @@
 
 #include "core/set/id_node.h"
 
+#include <assert.h>
+
 static void retire_subtree(aabb_id_node *node, aabb_edit *edit, bool with_entries) {
     for (unsigned slot = 0; slot < node->count; slot++) {
         if (node->level > 0) {
@@ -29,6 +31,7 @@ static aabb_id_node *build_subtree(aabb_edit *edit, aabb_entry *const *entries, 
         return NULL;
     }
     if (level == 0) {
+        assert(count <= AABB_ID_NODE_SLOTS);
         memcpy(node->child, entries, count * sizeof *entries);
         node->count = (uint8_t)count;
     } else {
@@ -51,6 +54,7 @@ static aabb_id_node *build_subtree(aabb_edit *edit, aabb_entry *const *entries, 
 
 bool aabb_id_map_build(aabb_id_map *map, aabb_edit *edit, aabb_entry *const *entries,
                        size_t count) {
+    assert(!map->root);
     if (count == 0) {
         return true;
     }

@@ -3,6 +3,8 @@
 #include "core/set/id_map.h"
 #include "core/set/id_node.h"
 
+#include <assert.h>
+
 enum {
     SLOTS = AABB_ID_NODE_SLOTS,
     FEW_SLOTS = SLOTS / 3,       /* with fewer, a node turns to a neighbour */
@@ -24,7 +26,20 @@ static aabb_id_node *owned(aabb_edit *edit, aabb_id_node *node) {
     return copy;
 }
 
+/* Whether the path still leads from the root to a leaf, as it may not after an edit. */
+static inline bool path_is_current(const aabb_id_map *map, const aabb_id_path *path) {
+    const aabb_id_node *node = map->root;
+    for (unsigned level = path->levels; level-- > 0;) {
+        if (path->node[level] != node || node->level != level) {
+            return false;
+        }
+        node = level > 0 ? node->child[path->slot[level]] : NULL;
+    }
+    return path->levels > 0;
+}
+
 static bool own_path(aabb_id_map *map, aabb_edit *edit, aabb_id_path *path) {
+    assert(path_is_current(map, path));
     for (unsigned level = path->levels; level-- > 0;) {
         aabb_id_node *node = owned(edit, path->node[level]);
         if (!node) {
@@ -50,6 +65,7 @@ bool aabb_id_map_replace(aabb_id_map *map, aabb_edit *edit, aabb_id_path *path, 
     if (!own_path(map, edit, path)) {
         return false;
     }
+    assert(aabb_text_equals(aabb_id_node_least(path->node[0], path->slot[0]), aabb_id_of(entry)));
     path->node[0]->child[path->slot[0]] = entry;
     admit_deadline(path, entry);
     return true;
@@ -60,20 +76,32 @@ static void refresh_head(aabb_id_node *node, unsigned slot) {
 }
 
 static void fill(aabb_id_node *node, void *const *children, unsigned count) {
+    assert(count <= SLOTS);
     memcpy(node->child, children, count * sizeof *children);
     node->count = (uint8_t)count;
     aabb_id_node_rekey(node);
 }
 
+/* Whether the slot's least id lies between those of its neighbours. */
+static inline bool slot_is_in_order(const aabb_id_node *node, unsigned slot) {
+    aabb_text id = aabb_id_node_least(node, slot);
+    return (slot == 0 || aabb_text_compare(aabb_id_node_least(node, slot - 1), id) < 0) &&
+           (slot + 1 == node->count ||
+            aabb_text_compare(id, aabb_id_node_least(node, slot + 1)) < 0);
+}
+
 static void add_slot(aabb_id_node *node, unsigned slot, void *child) {
+    assert(node->count < SLOTS && slot <= node->count);
     size_t after = node->count++ - slot;
     memmove(node->head + slot + 1, node->head + slot, after * sizeof *node->head);
     memmove(node->child + slot + 1, node->child + slot, after * sizeof *node->child);
     node->child[slot] = child;
+    assert(slot_is_in_order(node, slot));
     refresh_head(node, slot);
 }
 
 static void drop_slot(aabb_id_node *node, unsigned slot) {
+    assert(slot < node->count);
     size_t after = --node->count - slot;
     memmove(node->head + slot, node->head + slot + 1, after * sizeof *node->head);
     memmove(node->child + slot, node->child + slot + 1, after * sizeof *node->child);
@@ -83,6 +111,7 @@ static void drop_slot(aabb_id_node *node, unsigned slot) {
 /* Adds a child to a full node, which keeps the first `kept` and gives the rest to `sibling`. */
 static void split(aabb_id_node *node, unsigned slot, void *child, aabb_id_node *sibling,
                   unsigned kept) {
+    assert(node->count == SLOTS && sibling->level == node->level);
     void *children[SLOTS + 1];
     memcpy(children, node->child, slot * sizeof *children);
     children[slot] = child;
@@ -153,6 +182,7 @@ bool aabb_id_map_insert(aabb_id_map *map, aabb_edit *edit, aabb_id_path *path, a
         child = spare[level];
     }
     if (splits == levels) {
+        assert(levels < AABB_ID_MAP_MAX_LEVELS);
         fill(spare[splits], (void *[]){map->root, child}, 2);
         map->root = spare[splits];
     } else {
@@ -183,6 +213,8 @@ static bool own_neighbours(aabb_edit *edit, const aabb_id_path *path) {
 static bool rebalance(aabb_edit *edit, aabb_id_node *parent, unsigned slot) {
     aabb_id_node *left = parent->child[slot];
     aabb_id_node *right = parent->child[slot + 1];
+    assert(slot + 1 < parent->count && left->level == right->level);
+    assert(aabb_edit_owns(edit, &left->block) && aabb_edit_owns(edit, &right->block));
     void *children[2 * SLOTS];
     memcpy(children, left->child, left->count * sizeof *children);
     memcpy(children + left->count, right->child, right->count * sizeof *children);
@@ -222,5 +254,6 @@ bool aabb_id_map_remove(aabb_id_map *map, aabb_edit *edit, aabb_id_path *path) {
         aabb_edit_retire(edit, &root->block);
     }
     map->count--;
+    assert((map->count == 0) == (map->root == NULL));
     return true;
 }

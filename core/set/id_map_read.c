@@ -3,6 +3,8 @@
 #include "core/set/id_map.h"
 #include "core/set/id_node.h"
 
+#include <assert.h>
+
 static unsigned heads_below(const aabb_id_node *node, uint64_t head) {
     unsigned count = 0;
 #pragma GCC unroll 32
@@ -43,6 +45,7 @@ static size_t child_bytes(unsigned level) {
 }
 
 static void step(aabb_id_path *path, aabb_id_node *node, unsigned slot) {
+    assert(node->level < AABB_ID_MAP_MAX_LEVELS && slot <= node->count);
     path->node[node->level] = node;
     path->slot[node->level] = (uint8_t)slot;
 }
@@ -78,6 +81,7 @@ static const void *likely_child(const aabb_id_node *node, aabb_text id) {
 
 void aabb_id_map_guess(const aabb_id_map *map, const aabb_text *ids, size_t count,
                        const aabb_entry **entries) {
+    assert(map->root && count <= AABB_ID_MAP_MAX_GUESSES);
     const void *reached[AABB_ID_MAP_MAX_GUESSES];
     for (size_t i = 0; i < count; i++) {
         reached[i] = map->root;
@@ -150,6 +154,7 @@ static void cursor_pass(cursor *at, unsigned children) {
 }
 
 static void cursor_enter(cursor *at) {
+    assert(at->level > 0);
     step(&at->path, cursor_child(at), 0);
     at->level--;
 }

@@ -1,5 +1,7 @@
 #include "core/set/id_node.h"
 
+#include <assert.h>
+
 aabb_id_node *aabb_id_node_new(aabb_edit *edit, unsigned level) {
     aabb_id_node *node = aabb_edit_alloc(edit, AABB_BLOCK_ID_NODE, sizeof *node);
     if (node) {
@@ -20,9 +22,11 @@ void aabb_id_node_rekey(aabb_id_node *node) {
     /* Gathered first, so that the cache misses overlap. */
     aabb_text least[AABB_ID_NODE_SLOTS] = {0};
     unsigned count = node->count;
+    assert(count > 0 && count <= AABB_ID_NODE_SLOTS);
     node->soonest_ms = INT64_MAX;
     for (unsigned slot = 0; slot < count; slot++) {
         least[slot] = aabb_id_node_least(node, slot);
+        assert(slot == 0 || aabb_text_compare(least[slot - 1], least[slot]) < 0);
         aabb_id_node_admit_deadline(node, aabb_id_node_soonest(node, slot));
     }
     node->shared_bytes = (uint16_t)aabb_ids_shared_bytes(least[0], aabb_id_node_last(node));

@@ -10,6 +10,8 @@
 #include "core/block/entry.h"
 #include "core/set/id_head.h"
 
+#include <assert.h>
+
 enum {
     AABB_ID_NODE_SLOTS = 18 /* five cache lines: a write copies a whole leaf */
 };
@@ -34,6 +36,7 @@ aabb_text aabb_id_node_last(const aabb_id_node *node);
 
 /* The least id below a slot. */
 static inline aabb_text aabb_id_node_least(const aabb_id_node *node, unsigned slot) {
+    assert(slot < node->count);
     const void *child = node->child[slot];
     for (unsigned level = node->level; level > 0; level--) {
         child = ((const aabb_id_node *)child)->child[0];

@@ -4,6 +4,8 @@
 #include "core/set/id_sort.h"
 #include "core/set/set_internal.h"
 
+#include <assert.h>
+
 enum {
     FIRST_CAPACITY = 64,
     /* About how many boxes a bulk build gets through in the time of one put. */
@@ -32,6 +34,7 @@ void aabb_load_free(aabb_load *load) {
     for (size_t i = 0; i < load->count; i++) {
         aabb_block_free(&load->heap, &load->entries[i]->block);
     }
+    assert(!aabb_heap_has_open_pages(&load->heap));
     aabb_free(load->entries, load->capacity * sizeof *load->entries);
     aabb_free(load, sizeof *load);
 }
@@ -129,6 +132,7 @@ aabb_status aabb_load_sort(aabb_load *load, aabb_duplicate *duplicate) {
 
 /* Makes the entries the draft's own, and returns how many there are. The array stays the load's. */
 static size_t hand_over(aabb_load *load, aabb_draft *draft) {
+    assert(load->ascending);
     size_t count = load->count;
     for (size_t i = 0; i < count; i++) {
         load->entries[i]->block.birth = draft->edit.stamp;

@@ -3,6 +3,8 @@
 #include "core/memory/memory.h"
 #include "core/set/set_internal.h"
 
+#include <assert.h>
+
 enum {
     /* About how many boxes a bulk build gets through in the time of one delete. */
     BUILT_PER_DELETE = 2
@@ -12,6 +14,7 @@ static aabb_status delete_each(aabb_draft *draft, const aabb_entry *const *delet
     aabb_status status = AABB_OK;
     for (size_t i = 0; i < count && status == AABB_OK; i++) {
         status = aabb_draft_delete(draft, aabb_id_of(deleted[i]));
+        assert(status != AABB_NOT_FOUND);
     }
     return status;
 }
@@ -29,6 +32,7 @@ static aabb_status rebuild_without(aabb_draft *draft, const aabb_entry *const *d
             kept[kept_count++] = kept[i];
         }
     }
+    assert(kept_count == ids->count - count);
     aabb_id_map kept_ids = {0};
     if (!aabb_id_map_build(&kept_ids, &draft->edit, kept, kept_count)) {
         return AABB_NO_MEMORY;

@@ -4,6 +4,8 @@
 #include "core/memory/memory.h"
 #include "core/set/set_internal.h"
 
+#include <assert.h>
+
 enum {
     SLOTS = 8,
     FIRST_COUNTED_CAPACITY = 32,
@@ -92,6 +94,7 @@ const aabb_version *aabb_reader_pin(aabb_reader *reader, aabb_set *set) {
         return reader->counted[reader->counted_count++] = aabb_set_pin(set);
     }
     _Atomic(aabb_version_record *) *slot = &reader->slot[reader->used_slots++];
+    assert(!atomic_load(slot));
     const aabb_version_record *announced;
     do {
         announced = record;
@@ -114,6 +117,7 @@ aabb_status aabb_reader_pin_at(aabb_reader *reader, aabb_set *set, uint64_t revi
             atomic_store_explicit(&reader->slot[reader->used_slots++], record,
                                   memory_order_release);
         } else {
+            assert(reader->counted_count < reader->counted_capacity);
             record->pins++;
             reader->counted[reader->counted_count++] = &record->version;
         }

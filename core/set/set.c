@@ -7,6 +7,8 @@
 #include "core/memory/memory.h"
 #include "core/set/set_internal.h"
 
+#include <assert.h>
+
 aabb_set *aabb_set_new(uint64_t revision) {
     aabb_set *set = aabb_alloc_zeroed(sizeof *set);
     aabb_version_record *first = aabb_alloc(sizeof *first);
@@ -27,6 +29,7 @@ static size_t release_retired(aabb_version_record *unused, size_t budget) {
     aabb_version_record *older = unused->older;
     for (; unused->retired.count > 0 && budget > 0; budget--) {
         aabb_block *block = aabb_block_stack_pop(&unused->retired);
+        assert(block->birth <= unused->stamp);
         if (older && block->birth <= older->stamp) {
             aabb_block_stack_push(&older->retired, block);
         } else {
@@ -50,6 +53,7 @@ void aabb_set_free(aabb_set *set) {
     if (!set) {
         return;
     }
+    assert(!set->draft.record);
     aabb_set_roll_back(set, &set->tip->version, 0, (aabb_block_stack){0});
     aabb_version_record *record = set->tip;
     while (record) {
@@ -59,6 +63,7 @@ void aabb_set_free(aabb_set *set) {
         aabb_free(record, sizeof *record);
         record = older;
     }
+    assert(!aabb_heap_has_open_pages(&set->heap));
     aabb_bvh_writer_free(&set->bvh_writer);
     aabb_free(set->history.table, set->history.table_slots * sizeof *set->history.table);
     pthread_mutex_destroy(&set->lock);
@@ -87,6 +92,7 @@ void aabb_set_roll_back(aabb_set *set, aabb_version *newest, uint64_t stamp,
                         aabb_block_stack retired) {
     while (retired.count > 0) {
         aabb_block *block = aabb_block_stack_pop(&retired);
+        assert(block->birth <= stamp);
         if (block->kind == AABB_BLOCK_BVH_NODE) {
             aabb_bvh_readopt(&set->bvh_writer, (aabb_bvh_node *)block);
         }
@@ -96,9 +102,11 @@ void aabb_set_roll_back(aabb_set *set, aabb_version *newest, uint64_t stamp,
 }
 
 void aabb_set_unseal(aabb_set *set) {
+    assert(!set->draft.record);
     aabb_version_record *current = atomic_load(&set->current);
     while (set->tip != current) {
         aabb_version_record *unwanted = set->tip;
+        assert(unwanted->pins == 1);
         set->tip = unwanted->older;
         aabb_set_roll_back(set, &unwanted->version, set->tip->stamp, set->tip->retired);
         set->tip->retired = (aabb_block_stack){0};
@@ -113,6 +121,7 @@ static aabb_version_record *next_unused(aabb_set *set, aabb_list *held) {
     pthread_mutex_lock(&set->lock);
     while (!unused && !aabb_list_is_empty(&set->unpinned)) {
         aabb_version_record *record = aabb_version_record_at(aabb_list_pop_front(&set->unpinned));
+        assert(record->queued);
         if (record->pins > 0) {
             record->queued = false;
         } else if (aabb_readers_hold(record)) {
@@ -134,6 +143,7 @@ bool aabb_set_collect_some(aabb_set *set, size_t max_blocks) {
         if (!set->collecting) {
             break;
         }
+        assert(set->collecting->pins == 0 && set->collecting->newer);
         max_blocks = release_retired(set->collecting, max_blocks);
         if (max_blocks == 0) {
             break;
