@@ -68,7 +68,7 @@ static cJSON *build_tree(aabb_text text, arena *memory, size_t *fault_offset, pr
 
 static bool passes_guard(aabb_text text, placeholders *replacing, size_t *fault_offset,
                          problem *error) {
-    json_fault fault = json_guard(text, covers);
+    json_fault fault = json_guard(text, replacing);
     *fault_offset = fault.offset;
     if (fault.too_deep) {
         return problem_set(error, PROBLEM_TOO_LARGE, "%s; the limit is %d levels", fault.cause,
