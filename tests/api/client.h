@@ -2,8 +2,8 @@
 #ifndef TESTS_API_CLIENT_H
 #define TESTS_API_CLIENT_H
 
-#include "tests/api/daemon.h"
 #include "tests/api/reply.h"
+#include "tests/support/daemon.h"
 
 typedef struct request {
     const char *line; /* "METHOD /path" */

@@ -1,6 +1,6 @@
 #include "tests/cluster/database.h"
 
-#include "tests/api/daemon.h"
+#include "tests/support/daemon.h"
 #include "tests/support/kept.h"
 
 #include <check.h>

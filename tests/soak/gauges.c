@@ -1,7 +1,7 @@
 #include "tests/soak/gauges.h"
 
-#include "tests/bench/common/fatal.h"
 #include "tests/bench/common/timing.h"
+#include "tests/support/fatal.h"
 
 #include <dirent.h>
 #include <stdio.h>

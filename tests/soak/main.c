@@ -1,10 +1,11 @@
 /* Keeps thousands of connections to a durable daemon busy at a steady pace, and fails on any error
  * or if the daemon grows. */
-#include "tests/bench/common/fatal.h"
-#include "tests/bench/common/launcher.h"
 #include "tests/bench/common/timing.h"
+#include "tests/bench/common/workspace.h"
 #include "tests/soak/gauges.h"
 #include "tests/soak/traffic.h"
+#include "tests/support/daemon.h"
+#include "tests/support/fatal.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -28,7 +29,7 @@ typedef struct seat {
 } seat;
 
 typedef struct soak {
-    launched daemon;
+    test_daemon *daemon;
     int poller;
     rng random;
     seat seats[CONNECTIONS];
@@ -47,7 +48,7 @@ static void allow_descriptors(void) {
 
 static void reconnect(soak *self, seat *at) {
     http_client_free(at->visitor.client);
-    at->visitor.client = http_client_new(self->daemon.port);
+    at->visitor.client = http_client_new(self->daemon->port);
     struct epoll_event event = {.events = EPOLLIN, .data.ptr = at};
     if (epoll_ctl(self->poller, EPOLL_CTL_ADD, http_client_socket(at->visitor.client), &event)) {
         fatal("cannot watch a connection");
@@ -103,7 +104,7 @@ static void run(soak *self, double seconds) {
             take_turn(self);
         }
         if (elapsed >= seconds * (sample + 1) / GAUGE_SAMPLES) {
-            gauges_sample(sample++, self->daemon.pid, "data");
+            gauges_sample(sample++, self->daemon->pid, "data");
         }
     }
     for (double ended = timing_wall_seconds(); self->replies < self->requests;) {
@@ -118,23 +119,23 @@ int main(int argc, char **argv) {
         fatal("usage: soak AABBD SECONDS");
     }
     allow_descriptors();
-    launcher_begin(argv[1]);
+    workspace_enter(argv[1]);
     static soak self;
-    self.daemon = launcher_start((const char *const[]){"--data", "data", NULL});
+    self.daemon = daemon_start(LIST("--data", "data"), DEFAULT_THREADS);
     self.poller = epoll_create1(EPOLL_CLOEXEC);
-    traffic_prepare(self.daemon.port, &self.random);
+    traffic_prepare(self.daemon->port, &self.random);
     run(&self, seconds);
     for (int i = 0; i < CONNECTIONS; i++) {
         http_client_free(self.seats[i].visitor.client);
     }
-    launcher_stop(self.daemon);
+    daemon_stop(self.daemon);
 
     traffic_report();
     printf("%ld requests on %ld connections, %d at a time; no errors; the slowest took %.0f ms\n",
            self.replies, self.connections, CONNECTIONS, self.slowest_seconds * 1000);
-    if (launcher_logged(" warn ") || launcher_logged(" error ")) {
-        fatal("the daemon logged trouble; its log is in the scratch folder beside it");
+    const char *log = daemon_log(self.daemon);
+    if (strstr(log, " warn ") || strstr(log, " error ")) {
+        fatal("the daemon logged a warning or an error; see %s", self.daemon->log_path);
     }
-    launcher_end();
     return gauges_judge() ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -1,8 +1,9 @@
 #include "tests/support/scratch.h"
 
+#include "tests/support/fatal.h"
 #include "tests/support/kept.h"
 
-#include <check.h>
+#include <errno.h>
 #include <ftw.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -22,7 +23,9 @@ const char *scratch_path(const char *name) {
     if (!folder) {
         const char *parent = getenv("TMPDIR");
         folder = mkdtemp(kept_printf("%s/aabbd-test-XXXXXX", parent ? parent : "/tmp"));
-        ck_assert_ptr_nonnull(folder);
+        if (!folder) {
+            fatal("cannot make a scratch folder: %s", strerror(errno));
+        }
         atexit(remove_folder);
     }
     return kept_printf("%s/%s", folder, name);
@@ -34,15 +37,18 @@ const char *scratch_file(const char *name, aabb_text content) {
     }
     const char *path = scratch_path(name);
     FILE *file = fopen(path, "wb");
-    ck_assert_msg(file, "cannot write %s", path);
-    ck_assert_uint_eq(fwrite(content.bytes, 1, content.length, file), content.length);
-    ck_assert_int_eq(fclose(file), 0);
+    if (!file || fwrite(content.bytes, 1, content.length, file) != content.length ||
+        fclose(file) != 0) {
+        fatal("cannot write %s: %s", path, strerror(errno));
+    }
     return path;
 }
 
 const char *file_content(const char *path) {
     FILE *file = fopen(path, "rb");
-    ck_assert_msg(file, "cannot read %s", path);
+    if (!file) {
+        fatal("cannot read %s: %s", path, strerror(errno));
+    }
     aabb_text content = kept_read(file);
     fclose(file);
     return content.bytes;

@@ -1,4 +1,5 @@
-/* A folder of the test's own, made on first use and removed when the test passes. */
+/* A folder of the test's own, made under TMPDIR on first use and removed when the test passes.
+ * Any failure is fatal. */
 #ifndef TESTS_SUPPORT_SCRATCH_H
 #define TESTS_SUPPORT_SCRATCH_H
 

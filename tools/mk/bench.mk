@@ -1,6 +1,6 @@
 # Benchmarks. Each folder of tests/bench but common/ is one program.
 
-BENCH_COMMON := $(call objects_of,$(call sources_in,tests/bench/common))
+BENCH_COMMON := $(call objects_of,$(call sources_in,tests/bench/common)) $(SUPPORT_WITHOUT_CHECK)
 BENCH_PROGRAMS := $(BUILD)/bench/index
 
 # Peers are compiled for this very processor, while our library keeps its portable build.

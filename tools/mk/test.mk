@@ -30,7 +30,12 @@ TESTS ?= %
 TEST_PROGRAMS := $(filter $(addprefix $(BUILD)/tests/,$(TESTS)), \
 	$(foreach folder,$(TEST_FOLDERS),$(call programs_in,$(folder))))
 
-$(call objects_of,$(wildcard $(patsubst %,tests/%/*.c,$(TEST_FOLDERS) support))): | require-test
+# The benchmarks link these too.
+SUPPORT_WITHOUT_CHECK := $(patsubst %,$(BUILD)/obj/tests/support/%.o,daemon fatal kept scratch)
+
+$(filter-out $(SUPPORT_WITHOUT_CHECK), \
+	$(foreach folder,$(TEST_FOLDERS) support,$(call objects_of,$(wildcard tests/$(folder)/*.c)))): \
+	| require-test
 $(addsuffix .log,$(call programs_in,api)): $(BUILD)/aabbd $(BUILD)/demo.jsonl
 
 IMPORT_RUNS := $(addsuffix .log,$(call programs_in,import))

@@ -19,7 +19,7 @@ enum {
 };
 
 /* On new sets, so that no daemon follows what an earlier plan left in its memory. */
-static double writes_per_second(arrangement plan, const launched *daemons, double seconds) {
+static double writes_per_second(arrangement plan, test_daemon *const *daemons, double seconds) {
     static int serial;
     char prefix[32];
     snprintf(prefix, sizeof prefix, "commits-%d", serial++);

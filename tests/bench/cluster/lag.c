@@ -2,8 +2,8 @@
  * for which the follower must hear of it, or to a read with min_revision, which makes it ask. */
 #include "tests/bench/cluster/measures.h"
 #include "tests/bench/cluster/writers.h"
-#include "tests/bench/common/fatal.h"
 #include "tests/bench/common/timing.h"
+#include "tests/support/fatal.h"
 
 #include <inttypes.h>
 #include <pthread.h>
@@ -102,9 +102,9 @@ void measure_lag(const stage *on) {
     };
     const size_t row_count = sizeof rows / sizeof *rows;
     probe self = {
-        .writer = http_client_new(on->shared[0].port),
-        .watcher = http_client_new(on->shared[1].port),
-        .reader = http_client_new(on->shared[1].port),
+        .writer = http_client_new(on->shared[0]->port),
+        .watcher = http_client_new(on->shared[1]->port),
+        .reader = http_client_new(on->shared[1]->port),
     };
     writers_begin(&self.others, "lag",
                   (arrangement){.writer_count = CROWD_MAX_SIZE, .set_count = 1, .daemon_count = 1},

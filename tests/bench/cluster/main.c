@@ -1,6 +1,7 @@
 #include "tests/bench/cluster/measures.h"
 #include "tests/bench/common/arguments.h"
-#include "tests/bench/common/fatal.h"
+#include "tests/bench/common/workspace.h"
+#include "tests/support/fatal.h"
 
 #include <getopt.h>
 #include <stdio.h>
@@ -34,15 +35,15 @@ static stage parse_flags(int argc, char **argv) {
 }
 
 /* With one event loop, so that the client has a core to outpace it. */
-static launched start(const char *store_flag, const char *value) {
-    return launcher_start((const char *const[]){store_flag, value, "--threads", "1", NULL});
+static test_daemon *start(const char *store_flag, const char *value) {
+    return daemon_start(LIST(store_flag, value, "--threads", "1"), NULL);
 }
 
 int main(int argc, char **argv) {
     stage on = parse_flags(argc, argv);
     const char *url = argv[optind + 1];
     setlinebuf(stdout);
-    launcher_begin(argv[optind]);
+    workspace_enter(argv[optind]);
     on.embedded = start("--data", "embedded");
     on.shared[0] = start("--postgres", url);
     on.shared[1] = start("--postgres", url);
@@ -51,9 +52,8 @@ int main(int argc, char **argv) {
     measure_lag(&on);
     measure_reads(&on);
 
-    launcher_stop(on.embedded);
-    launcher_stop(on.shared[0]);
-    launcher_stop(on.shared[1]);
-    launcher_end();
+    daemon_stop(on.embedded);
+    daemon_stop(on.shared[0]);
+    daemon_stop(on.shared[1]);
     return EXIT_SUCCESS;
 }

@@ -2,15 +2,15 @@
 #ifndef TESTS_BENCH_CLUSTER_MEASURES_H
 #define TESTS_BENCH_CLUSTER_MEASURES_H
 
-#include "tests/bench/common/launcher.h"
+#include "tests/support/daemon.h"
 
 enum {
     MAX_ROUNDS = 99
 };
 
 typedef struct stage {
-    launched embedded;
-    launched shared[2]; /* on one database, which starts empty */
+    test_daemon *embedded;
+    test_daemon *shared[2]; /* on one database, which starts empty */
     size_t rounds;
     double round_seconds;
     size_t box_count;

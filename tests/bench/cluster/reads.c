@@ -2,9 +2,9 @@
  * the embedded store. */
 #include "tests/bench/cluster/measures.h"
 #include "tests/bench/common/crowd.h"
-#include "tests/bench/common/fatal.h"
 #include "tests/bench/common/timing.h"
 #include "tests/bench/common/traffic.h"
+#include "tests/support/fatal.h"
 
 #include <stdio.h>
 
@@ -23,7 +23,7 @@ typedef struct workload {
 } workload;
 
 typedef struct contender {
-    launched daemon;
+    const test_daemon *daemon;
     crowd readers;
     double rates[MAX_ROUNDS];
     double costs[MAX_ROUNDS]; /* the daemon's processor time for each query */
@@ -53,10 +53,10 @@ static void free_workload(workload *work) {
     }
 }
 
-static void upload(launched daemon, const scene *boxes) {
+static void upload(const test_daemon *daemon, const scene *boxes) {
     buffer body = {0};
     traffic_write_scene(&body, boxes);
-    http_client *client = http_client_new(daemon.port);
+    http_client *client = http_client_new(daemon->port);
     http_client_call(client, "PUT /v1/sets/reads/boxes", buffer_text(&body));
     http_client_free(client);
     buffer_free(&body);
@@ -106,7 +106,7 @@ static void require_equal_answers(const contender sides[2], const workload *work
 static void run_round(contender sides[2], way_to_ask *ask, double seconds, size_t round) {
     double cpu_before[2];
     for (int i = 0; i < 2; i++) {
-        cpu_before[i] = timing_cpu_seconds_of(sides[i].daemon.pid);
+        cpu_before[i] = timing_cpu_seconds_of(sides[i].daemon->pid);
         sides[i].readers.sent = 0;
         sides[i].rates[round] = 0;
     }
@@ -115,7 +115,7 @@ static void run_round(contender sides[2], way_to_ask *ask, double seconds, size_
         side->rates[round] += ask(&side->readers, seconds / SLICES_IN_ROUND) / SLICES_IN_ROUND;
     }
     for (int i = 0; i < 2; i++) {
-        double spent = timing_cpu_seconds_of(sides[i].daemon.pid) - cpu_before[i];
+        double spent = timing_cpu_seconds_of(sides[i].daemon->pid) - cpu_before[i];
         sides[i].costs[round] = spent / (double)sides[i].readers.sent;
     }
 }
@@ -142,7 +142,7 @@ void measure_reads(const stage *on) {
     for (int i = 0; i < 2; i++) {
         sides[i].readers = (crowd){.send = send_query, .context = &work};
         while (sides[i].readers.size < CROWD_MAX_SIZE) {
-            crowd_join(&sides[i].readers, sides[i].daemon.port);
+            crowd_join(&sides[i].readers, sides[i].daemon->port);
         }
     }
     require_equal_answers(sides, &work);

@@ -1,6 +1,6 @@
 #include "tests/bench/cluster/writers.h"
 
-#include "tests/bench/common/fatal.h"
+#include "tests/support/fatal.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -37,11 +37,12 @@ static uint64_t ask_each_set(const writers *self, const char *method) {
     return sum;
 }
 
-void writers_begin(writers *self, const char *prefix, arrangement plan, const launched *daemons) {
+void writers_begin(writers *self, const char *prefix, arrangement plan,
+                   test_daemon *const *daemons) {
     *self = (writers){.members = {.send = send_put, .context = self}, .set_count = plan.set_count};
     snprintf(self->prefix, sizeof self->prefix, "%s", prefix);
     for (size_t i = 0; i < plan.writer_count; i++) {
-        crowd_join(&self->members, daemons[i % plan.daemon_count].port);
+        crowd_join(&self->members, daemons[i % plan.daemon_count]->port);
     }
     self->first_revisions = ask_each_set(self, "PUT");
 }

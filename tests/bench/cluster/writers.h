@@ -4,7 +4,7 @@
 #define TESTS_BENCH_CLUSTER_WRITERS_H
 
 #include "tests/bench/common/crowd.h"
-#include "tests/bench/common/launcher.h"
+#include "tests/support/daemon.h"
 
 /* Members are dealt to the sets and to the daemons in turn. */
 typedef struct arrangement {
@@ -19,7 +19,8 @@ typedef struct writers {
 } writers;
 
 /* Creates the sets PREFIX-0 and so on. It must not move afterwards. */
-void writers_begin(writers *self, const char *prefix, arrangement plan, const launched *daemons);
+void writers_begin(writers *self, const char *prefix, arrangement plan,
+                   test_daemon *const *daemons);
 /* Drops the sets, and requires that they have had one revision for each write: the members' own and
  * `other_writes`. */
 void writers_end(writers *self, size_t other_writes);

@@ -1,7 +1,7 @@
 #include "tests/bench/common/arguments.h"
 
 #include "proto/base/decimal.h"
-#include "tests/bench/common/fatal.h"
+#include "tests/support/fatal.h"
 
 size_t argument_count(const char *text, size_t least, size_t most) {
     uint64_t count;

@@ -1,6 +1,6 @@
 #include "tests/bench/common/http_client.h"
 
-#include "tests/bench/common/fatal.h"
+#include "tests/support/fatal.h"
 
 #include <arpa/inet.h>
 #include <errno.h>

@@ -1,6 +1,6 @@
-#include "tests/bench/common/fatal.h"
 #include "tests/bench/common/scene_source.h"
 #include "tests/bench/common/timing.h"
+#include "tests/support/fatal.h"
 #include "tests/support/random.h"
 
 #include <stdlib.h>

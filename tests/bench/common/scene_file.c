@@ -1,8 +1,8 @@
 /* Scenes from bulk files, read by the daemon's own reader. */
 #include "proto/base/limits.h"
 #include "proto/bulk/bulk_reader.h"
-#include "tests/bench/common/fatal.h"
 #include "tests/bench/common/scene_source.h"
+#include "tests/support/fatal.h"
 
 #include <errno.h>
 #include <inttypes.h>

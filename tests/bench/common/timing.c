@@ -1,6 +1,6 @@
 #include "tests/bench/common/timing.h"
 
-#include "tests/bench/common/fatal.h"
+#include "tests/support/fatal.h"
 
 #include <stdlib.h>
 #include <time.h>

@@ -2,9 +2,9 @@
  * give the daemon's hint of what comes next. */
 #include "core/index/bvh.h"
 #include "core/set/staging.h"
-#include "tests/bench/common/fatal.h"
 #include "tests/bench/common/timing.h"
 #include "tests/bench/index/contender.h"
+#include "tests/support/fatal.h"
 
 #include <aabb/draft.h>
 #include <aabb/pairs.h>

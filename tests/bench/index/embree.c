@@ -2,9 +2,9 @@
  * has. The frame's slack does the work of its slower robust mode. It searches only by ray and by
  * sphere, so a box query asks for the enclosing sphere. It cannot move one box without a rebuild.
  */
-#include "tests/bench/common/fatal.h"
 #include "tests/bench/common/timing.h"
 #include "tests/bench/index/peer.h"
+#include "tests/support/fatal.h"
 
 #if __has_include(<embree4/rtcore.h>)
 #include <embree4/rtcore.h>

@@ -1,7 +1,7 @@
 #include "tests/bench/index/options.h"
 
-#include "tests/bench/common/fatal.h"
 #include "tests/bench/index/race.h"
+#include "tests/support/fatal.h"
 
 #include <getopt.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 #include "tests/bench/index/race.h"
 
-#include "tests/bench/common/fatal.h"
 #include "tests/bench/common/timing.h"
+#include "tests/support/fatal.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,9 +1,9 @@
 #include "tests/bench/index/rows.h"
 
-#include "tests/bench/common/fatal.h"
 #include "tests/bench/common/timing.h"
 #include "tests/bench/index/race.h"
 #include "tests/bench/index/workload.h"
+#include "tests/support/fatal.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 /* What watches cost the writes that do not concern them. Of two equal sets one is watched, by
  * spheres that lie among the moving boxes but clear of them. Writes are pipelined and not durable,
  * so that neither a round trip nor the disk hides the cost. */
-#include "tests/bench/common/fatal.h"
 #include "tests/bench/live/duel.h"
 #include "tests/bench/live/measures.h"
+#include "tests/support/fatal.h"
 
 #include <stdio.h>
 
@@ -66,14 +66,14 @@ static duellist pace(world *place, size_t writes, size_t moves_in_write) {
     return side;
 }
 
-void measure_bystanders(launched daemon, size_t rounds) {
+void measure_bystanders(const test_daemon *daemon, size_t rounds) {
     static const struct {
         const char *title;
         size_t writes, moves;
     } kinds[] = {{"one move", 200, 1}, {"a tick of 100 moves", 10, MOVERS}};
 
-    world watched = world_open(daemon.port, "watched", OPTIONS, SMALL_SET_BOXES);
-    world ignored = world_open(daemon.port, "ignored", OPTIONS, SMALL_SET_BOXES);
+    world watched = world_open(daemon->port, "watched", OPTIONS, SMALL_SET_BOXES);
+    world ignored = world_open(daemon->port, "ignored", OPTIONS, SMALL_SET_BOXES);
     http_client *watchers[WATCHES];
     open_watches(&watched, watchers);
     for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) {

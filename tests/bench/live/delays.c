@@ -55,10 +55,10 @@ static double seconds_to(finish_line finish, world *place, const watch_group *wa
     return seconds;
 }
 
-static void measure_watch_group(launched daemon, size_t samples, watch_group *watching) {
+static void measure_watch_group(const test_daemon *daemon, size_t samples, watch_group *watching) {
     static double to_reply[MAX_SAMPLES];
     static double to_events[MAX_SAMPLES];
-    world place = world_open(daemon.port, "watched", watching->options, SMALL_SET_BOXES);
+    world place = world_open(daemon->port, "watched", watching->options, SMALL_SET_BOXES);
     aabb_sphere region = {aabb_box_center(place.boxes->boxes[0]), place.boxes->reach};
     for (size_t i = 0; i < watching->count; i++) {
         watching->watchers[i] = world_watch(&place, region);
@@ -78,7 +78,7 @@ static void measure_watch_group(launched daemon, size_t samples, watch_group *wa
            timing_percentile(to_events, samples, 99) * 1e6, reply * 1e6, event / reply);
 }
 
-void measure_delays(launched daemon, size_t rounds) {
+void measure_delays(const test_daemon *daemon, size_t rounds) {
     watch_group watch_groups[] = {
         {.title = "one watcher", .options = "{\"durable\":false}", .count = 1},
         {.title = "the last of 100", .options = "{\"durable\":false}", .count = MAX_WATCHERS},

@@ -20,13 +20,13 @@ typedef struct record {
     double spent[MAX_ROUNDS];
 } record;
 
-static double cpu_seconds_at_rest(launched daemon) {
-    double now = timing_cpu_seconds_of(daemon.pid);
+static double cpu_seconds_at_rest(const test_daemon *daemon) {
+    double now = timing_cpu_seconds_of(daemon->pid);
     double before;
     do {
         before = now;
         usleep(PAUSE_US);
-        now = timing_cpu_seconds_of(daemon.pid);
+        now = timing_cpu_seconds_of(daemon->pid);
     } while (now - before > RESTING_SECONDS);
     return now;
 }
@@ -44,8 +44,8 @@ static double seconds_to_exchange(duellist *side) {
 }
 
 /* The daemon is at rest before and after. */
-static void take_turn(duellist *side, launched daemon, record *times, size_t round) {
-    double began = timing_cpu_seconds_of(daemon.pid);
+static void take_turn(duellist *side, const test_daemon *daemon, record *times, size_t round) {
+    double began = timing_cpu_seconds_of(daemon->pid);
     times->waited[round] = 0;
     for (int i = 0; i < EXCHANGES_IN_TURN; i++) {
         times->waited[round] += seconds_to_exchange(side);
@@ -63,7 +63,7 @@ void duel_print_heading(void) {
            "|---|---|---|---|---|\n");
 }
 
-void duel_run(duel *self, launched daemon, size_t rounds) {
+void duel_run(duel *self, const test_daemon *daemon, size_t rounds) {
     record subject;
     record baseline;
     cpu_seconds_at_rest(daemon);

@@ -4,8 +4,8 @@
 #ifndef TESTS_BENCH_LIVE_DUEL_H
 #define TESTS_BENCH_LIVE_DUEL_H
 
-#include "tests/bench/common/launcher.h"
 #include "tests/bench/live/world.h"
+#include "tests/support/daemon.h"
 
 typedef struct duellist {
     world *place;
@@ -23,6 +23,6 @@ typedef struct duel {
 
 void duel_print_heading(void);
 /* Frees both sides' requests and answers. */
-void duel_run(duel *self, launched daemon, size_t rounds);
+void duel_run(duel *self, const test_daemon *daemon, size_t rounds);
 
 #endif

@@ -1,7 +1,8 @@
 #include "tests/bench/common/arguments.h"
-#include "tests/bench/common/fatal.h"
+#include "tests/bench/common/workspace.h"
 #include "tests/bench/live/duel.h"
 #include "tests/bench/live/measures.h"
+#include "tests/support/fatal.h"
 
 #include <getopt.h>
 #include <stdlib.h>
@@ -28,16 +29,15 @@ int main(int argc, char **argv) {
     if (optind != argc - 1) {
         fatal(USAGE);
     }
-    launcher_begin(argv[optind]);
+    workspace_enter(argv[optind]);
     /* No heartbeat comes between the events that are checked. */
-    launched daemon = launcher_start((const char *const[]){"--heartbeat", "1000m", NULL});
+    test_daemon *daemon = daemon_start(LIST("--heartbeat", "1000m"), DEFAULT_THREADS);
     duel_print_heading();
     measure_rewind(daemon, rounds, SMALL_SET_BOXES);
     measure_rewind(daemon, rounds, box_count);
     measure_since(daemon, rounds, box_count);
     measure_bystanders(daemon, rounds);
     measure_delays(daemon, rounds);
-    launcher_stop(daemon);
-    launcher_end();
+    daemon_stop(daemon);
     return EXIT_SUCCESS;
 }

@@ -2,7 +2,7 @@
 #ifndef TESTS_BENCH_LIVE_MEASURES_H
 #define TESTS_BENCH_LIVE_MEASURES_H
 
-#include "tests/bench/common/launcher.h"
+#include "tests/support/daemon.h"
 
 enum {
     MAX_ROUNDS = 999,
@@ -10,11 +10,11 @@ enum {
 };
 
 /* These print rows of the table that duel_print_heading begins. */
-void measure_rewind(launched daemon, size_t rounds, size_t box_count);
-void measure_since(launched daemon, size_t rounds, size_t box_count);
-void measure_bystanders(launched daemon, size_t rounds);
+void measure_rewind(const test_daemon *daemon, size_t rounds, size_t box_count);
+void measure_since(const test_daemon *daemon, size_t rounds, size_t box_count);
+void measure_bystanders(const test_daemon *daemon, size_t rounds);
 
 /* Prints its own table. */
-void measure_delays(launched daemon, size_t rounds);
+void measure_delays(const test_daemon *daemon, size_t rounds);
 
 #endif

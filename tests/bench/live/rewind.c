@@ -1,9 +1,9 @@
 /* What `at` adds to a query. One batch has a shot at each of many moving targets, since a round
  * trip would hide the cost of a lone one. Rewound, the shots name one past revision, or many in
  * turn, and each must get the answer that it got when its revision was the current one. */
-#include "tests/bench/common/fatal.h"
 #include "tests/bench/live/duel.h"
 #include "tests/bench/live/measures.h"
+#include "tests/support/fatal.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -69,7 +69,7 @@ static duellist volley(world *place, const shot *shots) {
     return side;
 }
 
-static void compare(launched daemon, size_t rounds, world *place, size_t revisions) {
+static void compare(const test_daemon *daemon, size_t rounds, world *place, size_t revisions) {
     shot shots[SHOTS] = {0};
     for (size_t tick = 0; tick < TICKS; tick++) {
         for (size_t i = tick; tick < revisions && i < SHOTS; i += revisions) {
@@ -92,8 +92,8 @@ static void compare(launched daemon, size_t rounds, world *place, size_t revisio
     }
 }
 
-void measure_rewind(launched daemon, size_t rounds, size_t box_count) {
-    world place = world_open(daemon.port, "rewound", OPTIONS, box_count);
+void measure_rewind(const test_daemon *daemon, size_t rounds, size_t box_count) {
+    world place = world_open(daemon->port, "rewound", OPTIONS, box_count);
     compare(daemon, rounds, &place, 1);
     compare(daemon, rounds, &place, TICKS);
     world_close(&place);

@@ -83,9 +83,9 @@ static duellist review_ticks(world *place) {
     return side;
 }
 
-void measure_since(launched daemon, size_t rounds, size_t box_count) {
-    world large = world_open(daemon.port, "large", OPTIONS, box_count);
-    world small = world_open(daemon.port, "small", OPTIONS, SMALL_SET_BOXES);
+void measure_since(const test_daemon *daemon, size_t rounds, size_t box_count) {
+    world large = world_open(daemon->port, "large", OPTIONS, box_count);
+    world small = world_open(daemon->port, "small", OPTIONS, SMALL_SET_BOXES);
     duel match = {
         .units = TICKS, .subject = review_ticks(&large), .baseline = review_ticks(&small)};
     snprintf(match.title, sizeof match.title, "since for %d changes in %zu boxes, in %d", CHANGES,

@@ -1,7 +1,7 @@
 #include "tests/bench/live/world.h"
 
 #include "proto/bulk/bulk_writer.h"
-#include "tests/bench/common/fatal.h"
+#include "tests/support/fatal.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,9 +1,9 @@
 #include "tests/bench/readers/caller.h"
 
-#include "tests/bench/common/fatal.h"
 #include "tests/bench/common/http_client.h"
 #include "tests/bench/common/traffic.h"
 #include "tests/server/harness.h"
+#include "tests/support/fatal.h"
 
 #include <stdalign.h>
 

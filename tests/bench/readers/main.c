@@ -1,8 +1,8 @@
 /* Whether reads slow each other, or a writer slows them: a shared lock or counter would. */
 #include "tests/bench/common/arguments.h"
-#include "tests/bench/common/fatal.h"
 #include "tests/bench/common/timing.h"
 #include "tests/bench/readers/caller.h"
+#include "tests/support/fatal.h"
 
 #include <getopt.h>
 #include <pthread.h>

@@ -1,7 +1,7 @@
 #include "tests/bench/common/arguments.h"
-#include "tests/bench/common/fatal.h"
-#include "tests/bench/common/launcher.h"
+#include "tests/bench/common/workspace.h"
 #include "tests/bench/store/measures.h"
+#include "tests/support/fatal.h"
 
 #include <getopt.h>
 #include <stdlib.h>
@@ -28,9 +28,8 @@ int main(int argc, char **argv) {
     if (optind != argc - 1) {
         fatal(USAGE);
     }
-    launcher_begin(argv[optind]);
+    workspace_enter(argv[optind]);
     measure_writers(rounds);
     measure_restarts(rounds, box_count);
-    launcher_end();
     return EXIT_SUCCESS;
 }

@@ -1,4 +1,4 @@
-/* What the store's benchmark measures. Each prints its own table. Call launcher_begin first. */
+/* What the store's benchmark measures. Each prints its own table. Call workspace_enter first. */
 #ifndef TESTS_BENCH_STORE_MEASURES_H
 #define TESTS_BENCH_STORE_MEASURES_H
 

@@ -1,12 +1,12 @@
 /* How long the daemon takes from exec to listening, with the same boxes in a JSON file or in its
  * store. All files are in the page cache. */
 #include "proto/bulk/bulk_writer.h"
-#include "tests/bench/common/fatal.h"
 #include "tests/bench/common/http_client.h"
-#include "tests/bench/common/launcher.h"
 #include "tests/bench/common/scene.h"
 #include "tests/bench/common/timing.h"
 #include "tests/bench/store/measures.h"
+#include "tests/support/daemon.h"
+#include "tests/support/fatal.h"
 #include "tests/support/random.h"
 
 #include <stdio.h>
@@ -80,15 +80,15 @@ static void lengthen_log(http_client *client, const scene *boxes, log_kind log) 
 }
 
 static void make_store(const source *from, const scene *boxes) {
-    launched daemon = launcher_start(
-        (const char *const[]){"--data", from->folder, "--log-level", "debug", load_flag, NULL});
+    test_daemon *daemon = daemon_start(
+        LIST("--data", from->folder, "--log-level", "debug", load_flag), DEFAULT_THREADS);
     if (from->log != NO_LOG) {
-        http_client *client = http_client_new(daemon.port);
+        http_client *client = http_client_new(daemon->port);
         lengthen_log(client, boxes, from->log);
         http_client_free(client);
     }
-    launcher_stop(daemon);
-    if (launcher_logged("compact")) {
+    daemon_stop(daemon);
+    if (strstr(daemon_log(daemon), "compact")) {
         fatal("the log was compacted, so it is no longer the longest");
     }
 }
@@ -97,17 +97,17 @@ static double seconds_to_start(const source *from, size_t box_count) {
     const char *const restoring[] = {"--data", from->folder, NULL};
     const char *const loading[] = {"--memory", load_flag, NULL};
     double began = timing_wall_seconds();
-    launched daemon = launcher_start(from->folder ? restoring : loading);
+    test_daemon *daemon = daemon_start(from->folder ? restoring : loading, DEFAULT_THREADS);
     double seconds = timing_wall_seconds() - began;
 
     char count[32];
     snprintf(count, sizeof count, "\"count\":%zu,", box_count);
-    http_client *client = http_client_new(daemon.port);
+    http_client *client = http_client_new(daemon->port);
     if (!strstr(http_client_call(client, "GET /v1/sets/s", (aabb_text){0}), count)) {
         fatal("boxes are missing after a start from %s", from->title);
     }
     http_client_free(client);
-    launcher_stop(daemon);
+    daemon_stop(daemon);
     return seconds;
 }
 

@@ -1,9 +1,9 @@
 /* What sharing commits is worth. Each writer puts its own box in one durable set, and waits for the
  * reply before it puts it again. */
 #include "tests/bench/common/crowd.h"
-#include "tests/bench/common/launcher.h"
 #include "tests/bench/common/timing.h"
 #include "tests/bench/store/measures.h"
+#include "tests/support/daemon.h"
 
 #include <stdio.h>
 
@@ -23,12 +23,12 @@ static void send_put(const crowd *writers, size_t writer) {
 }
 
 void measure_writers(size_t rounds) {
-    launched daemon = launcher_start((const char *const[]){"--data", "writers", NULL});
+    test_daemon *daemon = daemon_start(LIST("--data", "writers"), DEFAULT_THREADS);
     crowd lone = {.send = send_put};
     crowd all = {.send = send_put};
-    crowd_join(&lone, daemon.port);
+    crowd_join(&lone, daemon->port);
     while (all.size < MANY_WRITERS) {
-        crowd_join(&all, daemon.port);
+        crowd_join(&all, daemon->port);
     }
     http_client_call(lone.clients[0], "PUT /v1/sets/s", aabb_text_of("{\"durable\":true}"));
     double alone[MAX_ROUNDS];
@@ -39,7 +39,7 @@ void measure_writers(size_t rounds) {
     }
     crowd_disband(&lone);
     crowd_disband(&all);
-    launcher_stop(daemon);
+    daemon_stop(daemon);
 
     double one = timing_median(alone, rounds);
     double many = timing_median(together, rounds);

@@ -2,9 +2,9 @@
  * one through a request's steps and one through the library. The product has no timers inside, so
  * the parts that cannot be called alone are differences. */
 #include "tests/bench/common/arguments.h"
-#include "tests/bench/common/fatal.h"
 #include "tests/bench/common/timing.h"
 #include "tests/bench/tick/tick.h"
+#include "tests/support/fatal.h"
 
 #include <getopt.h>
 #include <stdio.h>

@@ -3,8 +3,8 @@
 #include "core/query/segment_batch.h"
 #include "core/set/staging.h"
 #include "proto/json/parse.h"
-#include "tests/bench/common/fatal.h"
 #include "tests/bench/common/timing.h"
+#include "tests/support/fatal.h"
 
 /* The seconds since `mark`, which moves to now. */
 static double lap(double *mark) {

@@ -1,6 +1,6 @@
 #include "tests/load/client/channel.h"
 
-#include "tests/bench/common/fatal.h"
+#include "tests/support/fatal.h"
 
 #include <arpa/inet.h>
 #include <errno.h>

@@ -1,7 +1,7 @@
 #include "tests/load/client/drive.h"
 
-#include "tests/bench/common/fatal.h"
 #include "tests/bench/common/timing.h"
+#include "tests/support/fatal.h"
 
 #include <errno.h>
 #include <math.h>

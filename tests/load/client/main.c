@@ -1,8 +1,8 @@
 /* Replays requests to a server on loopback. One client serves for aabbd and for every peer, and it
  * does little but send and receive, so that the server is what gets measured. */
 #include "tests/bench/common/arguments.h"
-#include "tests/bench/common/fatal.h"
 #include "tests/load/client/drive.h"
+#include "tests/support/fatal.h"
 
 #include <getopt.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "tests/load/client/protocol.h"
 
 #include "proto/base/buffer.h"
-#include "tests/bench/common/fatal.h"
+#include "tests/support/fatal.h"
 
 #include <arpa/inet.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "tests/load/client/script.h"
 
-#include "tests/bench/common/fatal.h"
+#include "tests/support/fatal.h"
 
 #include <errno.h>
 #include <stdio.h>

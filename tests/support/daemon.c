@@ -1,9 +1,10 @@
-#include "tests/api/daemon.h"
+#include "tests/support/daemon.h"
 
+#include "tests/support/fatal.h"
 #include "tests/support/kept.h"
 #include "tests/support/scratch.h"
 
-#include <check.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -24,7 +25,9 @@ typedef struct string_list {
 
 static void append_all(string_list *list, const char *const *strings) {
     for (; strings && *strings; strings++) {
-        ck_assert_uint_lt(list->count + 1, MAX_STRINGS);
+        if (list->count + 1 == MAX_STRINGS) {
+            fatal("a child has too many flags or variables");
+        }
         list->strings[list->count++] = *strings;
     }
 }
@@ -84,21 +87,27 @@ static pid_t spawn(const char *program, const char *const *flags, const char *co
         }
         _exit(EXIT_NOT_STARTED);
     }
-    ck_assert_int_gt(pid, 0);
+    if (pid < 0) {
+        fatal("cannot start %s: %s", program, strerror(errno));
+    }
     return pid;
 }
 
 /* As a shell gives it: 128 plus the signal, if one ended the child. */
 static int await_status(pid_t pid) {
     int status = 0;
-    ck_assert_int_eq(waitpid(pid, &status, 0), pid);
+    if (waitpid(pid, &status, 0) != pid) {
+        fatal("cannot wait for a child: %s", strerror(errno));
+    }
     return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
 static const char *binary_path(void) {
     const char *given = getenv("AABBD");
     char *path = realpath(given ? given : "build/aabbd", NULL);
-    ck_assert_msg(path, "set AABBD to the path of the binary");
+    if (!path) {
+        fatal("set AABBD to the path of the binary");
+    }
     return keep(path);
 }
 
@@ -106,10 +115,8 @@ const char *daemon_log(const test_daemon *server) {
     return file_content(server->log_path);
 }
 
-/* Check's messages are short, and a sanitizer's report is not. */
 static void fail_with_log(const test_daemon *server, const char *reason) {
-    fputs(daemon_log(server), stderr);
-    ck_abort_msg("the daemon %s; its log is above", reason);
+    fatal("the daemon %s. Its log:\n%s", reason, daemon_log(server));
 }
 
 static bool read_address(test_daemon *server) {
@@ -153,8 +160,9 @@ test_daemon *daemon_start(const char *const *flags, const char *const *environme
 }
 
 static void send_signal(const test_daemon *server, int number) {
-    ck_assert_msg(server->pid > 0, "the daemon is not running");
-    ck_assert_int_eq(kill(server->pid, number), 0);
+    if (server->pid <= 0 || kill(server->pid, number) != 0) {
+        fatal("the daemon is not running");
+    }
 }
 
 #ifdef __SANITIZE_THREAD__

@@ -1,6 +1,7 @@
-/* A benchmark has nothing to save, so whatever goes wrong ends it with a message. */
-#ifndef TESTS_BENCH_COMMON_FATAL_H
-#define TESTS_BENCH_COMMON_FATAL_H
+/* Ends a benchmark, or the process of one test, with a message and a failing status. No exit
+ * handler runs, so the scratch folder stays for inspection. Safe on any thread. */
+#ifndef TESTS_SUPPORT_FATAL_H
+#define TESTS_SUPPORT_FATAL_H
 
 #include <aabb/base.h>
 

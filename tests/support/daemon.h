@@ -1,7 +1,8 @@
-/* Runs the real binary, whose path is in $AABBD, as a child that dies with the test. Everything
- * here fails the test if it cannot do its job, and returns what lives until the test ends. */
-#ifndef TESTS_API_DAEMON_H
-#define TESTS_API_DAEMON_H
+/* Runs the real binary, whose path is in $AABBD, as a child that dies with the test or the
+ * benchmark. Any failure is fatal, and what is returned lives until the process ends. Start
+ * children from one thread, which must outlive them. */
+#ifndef TESTS_SUPPORT_DAEMON_H
+#define TESTS_SUPPORT_DAEMON_H
 
 #include <aabb/base.h>
 
@@ -9,6 +10,9 @@
 
 /* A list of strings that ends in NULL. */
 #define LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+/* An environment in which the daemon chooses its number of threads, as it does for a user. */
+#define DEFAULT_THREADS LIST("AABBD_THREADS=")
 
 typedef struct test_daemon {
     pid_t pid;

@@ -1,4 +1,4 @@
-#include "tests/bench/common/fatal.h"
+#include "tests/support/fatal.h"
 
 #include <errno.h>
 #include <stdarg.h>
@@ -13,7 +13,7 @@ void fatal(const char *format, ...) {
     vfprintf(stderr, format, arguments);
     fputc('\n', stderr);
     va_end(arguments);
-    exit(EXIT_FAILURE);
+    _Exit(EXIT_FAILURE);
 }
 
 void *fatal_if_null(void *allocated) {
