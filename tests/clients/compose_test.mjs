@@ -8,7 +8,8 @@ import { tmpdir } from "node:os";
 import test from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 
-import { run, start, startDaemon } from "./processes.mjs";
+import { startDaemon } from "../support/daemon.mjs";
+import { run, start } from "../support/processes.mjs";
 
 const TOKENS = { AABBD_TOKEN: "writer", AABBD_READ_TOKEN: "reader" };
 const CONFIG = [...process.env.COMPOSE.split(" "), "-f", "deploy/compose.yaml", "config"];
@@ -67,7 +68,7 @@ test("it needs both tokens, and publishes only on loopback", async () => {
 test("Prometheus sees the crowd's ticks, and the volume keeps a set", async (t) => {
   const { aabbd, crowd } = services;
   const volume = localize(aabbd, {})("/data");
-  const startAabbd = () => startDaemon(t, aabbd.command ?? [], aabbd.environment, volume);
+  const startAabbd = () => startDaemon(t, aabbd.command ?? [], aabbd.environment, { cwd: volume });
   const daemon = await startAabbd();
   const addresses = { "aabbd:7411": new URL(daemon.url).host };
   await run([process.env.AABBD, "--healthcheck"], { AABBD_LISTEN: addresses["aabbd:7411"] });

@@ -5,7 +5,8 @@ import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import test from "node:test";
 
-import { run, startDaemon } from "./processes.mjs";
+import { startDaemon } from "../support/daemon.mjs";
+import { run } from "../support/processes.mjs";
 
 const TOKEN = { AABBD_TOKEN: "writer" };
 const ARENA = [process.execPath, "docs/examples/arena.mjs"];

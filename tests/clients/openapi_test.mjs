@@ -3,7 +3,8 @@ import assert from "node:assert/strict";
 import test from "node:test";
 import { pathToFileURL } from "node:url";
 
-import { run, startDaemon } from "./processes.mjs";
+import { startDaemon } from "../support/daemon.mjs";
+import { run } from "../support/processes.mjs";
 import {
   assertValid, document, faultsOf, requireTool, resolve, text, validEvents, validReply,
 } from "./schemas.mjs";

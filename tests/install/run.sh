@@ -4,11 +4,13 @@
 #
 #   run.sh PACKAGE.deb      from the project's root
 set -eu
+# shellcheck source=tests/support/daemon.sh
+. tests/support/daemon.sh
+
 package=$(realpath "$1")
 project=$PWD
 scratch=$(mktemp -d)
-daemon=
-trap '[ -z "$daemon" ] || kill "$daemon"; rm -rf "$scratch"' EXIT
+trap 'daemon_kill; rm -rf "$scratch"' EXIT
 trap 'exit 1' INT TERM
 cd "$scratch"
 # A new user has none of the calling make's variables.
@@ -34,25 +36,11 @@ block_of() {
 }
 
 check_serving() {
-    : >log
-    "$1/bin/aabbd" --listen 127.0.0.1:0 --data "$(mktemp -d -p .)" 2>log &
-    daemon=$!
-    for _ in $(seq 600); do
-        url=$(sed -n 's/.* listening on //p' log)
-        [ -z "$url" ] || break
-        sleep 0.1
-    done
-    [ -n "$url" ] || fail "the daemon did not start: $(cat log)"
+    daemon_start "$1/bin/aabbd" --data "$(mktemp -d -p .)"
     printf 'o ramp\nv 0 0 0\nv 4 0 0\nv 4 2 1\nf 1 2 3\n' >level.obj
-    expect "$("$1/bin/aabb-import" level.obj | ask -T - "$url/v1/sets/level/boxes")" '"count":1'
-    expect "$(ask "$url/v1/sets/level/nearest" -d '{"point":[7,0,0]}')" '"id":"ramp","distance":3'
-    kill "$daemon"
-    wait "$daemon" || fail "the daemon did not stop cleanly: $(cat log)"
-    daemon=
-}
-
-ask() {
-    curl --silent --show-error --noproxy '*' --max-time 60 "$@"
+    expect "$("$1/bin/aabb-import" level.obj | daemon_curl /v1/sets/level/boxes -T -)" '"count":1'
+    expect "$(daemon_curl /v1/sets/level/nearest -d '{"point":[7,0,0]}')" '"id":"ramp","distance":3'
+    daemon_stop
 }
 
 check_manuals() {

@@ -12,8 +12,9 @@ from pathlib import Path
 from types import FrameType
 from typing import TypeVar
 
+from ..support.processes import Failure
 from . import large, latency, race, throughput
-from .processes import CLIENT_CORE, SERVER_CORE, Failure
+from .processes import CLIENT_CORE, SERVER_CORE
 from .replay import Client
 from .stage import Stage
 from .world import World

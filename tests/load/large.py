@@ -10,6 +10,7 @@ from statistics import median
 from typing import NamedTuple
 
 from . import report
+from .processes import await_idle, memory_bytes
 from .replay import Script, Waits
 from .servers import aabbd
 from .stage import Stage
@@ -37,9 +38,9 @@ class Stall(NamedTuple):
 def measure_load(stage: Stage, bulk: bytes) -> Load:
     with aabbd.start(stage.binary, stage.scratch) as daemon:
         seconds = daemon.load("large", bulk, durable=True)
-        daemon.server.await_rest()
+        await_idle(daemon.server)
         return Load(
-            seconds, daemon.server.memory_bytes("VmRSS"), daemon.server.memory_bytes("VmHWM")
+            seconds, memory_bytes(daemon.server, "VmRSS"), memory_bytes(daemon.server, "VmHWM")
         )
 
 
@@ -49,7 +50,7 @@ def probing(stage: Stage, daemon: aabbd.Aabbd) -> AbstractContextManager[Waits]:
         aabbd.request("large", "segment", body)
         for body in stage.large_world.segments(PROBES_A_SECOND)
     )
-    daemon.server.await_rest()
+    await_idle(daemon.server)
     return stage.client.pacing(
         Script("http", daemon.port, stage.client.save(requests)), PROBES_A_SECOND, 1
     )

@@ -4,6 +4,7 @@ import time
 from dataclasses import astuple
 
 from . import report
+from .processes import await_idle
 from .replay import Waits
 from .stage import Stage
 from .throughput import CONNECTIONS
@@ -12,7 +13,7 @@ from .throughput import CONNECTIONS
 def run(stage: Stage) -> None:
     scripts = [("aabbd", stage.segments), ("nginx", stage.segments_to_nginx)]
     samples: dict[str, list[Waits]] = {name: [] for name, _ in scripts}
-    stage.daemon.server.await_rest()
+    await_idle(stage.daemon.server)
     for number in range(stage.rounds):
         for name, script in reversed(scripts) if number % 2 else scripts:
             with stage.client.pacing(script, stage.rate, CONNECTIONS) as waits:

@@ -1,4 +1,4 @@
-"""Child processes, which end with the block that started them, or else with this process."""
+"""Child processes that are pinned to a core: servers to one, and clients to another."""
 
 import os
 import pwd
@@ -7,69 +7,58 @@ import signal
 import socket
 import subprocess
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
 
-PATIENCE_SECONDS = 120
+from ..support import processes
+from ..support.processes import ENVIRONMENT, TIMEOUT_SECONDS, Command, Failure, Server
+
 CLIENT_CORE = min(os.sched_getaffinity(0))
 SERVER_CORE = max(os.sched_getaffinity(0))
 
-# Nothing else is passed on, so that no AABBD_ or PG variable points a child at real data.
-ENVIRONMENT = {"PATH": os.environ.get("PATH", os.defpath) + ":/usr/sbin", "LC_ALL": "C"}
 
-Command = Sequence[object]
-
-
-class Failure(Exception):
-    """Ends the run with a message."""
+def pinned(command: Command, core: int) -> Command:
+    return ["taskset", "-c", core, *command]
 
 
-def tied(
-    command: Command, core: int, stop: signal.Signals = signal.SIGKILL, as_guest: bool = False
-) -> list[str]:
-    """Pins the command to a core, and sends it `stop` if this process dies. No guest is root."""
-    user: list[str] = []
-    if as_guest and os.getuid() == 0:
-        guest = pwd.getpwnam("nobody")
-        user = [f"--reuid={guest.pw_uid}", f"--regid={guest.pw_gid}", "--clear-groups"]
-    return [
-        "setpriv",
-        *user,
-        f"--pdeathsig={stop.name}",
-        "taskset",
-        "-c",
-        str(core),
-        *map(str, command),
-    ]
+def without_root(command: Command) -> Command:
+    """Changing the user would cancel the signal for a parent's death, so that is kept."""
+    if os.getuid() != 0:
+        return command
+    nobody = pwd.getpwnam("nobody")
+    user = [f"--reuid={nobody.pw_uid}", f"--regid={nobody.pw_gid}", "--clear-groups"]
+    return ["setpriv", *user, "--pdeathsig=keep", *command]
 
 
-def give_to_guest(folder: Path) -> None:
+def give_to_nobody(folder: Path) -> None:
     if os.getuid() == 0:
         shutil.chown(folder, "nobody")
 
 
-def run(command: Command, given: bytes = b"", seconds: float = 0, as_guest: bool = False) -> bytes:
+def as_client(command: Command) -> list[str]:
+    return processes.ending_with_parent(pinned(command, CLIENT_CORE))
+
+
+def run(command: Command, given: bytes = b"", seconds: float = 0, as_nobody: bool = False) -> bytes:
     """Runs a client that should take about `seconds`, and returns its output."""
     done = subprocess.run(
-        tied(command, CLIENT_CORE, as_guest=as_guest),
+        as_client(without_root(command) if as_nobody else command),
         input=given,
         capture_output=True,
         env=ENVIRONMENT,
         cwd="/",
-        timeout=2 * seconds + PATIENCE_SECONDS,
+        timeout=2 * seconds + TIMEOUT_SECONDS,
     )
     if done.returncode != 0:
         raise Failure(f"{command[0]} failed: {done.stderr.decode(errors='replace').strip()}")
     return done.stdout
 
 
-def await_true(condition: Callable[[], bool], what: str) -> None:
-    deadline = time.monotonic() + PATIENCE_SECONDS
-    while not condition():
-        if time.monotonic() > deadline:
-            raise Failure(f"gave up waiting for {what}")
-        time.sleep(0.01)
+def serving(
+    command: Command, folder: Path, stop: signal.Signals = signal.SIGTERM, as_nobody: bool = False
+) -> AbstractContextManager[Server]:
+    whole = pinned(without_root(command) if as_nobody else command, SERVER_CORE)
+    return processes.serving(Path(str(command[0])).name, whole, folder, stop)
 
 
 def free_port() -> int:
@@ -77,71 +66,21 @@ def free_port() -> int:
         return int(listener.getsockname()[1])
 
 
-class Server:
-    def __init__(self, name: str, process: "subprocess.Popen[bytes]", log: Path) -> None:
-        self.name = name
-        self.process = process
-        self.log = log
+def await_idle(server: Server) -> None:
+    """Lets it finish what it does in the background, which would slow the next contender."""
 
-    def require_alive(self) -> None:
-        if self.process.poll() is not None:
-            last_words = self.log.read_text()[-2000:]
-            raise Failure(f"{self.name} ended with status {self.process.returncode}:\n{last_words}")
+    def used_ticks() -> list[str]:
+        fields = Path(f"/proc/{server.process.pid}/stat").read_text().rpartition(")")[2].split()
+        return fields[11:13]
 
-    def await_sign(self, sign: Callable[[], bool], what: str) -> None:
-        def seen() -> bool:
-            self.require_alive()
-            return sign()
+    def is_idle() -> bool:
+        before = used_ticks()
+        time.sleep(0.05)
+        return used_ticks() == before
 
-        await_true(seen, f"{self.name} {what}")
-
-    def await_log(self, text: str) -> None:
-        self.await_sign(lambda: text in self.log.read_text(), f'to log "{text}"')
-
-    def await_rest(self) -> None:
-        """Lets it finish what it does in the background, which would slow the next contender."""
-
-        def used_ticks() -> list[str]:
-            return (
-                Path(f"/proc/{self.process.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
-            )
-
-        def rests() -> bool:
-            before = used_ticks()
-            time.sleep(0.05)
-            return used_ticks() == before
-
-        self.await_sign(rests, "to come to rest")
-
-    def memory_bytes(self, field: str) -> int:
-        status = Path(f"/proc/{self.process.pid}/status").read_text()
-        return 1024 * int(status.partition(f"{field}:")[2].split()[0])
+    server.await_condition(is_idle, "to be idle")
 
 
-@contextmanager
-def serving(
-    command: Command, folder: Path, stop: signal.Signals = signal.SIGTERM, as_guest: bool = False
-) -> Iterator[Server]:
-    name = Path(str(command[0])).name
-    log = folder / f"{name}.log"
-    with log.open("wb") as output:
-        process = subprocess.Popen(
-            tied(command, SERVER_CORE, stop, as_guest),
-            stdin=subprocess.DEVNULL,
-            stdout=output,
-            stderr=output,
-            env=ENVIRONMENT,
-            cwd=folder,
-            start_new_session=True,
-        )
-    try:
-        server = Server(name, process, log)
-        yield server
-        server.require_alive()
-    finally:
-        process.send_signal(stop)
-        try:
-            process.wait(timeout=15)
-        except subprocess.TimeoutExpired:
-            process.kill()
-            process.wait()
+def memory_bytes(server: Server, field: str) -> int:
+    status = Path(f"/proc/{server.process.pid}/status").read_text()
+    return 1024 * int(status.partition(f"{field}:")[2].split()[0])

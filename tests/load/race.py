@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from . import report
-from .processes import CLIENT_CORE, SERVER_CORE
+from .processes import CLIENT_CORE, SERVER_CORE, await_idle
 from .stage import Stage
 
 
@@ -41,7 +41,7 @@ def busy_share(core: int, before: tuple[int, int]) -> float:
 
 
 def take_sample(stage: Stage, contender: Contender) -> Sample:
-    stage.daemon.server.await_rest()
+    await_idle(stage.daemon.server)
     server, client = core_ticks(SERVER_CORE), core_ticks(CLIENT_CORE)
     rate = contender.measure()
     return Sample(rate, busy_share(SERVER_CORE, server), busy_share(CLIENT_CORE, client))

@@ -9,7 +9,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from .processes import CLIENT_CORE, ENVIRONMENT, PATIENCE_SECONDS, Command, Failure, run, tied
+from ..support.processes import ENVIRONMENT, TIMEOUT_SECONDS, Command, Failure
+from .processes import as_client, run
 
 LENGTH = struct.Struct("=I")
 
@@ -75,7 +76,7 @@ class Client:
         command = self.command(script, ms=600_000, connections=connections, rate=rate)
         waits = Waits()
         with subprocess.Popen(
-            tied(command, CLIENT_CORE),
+            as_client(command),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=ENVIRONMENT,
@@ -85,7 +86,7 @@ class Client:
                 assert process.stdout
                 process.stdout.readline()
                 yield waits
-                output, _ = process.communicate(timeout=PATIENCE_SECONDS)
+                output, _ = process.communicate(timeout=TIMEOUT_SECONDS)
             finally:
                 process.kill()
         if process.returncode != 0:

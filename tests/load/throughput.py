@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from statistics import mean
 
-from .processes import Failure, run
+from ..support.processes import Failure
+from .processes import run
 from .race import Contender, Duel
 from .replay import Script
 from .servers import postgis, redis

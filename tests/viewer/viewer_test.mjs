@@ -3,8 +3,8 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { after, afterEach, before, describe, it } from "node:test";
+import { startDaemon } from "../support/daemon.mjs";
 import { Browser } from "./browser.mjs";
-import { startDaemon } from "./daemon.mjs";
 import { eventually, Page } from "./page.mjs";
 
 const DEMO = ["--load", `demo=${process.env.DEMO_LEVEL}`];
@@ -13,6 +13,22 @@ const ON_DECK = [15.5, 3, 15.5];
 const UNIT = { min: [0, 0, 0], max: [1, 1, 1] };
 
 let browser, page, daemon;
+
+// A daemon outlives the test that starts it, so it is stopped after the whole suite.
+const cleanups = [];
+const suite = { after: (cleanup) => cleanups.push(cleanup) };
+
+async function serve(flags, env, listen) {
+  daemon = await startDaemon(suite, ["--memory", ...flags], env, { listen });
+}
+
+const serveAtSameAddress = (flags) => serve(flags, {}, new URL(daemon.url).host);
+const stopDaemon = async () => assert.equal(await daemon.stop(), 0);
+
+async function write(method, path, body) {
+  const reply = await daemon.call(method, `/v1/sets/${path}`, body);
+  assert.ok(reply.ok, await reply.text());
+}
 
 const isGrey = ({ red, blue }) => red > 60 && blue > red;
 const isOrange = ({ red, green, blue }) => red > green + 50 && green > blue + 30;
@@ -28,7 +44,7 @@ function looks(point, isExpected) {
 }
 
 async function openSet(name, items) {
-  if (items) await daemon.call("PUT", `${name}/boxes`, items);
+  if (items) await write("PUT", `${name}/boxes`, items);
   await page.visit(`${daemon.url}/#set=${name}`);
   const title = `${name} · aabbd`;
   await eventually(async () => assert.equal(await page.run(() => document.title), title));
@@ -168,10 +184,10 @@ async function seesInside() {
 async function followsWrites() {
   await openSet("demo");
   const runner = { id: "runner", center: [12, 8, 0], size: [3, 3, 3], layers: 2 };
-  await daemon.call("POST", "demo/put", { items: [runner] });
+  await write("POST", "demo/put", { items: [runner] });
   await looks([12, 9.5, 0], isOrange);
   const uploads = await callsOf("texSubImage2D", async () => {
-    await daemon.call("POST", "demo/move", { moves: [{ id: "runner", by: [-24, 0, 0] }] });
+    await write("POST", "demo/move", { moves: [{ id: "runner", by: [-24, 0, 0] }] });
     await looks([-12, 9.5, 0], isOrange);
   });
   assert.deepEqual(uploads.map((values) => values.slice(4, 6)), [[2, 1]], "one box's texels");
@@ -180,7 +196,7 @@ async function followsWrites() {
   await page.clickAt([-12, 9.5, 0]);
   await ask("point", { point: "0, 20, 0" });
   await answers([]);
-  await daemon.call("POST", "demo/batch", {
+  await write("POST", "demo/batch", {
     ops: [
       { op: "delete", ids: ["crate/north/3"] },
       { op: "put", items: [{ ...runner, center: [0, 20, 0], data: 7 }] },
@@ -189,7 +205,7 @@ async function followsWrites() {
   await page.shows("box-data", "7");
   await answers([{ id: "runner" }]);
   await page.shows("status", /^Live · 281 boxes/);
-  await daemon.call("DELETE", "demo/boxes/runner");
+  await write("DELETE", "demo/boxes/runner");
   await page.shows("box-note", /no longer has “runner”/);
 }
 
@@ -247,10 +263,10 @@ async function catchesUp() {
   await openSet("demo");
   const exported = exports();
   for (const [flags, more] of [[[], 0], [["--max-reply", "16K"], 1]]) {
-    await daemon.call("POST", "demo/delete", { id_prefix: "floor/" });
+    await write("POST", "demo/delete", { id_prefix: "floor/" });
     await page.shows("status", /^Live · 18\d boxes/);
-    await daemon.stop();
-    daemon = await startDaemon({ flags: [...DEMO, ...flags], listen: new URL(daemon.url).host });
+    await stopDaemon();
+    await serveAtSameAddress([...DEMO, ...flags]);
     await page.shows("status", /^Live · 281 boxes/);
     assert.equal(exports(), exported + more);
   }
@@ -258,11 +274,11 @@ async function catchesUp() {
 
 async function outlivesTheDaemon() {
   await openSet("room", [{ id: "floor", ...UNIT }]);
-  await daemon.stop();
+  await stopDaemon();
   await page.shows("status", /^Reconnecting · 1 box/);
-  daemon = await startDaemon({ listen: new URL(daemon.url).host });
+  await serveAtSameAddress([]);
   await page.shows("notice-title", "There is no set “room”");
-  await daemon.call("PUT", "room");
+  await write("PUT", "room");
   await page.shows("notice-title", "“room” is empty");
   const command = await page.text("notice-command");
   execFileSync("sh", ["-c", command], { env: { PATH: process.env.PATH }, stdio: "pipe" });
@@ -271,16 +287,16 @@ async function outlivesTheDaemon() {
 }
 
 async function saysThatThereAreNoSets() {
-  await daemon.call("DELETE", "room");
+  await write("DELETE", "room");
   await page.visit(`${daemon.url}/`);
   await page.shows("notice-title", "No sets yet");
 }
 
 async function asksForAToken() {
   const token = "only-for-reading-0123456789";
-  await daemon.stop();
+  await stopDaemon();
   const env = { AABBD_TOKEN: "for-writing-too-0123456789", AABBD_READ_TOKEN: token };
-  daemon = await startDaemon({ flags: DEMO, env });
+  await serve(DEMO, env);
   await page.visit(daemon.url);
   await page.shows("token-dialog", /needs a token/);
   await page.type("token", "wrong");
@@ -306,10 +322,13 @@ async function isHeldByItsPolicy() {
 describe("the viewer", () => {
   before(async () => {
     browser = new Browser();
-    daemon = await startDaemon({ flags: DEMO });
+    await serve(DEMO);
     page = await Page.open(browser, 1000, 640);
   });
-  after(() => Promise.all([browser.close(), daemon?.stop()]));
+  after(async () => {
+    await Promise.all([browser.close(), ...cleanups.map((cleanup) => cleanup())]);
+    await stopDaemon();
+  });
   afterEach(() => {
     assert.deepEqual(page.complaints.splice(0), []);
     assert.deepEqual(page.urls.filter((url) => !url.startsWith("http://127.0.0.1:")), []);

@@ -2,14 +2,15 @@
 
 import http.client
 import json
-import re
 import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from ..processes import PATIENCE_SECONDS, Failure, Server, serving
+from ...support import daemon
+from ...support.processes import TIMEOUT_SECONDS, Failure, Server
+from ..processes import SERVER_CORE, pinned
 from ..world import compact
 
 
@@ -26,7 +27,7 @@ class Aabbd:
 
     def call(self, method: str, path: str, body: bytes) -> bytes:
         with closing(
-            http.client.HTTPConnection("127.0.0.1", self.port, PATIENCE_SECONDS)
+            http.client.HTTPConnection("127.0.0.1", self.port, TIMEOUT_SECONDS)
         ) as connection:
             connection.request(method, f"/v1/sets/{path}", body)
             reply = connection.getresponse()
@@ -48,19 +49,7 @@ class Aabbd:
 
 @contextmanager
 def start(binary: Path, scratch: Path, log_level: str = "info") -> Iterator[Aabbd]:
+    command = [binary, "--threads", 1, "--data", "store", "--log-level", log_level]
     with tempfile.TemporaryDirectory(dir=scratch) as folder:
-        command = [
-            binary,
-            "--listen",
-            "127.0.0.1:0",
-            "--threads",
-            1,
-            "--data",
-            "store",
-            "--log-level",
-            log_level,
-        ]
-        with serving(command, Path(folder)) as server:
-            listening = re.compile(r"listening on http://127\.0\.0\.1:(\d+)\D")
-            server.await_sign(lambda: bool(listening.search(server.log.read_text())), "to listen")
-            yield Aabbd(server, int(listening.findall(server.log.read_text())[0]))
+        with daemon.running(pinned(command, SERVER_CORE), Path(folder)) as started:
+            yield Aabbd(started.server, started.port)

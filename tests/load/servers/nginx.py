@@ -36,5 +36,5 @@ def start(scratch: Path, reply: str) -> Iterator[int]:
     port = free_port()
     (scratch / "nginx.conf").write_text(CONFIGURATION.format(port=port, reply=reply))
     with serving(["nginx", "-p", scratch, "-c", "nginx.conf", "-e", "stderr"], scratch) as server:
-        server.await_sign((scratch / "nginx.pid").exists, "to listen")
+        server.await_condition((scratch / "nginx.pid").exists, "to listen")
         yield port

@@ -11,7 +11,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from ..processes import Failure, free_port, give_to_guest, run, serving
+from ...support.processes import Failure
+from ..processes import free_port, give_to_nobody, run, serving
 from ..world import Box, Vector, box_id, center_of
 
 MEETING = "SELECT id FROM boxes WHERE shape &&& $1"
@@ -110,13 +111,13 @@ def programs() -> Path:
 
 @contextmanager
 def start(boxes: Sequence[Box]) -> Iterator[int]:
-    """Yields its port. It keeps out of the build folder, which a guest may be unable to reach."""
+    """Yields its port. It keeps out of the build folder, which "nobody" may be unable to reach."""
     with tempfile.TemporaryDirectory(prefix="aabbd-load-") as name:
         folder, port, tools = Path(name), free_port(), programs()
-        give_to_guest(folder)
+        give_to_nobody(folder)
         run(
             [tools / "initdb", "--no-sync", "--auth=reject", "--username=owner", folder / "data"],
-            as_guest=True,
+            as_nobody=True,
         )
         (folder / "data/pg_hba.conf").write_text(ACCESS)
         command = [
@@ -129,7 +130,7 @@ def start(boxes: Sequence[Box]) -> Iterator[int]:
             port,
             *(f"--{line}" for line in SETTINGS),
         ]
-        with serving(command, folder, stop=signal.SIGINT, as_guest=True) as server:
+        with serving(command, folder, stop=signal.SIGINT, as_nobody=True) as server:
             server.await_log("ready to accept connections")
             fill(
                 [

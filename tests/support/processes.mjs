@@ -12,7 +12,7 @@ export function run([program, ...args], env) {
 
 /** Starts a program, and waits for it to print a match of `ready`. */
 export async function start(t, [program, ...args], { ready, env, cwd }) {
-  const child = spawn(program, args, { env: environment(env), cwd, timeout: 120_000 });
+  const child = spawn(program, args, { env: environment(env), cwd, timeout: 600_000 });
   const closed = once(child, "close");
   const stop = async (signal) => {
     child.kill(signal);
@@ -27,18 +27,4 @@ export async function start(t, [program, ...args], { ready, env, cwd }) {
     closed.then(() => reject(new Error(`${program} ended:\n${output}`)), reject);
   });
   return { match, stop };
-}
-
-/** `call` sends the write token of `env`, and gives the response. */
-export async function startDaemon(t, flags, env = {}, cwd = undefined) {
-  const command = [process.env.AABBD, "--listen", "127.0.0.1:0", ...flags];
-  const { match, stop } = await start(t, command, { ready: /listening on (\S+)\n/, env, cwd });
-  const url = match[1];
-  const call = (method, path, body, headers) =>
-    fetch(url + path, {
-      method,
-      headers: { Authorization: `Bearer ${env.AABBD_TOKEN}`, ...headers },
-      body: typeof body === "object" ? JSON.stringify(body) : body,
-    });
-  return { url, call, stop, json: async (...request) => (await call(...request)).json() };
 }
