@@ -13,10 +13,10 @@ from types import FrameType
 from typing import TypeVar
 
 from ..support.processes import Failure
-from . import large, latency, race, throughput
+from . import large, latency, comparison, throughput
 from .processes import CLIENT_CORE, SERVER_CORE
 from .replay import Client
-from .stage import Stage
+from .context import Context
 from .world import World
 
 ROWS = [*throughput.ROWS, "latency", *large.ROWS]
@@ -88,21 +88,21 @@ def on_stop_signal(number: int, _frame: FrameType | None) -> None:
     raise Failure("the deadline has passed" if number == signal.SIGALRM else "stopped")
 
 
-def measure(stage: Stage, rows: list[str]) -> None:
+def measure(context: Context, rows: list[str]) -> None:
     print(
-        f"{stage.world.count:,} boxes; servers on core {SERVER_CORE}, "
-        f"clients on core {CLIENT_CORE}; rounds: {stage.rounds}, of {stage.seconds:g} s",
+        f"{context.world.count:,} boxes; servers on core {SERVER_CORE}, "
+        f"clients on core {CLIENT_CORE}; rounds: {context.rounds}, of {context.seconds:g} s",
         flush=True,
     )
-    duels = [
-        duel for name in rows if name in throughput.ROWS for duel in throughput.ROWS[name](stage)
+    comparisons = [
+        pair for name in rows if name in throughput.ROWS for pair in throughput.ROWS[name](context)
     ]
-    if duels:
-        race.run(stage, duels)
+    if comparisons:
+        comparison.run(context, comparisons)
     if "latency" in rows:
-        latency.run(stage)
+        latency.run(context)
     if set(rows) & set(large.ROWS):
-        large.run(stage, rows)
+        large.run(context, rows)
 
 
 def main() -> None:
@@ -119,7 +119,7 @@ def main() -> None:
         )
         client = Client(options.client.resolve(), scratch)
         measure(
-            Stage(
+            Context(
                 binary,
                 client,
                 scratch,

@@ -13,7 +13,7 @@ from . import report
 from .processes import await_idle, memory_bytes
 from .replay import Script, Waits
 from .servers import aabbd
-from .stage import Stage
+from .context import Context
 from .world import box_id, compact
 
 PROBES_A_SECOND = 1000
@@ -35,8 +35,8 @@ class Stall(NamedTuple):
     longest_write: float
 
 
-def measure_load(stage: Stage, bulk: bytes) -> Load:
-    with aabbd.start(stage.binary, stage.scratch) as daemon:
+def measure_load(context: Context, bulk: bytes) -> Load:
+    with aabbd.start(context.binary, context.scratch) as daemon:
         seconds = daemon.load("large", bulk, durable=True)
         await_idle(daemon.server)
         return Load(
@@ -44,15 +44,15 @@ def measure_load(stage: Stage, bulk: bytes) -> Load:
         )
 
 
-def probing(stage: Stage, daemon: aabbd.Aabbd) -> AbstractContextManager[Waits]:
+def probing(context: Context, daemon: aabbd.Aabbd) -> AbstractContextManager[Waits]:
     """Small queries to the very set that is being worked on."""
     requests = (
         aabbd.request("large", "segment", body)
-        for body in stage.large_world.segments(PROBES_A_SECOND)
+        for body in context.large_world.segments(PROBES_A_SECOND)
     )
     await_idle(daemon.server)
-    return stage.client.pacing(
-        Script("http", daemon.port, stage.client.save(requests)), PROBES_A_SECOND, 1
+    return context.client.pacing(
+        Script("http", daemon.port, context.client.save(requests)), PROBES_A_SECOND, 1
     )
 
 
@@ -77,27 +77,27 @@ def write_all(daemon: aabbd.Aabbd, bodies: Sequence[bytes]) -> float:
     return max(map(write, bodies))
 
 
-def during_load(stage: Stage) -> Callable[[], Stall]:
+def during_load(context: Context) -> Callable[[], Stall]:
     def measure() -> Stall:
-        with aabbd.start(stage.binary, stage.scratch) as daemon:
-            daemon.load("large", stage.bulk, durable=True)
-            with probing(stage, daemon) as waits:
-                seconds = daemon.load("large", stage.large_bulk, durable=True)
+        with aabbd.start(context.binary, context.scratch) as daemon:
+            daemon.load("large", context.bulk, durable=True)
+            with probing(context, daemon) as waits:
+                seconds = daemon.load("large", context.large_bulk, durable=True)
                 time.sleep(seconds / 4)  # for freeing what the load replaced
             return Stall(waits.longest, seconds)
 
     return measure
 
 
-def during_compaction(stage: Stage) -> Callable[[], Stall]:
+def during_compaction(context: Context) -> Callable[[], Stall]:
     """Moving three boxes in four makes the log too long. Moves by nothing spare the index."""
-    count = stage.large_world.count * 3 // 4
+    count = context.large_world.count * 3 // 4
     bodies = list(move_requests({"id": box_id(index), "by": [0, 0, 0]} for index in range(count)))
 
     def measure() -> Stall:
-        with aabbd.start(stage.binary, stage.scratch, log_level="debug") as daemon:
-            daemon.load("large", stage.large_bulk, durable=True)
-            with probing(stage, daemon) as waits:
+        with aabbd.start(context.binary, context.scratch, log_level="debug") as daemon:
+            daemon.load("large", context.large_bulk, durable=True)
+            with probing(context, daemon) as waits:
                 longest_write = write_all(daemon, bodies)
                 daemon.server.await_log("compacted set large")
             return Stall(waits.longest, longest_write)
@@ -105,17 +105,17 @@ def during_compaction(stage: Stage) -> Callable[[], Stall]:
     return measure
 
 
-def during_rebuild(stage: Stage) -> Callable[[], Stall]:
+def during_rebuild(context: Context) -> Callable[[], Stall]:
     """The root is rebuilt before every box has gone elsewhere: see core/index/upkeep.h."""
-    places = stage.large_world.points("teleports", stage.large_world.count)
+    places = context.large_world.points("teleports", context.large_world.count)
     bodies = list(
         move_requests({"id": box_id(index), "center": at} for index, at in enumerate(places))
     )
 
     def measure() -> Stall:
-        with aabbd.start(stage.binary, stage.scratch, log_level="debug") as daemon:
-            daemon.load("large", stage.large_bulk, durable=False)
-            with probing(stage, daemon) as waits:
+        with aabbd.start(context.binary, context.scratch, log_level="debug") as daemon:
+            daemon.load("large", context.large_bulk, durable=False)
+            with probing(context, daemon) as waits:
                 longest_write = write_all(daemon, bodies)
                 daemon.server.await_log("rebuilt part of the index of set large")
             return Stall(waits.longest, longest_write)
@@ -131,8 +131,8 @@ STALLS = {
 ROWS = ["size", *STALLS]
 
 
-def report_size(stage: Stage, small: Load, large: Load) -> None:
-    few, many = stage.world.count, stage.large_world.count
+def report_size(context: Context, small: Load, large: Load) -> None:
+    few, many = context.world.count, context.large_world.count
     report.table(
         f"A durable load of {many:,} boxes",
         ["", "measured", "target", ""],
@@ -172,17 +172,17 @@ def report_stalls(stalls: dict[str, list[Stall]], load_seconds: float) -> None:
     )
 
 
-def run(stage: Stage, rows: Sequence[str]) -> None:
-    measures = {name: prepare(stage) for name, prepare in STALLS.items() if name in rows}
+def run(context: Context, rows: Sequence[str]) -> None:
+    measures = {name: prepare(context) for name, prepare in STALLS.items() if name in rows}
     stalls: dict[str, list[Stall]] = {name: [] for name in measures}
     small_loads, large_loads = [], []
-    for _ in range(stage.rounds):
-        small_loads.append(measure_load(stage, stage.bulk))
-        large_loads.append(measure_load(stage, stage.large_bulk))
+    for _ in range(context.rounds):
+        small_loads.append(measure_load(context, context.bulk))
+        large_loads.append(measure_load(context, context.large_bulk))
         for name, measure in measures.items():
             stalls[name].append(measure())
     small, large = (Load(*report.medians(loads)) for loads in (small_loads, large_loads))
     if "size" in rows:
-        report_size(stage, small, large)
+        report_size(context, small, large)
     if stalls:
         report_stalls(stalls, large.seconds)

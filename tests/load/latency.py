@@ -6,18 +6,18 @@ from dataclasses import astuple
 from . import report
 from .processes import await_idle
 from .replay import Waits
-from .stage import Stage
+from .context import Context
 from .throughput import CONNECTIONS
 
 
-def run(stage: Stage) -> None:
-    scripts = [("aabbd", stage.segments), ("nginx", stage.segments_to_nginx)]
+def run(context: Context) -> None:
+    scripts = [("aabbd", context.segments), ("nginx", context.segments_to_nginx)]
     samples: dict[str, list[Waits]] = {name: [] for name, _ in scripts}
-    await_idle(stage.daemon.server)
-    for number in range(stage.rounds):
+    await_idle(context.daemon.server)
+    for number in range(context.rounds):
         for name, script in reversed(scripts) if number % 2 else scripts:
-            with stage.client.pacing(script, stage.rate, CONNECTIONS) as waits:
-                time.sleep(stage.seconds)
+            with context.client.pacing(script, context.rate, CONNECTIONS) as waits:
+                time.sleep(context.seconds)
             samples[name].append(waits)
     medians = {name: report.medians(map(astuple, taken)) for name, taken in samples.items()}
     rows = [
@@ -30,7 +30,7 @@ def run(stage: Stage) -> None:
         ]
     )
     report.table(
-        f"Microseconds from when a segment was due to its reply, at {stage.rate:,} a second",
+        f"Microseconds from when a segment was due to its reply, at {context.rate:,} a second",
         ["", "p50", "p99", "longest"],
         rows,
     )

@@ -20,7 +20,7 @@ class Script:
     protocol: str
     port: int
     requests: Path
-    greeting: Path | None = None
+    preamble: Path | None = None
 
 
 @dataclass
@@ -43,7 +43,7 @@ class Client:
         return Path(file.name)
 
     def command(self, script: Script, **flags: object) -> Command:
-        given: dict[str, object] = {"greeting": script.greeting, **flags}
+        given: dict[str, object] = {"preamble": script.preamble, **flags}
         return [
             self.program,
             script.protocol,

@@ -83,7 +83,7 @@ static bool is_flat(gauge *self) {
     return flat;
 }
 
-bool gauges_judge(void) {
+bool gauges_check(void) {
     bool flat = is_flat(&memory);
     flat &= is_flat(&descriptors);
     flat &= is_flat(&disk);

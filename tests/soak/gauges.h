@@ -13,6 +13,6 @@ enum {
 void gauges_sample(int index, pid_t daemon, const char *data_folder);
 /* After the last sample. Prints how each gauge moved since the warm-up, and returns whether all
  * stayed flat. */
-bool gauges_judge(void);
+bool gauges_check(void);
 
 #endif

@@ -18,21 +18,21 @@ enum {
     SPARE_DESCRIPTORS = 500,
     REQUESTS_PER_SECOND = 1500,
     REQUESTS_PER_CONNECTION = 50, /* on average, before it is made anew */
-    PATIENCE_SECONDS = 30,
+    TIMEOUT_SECONDS = 30,
     PAUSE_US = 5000,
     MAX_EVENTS = 256,
 };
 
-typedef struct seat {
-    visitor visitor;
+typedef struct slot {
+    user user;
     double sent_at; /* 0 unless a reply is due */
-} seat;
+} slot;
 
 typedef struct soak {
     test_daemon *daemon;
     int poller;
     rng random;
-    seat seats[CONNECTIONS];
+    slot slots[CONNECTIONS];
     long turns, requests, replies, connections;
     double slowest_seconds;
 } soak;
@@ -46,35 +46,35 @@ static void allow_descriptors(void) {
     }
 }
 
-static void reconnect(soak *self, seat *at) {
-    http_client_free(at->visitor.client);
-    at->visitor.client = http_client_new(self->daemon->port);
+static void reconnect(soak *self, slot *at) {
+    http_client_free(at->user.client);
+    at->user.client = http_client_new(self->daemon->port);
     struct epoll_event event = {.events = EPOLLIN, .data.ptr = at};
-    if (epoll_ctl(self->poller, EPOLL_CTL_ADD, http_client_socket(at->visitor.client), &event)) {
+    if (epoll_ctl(self->poller, EPOLL_CTL_ADD, http_client_socket(at->user.client), &event)) {
         fatal("cannot watch a connection");
     }
     self->connections++;
 }
 
-static void require_patience(double since) {
-    if (timing_wall_seconds() - since > PATIENCE_SECONDS) {
-        fatal("a request has had no reply for %d s", PATIENCE_SECONDS);
+static void require_within_timeout(double since) {
+    if (timing_wall_seconds() - since > TIMEOUT_SECONDS) {
+        fatal("a request has had no reply for %d s", TIMEOUT_SECONDS);
     }
 }
 
 static void take_turn(soak *self) {
     int number = (int)(self->turns++ % CONNECTIONS);
-    seat *at = &self->seats[number];
+    slot *at = &self->slots[number];
     if (at->sent_at > 0) {
-        require_patience(at->sent_at);
+        require_within_timeout(at->sent_at);
         return;
     }
-    if (!at->visitor.client || rng_below(&self->random, REQUESTS_PER_CONNECTION) == 0) {
+    if (!at->user.client || rng_below(&self->random, REQUESTS_PER_CONNECTION) == 0) {
         reconnect(self, at);
     }
-    at->visitor.number = number;
+    at->user.number = number;
     at->sent_at = timing_wall_seconds();
-    traffic_send(&at->visitor, &self->random);
+    traffic_send(&at->user, &self->random);
     self->requests++;
 }
 
@@ -84,8 +84,8 @@ static void take_replies(soak *self) {
     struct epoll_event events[MAX_EVENTS];
     int count = epoll_wait(self->poller, events, MAX_EVENTS, 0);
     for (int i = 0; i < count; i++) {
-        seat *at = events[i].data.ptr;
-        if (http_client_receive(at->visitor.client)) {
+        slot *at = events[i].data.ptr;
+        if (http_client_receive(at->user.client)) {
             double seconds = timing_wall_seconds() - at->sent_at;
             self->slowest_seconds =
                 seconds > self->slowest_seconds ? seconds : self->slowest_seconds;
@@ -108,7 +108,7 @@ static void run(soak *self, double seconds) {
         }
     }
     for (double ended = timing_wall_seconds(); self->replies < self->requests;) {
-        require_patience(ended);
+        require_within_timeout(ended);
         take_replies(self);
     }
 }
@@ -126,7 +126,7 @@ int main(int argc, char **argv) {
     traffic_prepare(self.daemon->port, &self.random);
     run(&self, seconds);
     for (int i = 0; i < CONNECTIONS; i++) {
-        http_client_free(self.seats[i].visitor.client);
+        http_client_free(self.slots[i].user.client);
     }
     daemon_stop(self.daemon);
 
@@ -137,5 +137,5 @@ int main(int argc, char **argv) {
     if (strstr(log, " warn ") || strstr(log, " error ")) {
         fatal("the daemon logged a warning or an error; see %s", self.daemon->log_path);
     }
-    return gauges_judge() ? EXIT_SUCCESS : EXIT_FAILURE;
+    return gauges_check() ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -17,7 +17,7 @@ enum {
 typedef struct draft_request {
     char line[64];
     buffer body;
-    visitor *from;
+    user *from;
     rng *random;
 } draft_request;
 
@@ -86,7 +86,7 @@ static void export(draft_request *out) {
 }
 
 static void create_or_drop_set(draft_request *out) {
-    visitor *from = out->from;
+    user *from = out->from;
     from->owns_set = !from->owns_set;
     if (from->owns_set) {
         snprintf(out->line, sizeof out->line, "PUT /v1/sets/own%d/boxes", from->number);
@@ -115,7 +115,7 @@ static request_kind kinds[] = {
     {"exports", 1, export, 0},
 };
 
-void traffic_send(visitor *from, rng *random) {
+void traffic_send(user *from, rng *random) {
     request_kind *kind = kinds;
     for (uint32_t roll = from->owns_set ? 0 : rng_below(random, 1000); roll >= kind->per_mille;
          kind++) {

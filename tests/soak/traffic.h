@@ -6,16 +6,16 @@
 #include "tests/bench/common/http_client.h"
 #include "tests/support/random.h"
 
-typedef struct visitor {
+typedef struct user {
     http_client *client;
     int number;
     bool owns_set; /* which its next request drops */
-} visitor;
+} user;
 
 /* Makes the sets that the requests need. */
 void traffic_prepare(int port, rng *random);
-/* Sends the visitor's next request. */
-void traffic_send(visitor *from, rng *random);
+/* Sends the user's next request. */
+void traffic_send(user *from, rng *random);
 /* Prints how many of each kind were sent. */
 void traffic_report(void);
 

@@ -4,11 +4,11 @@ import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { inflateSync } from "node:zlib";
 
-const PATIENCE_MS = 30_000;
+const TIMEOUT_MS = 30_000;
 
 // Repeats a check until it stops throwing.
 export async function eventually(check) {
-  for (const deadline = Date.now() + PATIENCE_MS; ; await sleep(20)) {
+  for (const deadline = Date.now() + TIMEOUT_MS; ; await sleep(20)) {
     try {
       return await check();
     } catch (error) {
@@ -28,8 +28,8 @@ function imageDataOf(png) {
 }
 
 export class Page {
-  // Exceptions, console output and the browser's own complaints, such as of the security policy.
-  complaints = [];
+  // Exceptions, console output and the browser's own errors, such as of the security policy.
+  errors = [];
   urls = [];
 
   static async open(browser, width, height) {
@@ -45,14 +45,14 @@ export class Page {
   constructor(browser, sessionId) {
     this.browser = browser;
     this.send = (method, params) => browser.send(method, params, sessionId);
-    const complain = (what) => this.complaints.push(JSON.stringify(what));
-    browser.on("Runtime.exceptionThrown", complain);
-    browser.on("Runtime.consoleAPICalled", complain);
+    const recordError = (what) => this.errors.push(JSON.stringify(what));
+    browser.on("Runtime.exceptionThrown", recordError);
+    browser.on("Runtime.consoleAPICalled", recordError);
     browser.on("Network.requestWillBeSent", ({ request }) => this.urls.push(request.url));
     browser.on("Log.entryAdded", ({ entry }) => {
       // The tests provoke refusals, and software rendering warns of its own speed.
       const expected = entry.source === "network" && entry.url.includes("/v1/");
-      if (!expected && !entry.text.includes("GPU stall")) complain(entry);
+      if (!expected && !entry.text.includes("GPU stall")) recordError(entry);
     });
   }
 

@@ -315,8 +315,8 @@ async function isHeldByItsPolicy() {
   const addScript = () => (document.createElement("script").text = "0");
   await assert.rejects(page.run(addScript), /TrustedScript/);
   await page.run(() => document.body.setAttribute("style", "color: red"));
-  await eventually(() => assert.match(page.complaints.join(), /Content Security Policy/));
-  page.complaints.length = 0;
+  await eventually(() => assert.match(page.errors.join(), /Content Security Policy/));
+  page.errors.length = 0;
 }
 
 describe("the viewer", () => {
@@ -330,7 +330,7 @@ describe("the viewer", () => {
     await stopDaemon();
   });
   afterEach(() => {
-    assert.deepEqual(page.complaints.splice(0), []);
+    assert.deepEqual(page.errors.splice(0), []);
     assert.deepEqual(page.urls.filter((url) => !url.startsWith("http://127.0.0.1:")), []);
   });
 

@@ -23,30 +23,30 @@ static double writes_per_second(arrangement plan, test_daemon *const *daemons, d
     static int serial;
     char prefix[32];
     snprintf(prefix, sizeof prefix, "commits-%d", serial++);
-    writers team;
-    writers_begin(&team, prefix, plan, daemons);
-    double rate = crowd_run(&team.members, seconds);
-    writers_end(&team, 0);
+    writers group;
+    writers_begin(&group, prefix, plan, daemons);
+    double rate = client_group_run(&group.members, seconds);
+    writers_end(&group, 0);
     return rate;
 }
 
-void measure_commits(const stage *on) {
+void measure_commits(const setup *given) {
     double shared[PLAN_COUNT][MAX_ROUNDS];
     double embedded[PLAN_COUNT][MAX_ROUNDS];
-    for (size_t round = 0; round < on->rounds; round++) {
+    for (size_t round = 0; round < given->rounds; round++) {
         for (size_t i = 0; i < PLAN_COUNT; i++) {
             arrangement alone = plans[i];
             alone.daemon_count = 1;
-            embedded[i][round] = writes_per_second(alone, &on->embedded, on->round_seconds);
-            shared[i][round] = writes_per_second(plans[i], on->shared, on->round_seconds);
+            embedded[i][round] = writes_per_second(alone, &given->embedded, given->round_seconds);
+            shared[i][round] = writes_per_second(plans[i], given->shared, given->round_seconds);
         }
     }
     printf("| writers | sets | daemons | writes a second | times one writer | embedded, a second | "
            "times embedded |\n|---|---|---|---|---|---|---|\n");
-    double one_writer = timing_median(shared[0], on->rounds);
+    double one_writer = timing_median(shared[0], given->rounds);
     for (size_t i = 0; i < PLAN_COUNT; i++) {
-        double rate = timing_median(shared[i], on->rounds);
-        double baseline = timing_median(embedded[i], on->rounds);
+        double rate = timing_median(shared[i], given->rounds);
+        double baseline = timing_median(embedded[i], given->rounds);
         printf("| %zu | %zu | %zu | %.0f | %.1f | %.0f | %.2f |\n", plans[i].writer_count,
                plans[i].set_count, plans[i].daemon_count, rate, rate / one_writer, baseline,
                rate / baseline);

@@ -37,7 +37,7 @@ typedef struct probe {
 static void *keep_busy(void *context) {
     probe *self = context;
     while (self->others_go_on) {
-        crowd_run(&self->others.members, BUSY_SLICE_SECONDS);
+        client_group_run(&self->others.members, BUSY_SLICE_SECONDS);
     }
     return NULL;
 }
@@ -89,11 +89,11 @@ static void print_row(series *row) {
     double lag = timing_median(row->lags, row->count);
     double reply = timing_median(row->replies, row->count);
     printf("| %s | %zu | %.2f | %.2f | %.2f | %.2f |\n", row->title,
-           row->is_busy ? (size_t)CROWD_MAX_SIZE : 0, lag * 1e3,
+           row->is_busy ? (size_t)CLIENT_GROUP_MAX_SIZE : 0, lag * 1e3,
            timing_percentile(row->lags, row->count, 99) * 1e3, reply * 1e3, lag / reply);
 }
 
-void measure_lag(const stage *on) {
+void measure_lag(const setup *given) {
     static series rows[] = {
         {.title = "a watch's event"},
         {.title = "a read with `min_revision`", .by_read = true},
@@ -102,24 +102,25 @@ void measure_lag(const stage *on) {
     };
     const size_t row_count = sizeof rows / sizeof *rows;
     probe self = {
-        .writer = http_client_new(on->shared[0]->port),
-        .watcher = http_client_new(on->shared[1]->port),
-        .reader = http_client_new(on->shared[1]->port),
+        .writer = http_client_new(given->shared[0]->port),
+        .watcher = http_client_new(given->shared[1]->port),
+        .reader = http_client_new(given->shared[1]->port),
     };
-    writers_begin(&self.others, "lag",
-                  (arrangement){.writer_count = CROWD_MAX_SIZE, .set_count = 1, .daemon_count = 1},
-                  on->shared);
+    writers_begin(
+        &self.others, "lag",
+        (arrangement){.writer_count = CLIENT_GROUP_MAX_SIZE, .set_count = 1, .daemon_count = 1},
+        given->shared);
     http_client_send(self.watcher, "POST " SET_PATH "/watch",
                      TEXT("{\"op\":\"intersecting\",\"box\":" PROBE_BOX "}"));
     http_client_next_event(self.watcher);
 
-    for (size_t turn = 0; turn < on->rounds * row_count; turn++) {
+    for (size_t turn = 0; turn < given->rounds * row_count; turn++) {
         take_round(&self, &rows[turn % row_count]);
     }
     http_client_free(self.writer);
     http_client_free(self.watcher);
     http_client_free(self.reader);
-    writers_end(&self.others, on->rounds * row_count * SAMPLES_IN_ROUND);
+    writers_end(&self.others, given->rounds * row_count * SAMPLES_IN_ROUND);
 
     printf("\n| from a write's reply to, on another daemon | other writers | p50 ms | p99 ms | "
            "the write, p50 ms | times the write |\n|---|---|---|---|---|---|\n");

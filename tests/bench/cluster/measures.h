@@ -8,16 +8,16 @@ enum {
     MAX_ROUNDS = 99
 };
 
-typedef struct stage {
+typedef struct setup {
     test_daemon *embedded;
     test_daemon *shared[2]; /* on one database, which starts empty */
     size_t rounds;
     double round_seconds;
     size_t box_count;
-} stage;
+} setup;
 
-void measure_commits(const stage *on);
-void measure_lag(const stage *on);
-void measure_reads(const stage *on);
+void measure_commits(const setup *given);
+void measure_lag(const setup *given);
+void measure_reads(const setup *given);
 
 #endif

@@ -1,7 +1,7 @@
 /* Segment queries a second, from a daemon that has loaded the set out of PostgreSQL and from one on
  * the embedded store. */
 #include "tests/bench/cluster/measures.h"
-#include "tests/bench/common/crowd.h"
+#include "tests/bench/common/client_group.h"
 #include "tests/bench/common/timing.h"
 #include "tests/bench/common/traffic.h"
 #include "tests/support/fatal.h"
@@ -24,13 +24,13 @@ typedef struct workload {
 
 typedef struct contender {
     const test_daemon *daemon;
-    crowd readers;
+    client_group readers;
     double rates[MAX_ROUNDS];
     double costs[MAX_ROUNDS]; /* the daemon's processor time for each query */
 } contender;
 
 /* Returns the queries answered a second, and adds their number to `sent`. */
-typedef double way_to_ask(crowd *readers, double seconds);
+typedef double way_to_ask(client_group *readers, double seconds);
 
 static void write_workload(workload *work, const scene *boxes) {
     rng random = {1};
@@ -62,13 +62,13 @@ static void upload(const test_daemon *daemon, const scene *boxes) {
     buffer_free(&body);
 }
 
-static void send_query(const crowd *readers, size_t member) {
+static void send_query(const client_group *readers, size_t member) {
     const workload *work = readers->context;
     http_client_send(readers->clients[member], QUERY_LINE,
                      buffer_text(&work->queries[readers->sent % QUERY_COUNT]));
 }
 
-static double ask_in_pipelines(crowd *readers, double seconds) {
+static double ask_in_pipelines(client_group *readers, double seconds) {
     const workload *work = readers->context;
     size_t count = 0;
     double began = timing_wall_seconds();
@@ -120,38 +120,39 @@ static void run_round(contender sides[2], way_to_ask *ask, double seconds, size_
     }
 }
 
-static void compare(const stage *on, contender sides[2], const char *title, way_to_ask *ask) {
-    for (size_t round = 0; round < on->rounds; round++) {
-        run_round(sides, ask, on->round_seconds, round);
+static void compare(const setup *given, contender sides[2], const char *title, way_to_ask *ask) {
+    for (size_t round = 0; round < given->rounds; round++) {
+        run_round(sides, ask, given->round_seconds, round);
     }
-    double shared = timing_median(sides[0].rates, on->rounds);
-    double embedded = timing_median(sides[1].rates, on->rounds);
+    double shared = timing_median(sides[0].rates, given->rounds);
+    double embedded = timing_median(sides[1].rates, given->rounds);
     printf("| %s | %.0f | %.0f | %.3f | %.3f |\n", title, shared, embedded, shared / embedded,
-           timing_median(sides[0].costs, on->rounds) / timing_median(sides[1].costs, on->rounds));
+           timing_median(sides[0].costs, given->rounds) /
+               timing_median(sides[1].costs, given->rounds));
 }
 
-void measure_reads(const stage *on) {
+void measure_reads(const setup *given) {
     static workload work;
-    scene *boxes = scene_new("uniform", on->box_count);
+    scene *boxes = scene_new("uniform", given->box_count);
     write_workload(&work, boxes);
-    upload(on->shared[0], boxes);
-    upload(on->embedded, boxes);
+    upload(given->shared[0], boxes);
+    upload(given->embedded, boxes);
     scene_free(boxes);
 
-    contender sides[2] = {{.daemon = on->shared[1]}, {.daemon = on->embedded}};
+    contender sides[2] = {{.daemon = given->shared[1]}, {.daemon = given->embedded}};
     for (int i = 0; i < 2; i++) {
-        sides[i].readers = (crowd){.send = send_query, .context = &work};
-        while (sides[i].readers.size < CROWD_MAX_SIZE) {
-            crowd_join(&sides[i].readers, sides[i].daemon->port);
+        sides[i].readers = (client_group){.send = send_query, .context = &work};
+        while (sides[i].readers.size < CLIENT_GROUP_MAX_SIZE) {
+            client_group_connect(&sides[i].readers, sides[i].daemon->port);
         }
     }
     require_equal_answers(sides, &work);
 
     printf("\n| segment queries | a second | embedded, a second | times embedded | "
            "CPU time for each, times embedded |\n|---|---|---|---|---|\n");
-    compare(on, sides, "32 connections", crowd_run);
-    compare(on, sides, "one, pipelined by 64", ask_in_pipelines);
-    crowd_disband(&sides[0].readers);
-    crowd_disband(&sides[1].readers);
+    compare(given, sides, "32 connections", client_group_run);
+    compare(given, sides, "one, pipelined by 64", ask_in_pipelines);
+    client_group_close(&sides[0].readers);
+    client_group_close(&sides[1].readers);
     free_workload(&work);
 }

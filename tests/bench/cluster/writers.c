@@ -15,7 +15,7 @@ uint64_t revision_in(const char *json) {
     return strtoull(member + strlen(name), NULL, 10);
 }
 
-static void send_put(const crowd *members, size_t member) {
+static void send_put(const client_group *members, size_t member) {
     const writers *self = members->context;
     char line[128];
     char body[128];
@@ -42,7 +42,7 @@ void writers_begin(writers *self, const char *prefix, arrangement plan,
     *self = (writers){.members = {.send = send_put, .context = self}, .set_count = plan.set_count};
     snprintf(self->prefix, sizeof self->prefix, "%s", prefix);
     for (size_t i = 0; i < plan.writer_count; i++) {
-        crowd_join(&self->members, daemons[i % plan.daemon_count]->port);
+        client_group_connect(&self->members, daemons[i % plan.daemon_count]->port);
     }
     self->first_revisions = ask_each_set(self, "PUT");
 }
@@ -53,5 +53,5 @@ void writers_end(writers *self, size_t other_writes) {
     if (revisions != writes) {
         fatal("%zu writes to %s made %" PRIu64 " revisions", writes, self->prefix, revisions);
     }
-    crowd_disband(&self->members);
+    client_group_close(&self->members);
 }

@@ -1,9 +1,9 @@
-/* A crowd in which each member puts a box of its own, over and over, in a durable set. The boxes
- * lie at a y of 0. Any failure is fatal. */
+/* A group of clients in which each member puts a box of its own, over and over, in a durable set.
+ * The boxes lie at a y of 0. Any failure is fatal. */
 #ifndef TESTS_BENCH_CLUSTER_WRITERS_H
 #define TESTS_BENCH_CLUSTER_WRITERS_H
 
-#include "tests/bench/common/crowd.h"
+#include "tests/bench/common/client_group.h"
 #include "tests/support/daemon.h"
 
 /* Members are dealt to the sets and to the daemons in turn. */
@@ -12,7 +12,7 @@ typedef struct arrangement {
 } arrangement;
 
 typedef struct writers {
-    crowd members;
+    client_group members;
     char prefix[32];
     size_t set_count;
     uint64_t first_revisions; /* the sum of the sets' */

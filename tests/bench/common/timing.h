@@ -11,7 +11,7 @@ AABB_BEGIN_DECLS
 /* Processor time of all this process's threads. Other programs on the machine disturb it less than
  * they do the wall clock. */
 double timing_cpu_seconds(void);
-/* The same of another process. It is exact only while that one is at rest. */
+/* The same of another process. It is exact only while that one is idle. */
 double timing_cpu_seconds_of(pid_t process);
 /* From a steady clock, for what waits on a disk or on another process. */
 double timing_wall_seconds(void);

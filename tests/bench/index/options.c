@@ -1,6 +1,6 @@
 #include "tests/bench/index/options.h"
 
-#include "tests/bench/index/race.h"
+#include "tests/bench/index/comparison.h"
 #include "tests/support/fatal.h"
 
 #include <getopt.h>

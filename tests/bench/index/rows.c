@@ -1,7 +1,7 @@
 #include "tests/bench/index/rows.h"
 
 #include "tests/bench/common/timing.h"
-#include "tests/bench/index/race.h"
+#include "tests/bench/index/comparison.h"
 #include "tests/bench/index/workload.h"
 #include "tests/support/fatal.h"
 
@@ -35,48 +35,48 @@ static const query_row query_rows[] = {
     {"pairs", NULL, QUERY_PAIRS, false},
 };
 
-static void add_lane(race *field, const char *name, const contender *who) {
-    field->lanes[field->lane_count++] = (lane){.name = name, .who = who, .running = true};
+static void add_entry(comparison *compared, const char *name, const contender *who) {
+    compared->entries[compared->entry_count++] = (entry){.name = name, .who = who, .active = true};
 }
 
-static race field_of(const options *chosen) {
-    race field = {.rounds = chosen->rounds};
-    add_lane(&field, contender_aabb.name, &contender_aabb);
+static comparison comparison_of(const options *chosen) {
+    comparison compared = {.rounds = chosen->rounds};
+    add_entry(&compared, contender_aabb.name, &contender_aabb);
     for (size_t i = 0; i < COUNT_OF(peers); i++) {
         if (options_pick(chosen->peers, peers[i]->name)) {
-            add_lane(&field, peers[i]->name, peers[i]);
+            add_entry(&compared, peers[i]->name, peers[i]);
         }
     }
-    return field;
+    return compared;
 }
 
-static void empty_lane(lane *runner) {
-    if (runner->index) {
-        runner->who->destroy(runner->index);
-        runner->index = NULL;
+static void free_index(entry *current) {
+    if (current->index) {
+        current->who->destroy(current->index);
+        current->index = NULL;
     }
 }
 
-static void empty_field(race *field) {
-    for (size_t i = 0; i < field->lane_count; i++) {
-        empty_lane(&field->lanes[i]);
+static void free_indexes(comparison *compared) {
+    for (size_t i = 0; i < compared->entry_count; i++) {
+        free_index(&compared->entries[i]);
     }
 }
 
-static void enter_lane(lane *runner, const scene *boxes, bool able) {
-    runner->running = able;
-    if (!able || runner->index) {
+static void prepare_entry(entry *current, const scene *boxes, bool able) {
+    current->active = able;
+    if (!able || current->index) {
         return;
     }
-    runner->index = runner->who->build(boxes, NULL);
-    if (runner->who->tune) {
-        runner->who->tune(runner->index);
+    current->index = current->who->build(boxes, NULL);
+    if (current->who->tune) {
+        current->who->tune(current->index);
     }
 }
 
-static void verify_content(race *field, const char *row, const scene *boxes) {
+static void verify_content(comparison *compared, const char *row, const scene *boxes) {
     probe *probes = workload_probes(boxes, probe_overlap, CONTENT_PROBES);
-    race_verify(field, row, QUERY_OVERLAP, probes, CONTENT_PROBES);
+    comparison_verify(compared, row, QUERY_OVERLAP, probes, CONTENT_PROBES);
     free(probes);
 }
 
@@ -88,33 +88,35 @@ typedef struct query_work {
     size_t count;
 } query_work;
 
-static double query_turn(lane *runner, void *work) {
+static double query_turn(entry *current, void *work) {
     const query_work *queries = work;
     tally found = {0};
     double start = timing_cpu_seconds();
-    runner->who->query[queries->kind](runner->index, queries->probes, queries->count, &found);
+    current->who->query[queries->kind](current->index, queries->probes, queries->count, &found);
     double seconds = timing_cpu_seconds() - start;
-    if (found.hits != runner->found.hits) {
-        fatal("%s answers differently when timed", runner->name);
+    if (found.hits != current->found.hits) {
+        fatal("%s answers differently when timed", current->name);
     }
     return seconds;
 }
 
-static double race_queries(race *field, const scene *boxes, const query_row *row, size_t count) {
-    for (size_t i = 0; i < field->lane_count; i++) {
-        enter_lane(&field->lanes[i], boxes, field->lanes[i].who->query[row->kind] != NULL);
+static double compare_queries(comparison *compared, const scene *boxes, const query_row *row,
+                              size_t count) {
+    for (size_t i = 0; i < compared->entry_count; i++) {
+        prepare_entry(&compared->entries[i], boxes,
+                      compared->entries[i].who->query[row->kind] != NULL);
     }
     probe *probes = row->make ? workload_probes(boxes, row->make, count) : NULL;
-    race_verify(field, row->name, row->kind, probes, count);
-    for (size_t round = 0; round < field->rounds; round++) {
-        race_round(field, round, query_turn, &(query_work){row->kind, probes, count});
+    comparison_verify(compared, row->name, row->kind, probes, count);
+    for (size_t round = 0; round < compared->rounds; round++) {
+        comparison_round(compared, round, query_turn, &(query_work){row->kind, probes, count});
     }
     free(probes);
-    return race_print_row(field, row->name, row->make ? count : boxes->count);
+    return comparison_print_row(compared, row->name, row->make ? count : boxes->count);
 }
 
 static void run_queries(const scene *boxes, const options *chosen) {
-    race field = field_of(chosen);
+    comparison compared = comparison_of(chosen);
     double product = 1;
     int factors = 0;
     for (size_t i = 0; i < COUNT_OF(query_rows); i++) {
@@ -122,7 +124,7 @@ static void run_queries(const scene *boxes, const options *chosen) {
         if (!options_pick(chosen->rows, row->name)) {
             continue;
         }
-        double ratio = race_queries(&field, boxes, row, chosen->operations);
+        double ratio = compare_queries(&compared, boxes, row, chosen->operations);
         if (row->in_mean && ratio > 0) {
             product *= ratio;
             factors++;
@@ -132,7 +134,7 @@ static void run_queries(const scene *boxes, const options *chosen) {
         printf("  point, overlap and nearest: %.2fx the best peer, as a geometric mean\n",
                pow(product, 1.0 / factors));
     }
-    empty_field(&field);
+    free_indexes(&compared);
 }
 
 /* Builds */
@@ -142,12 +144,12 @@ typedef struct build_work {
     bool index_alone;
 } build_work;
 
-static double build_turn(lane *runner, void *work) {
+static double build_turn(entry *current, void *work) {
     const build_work *build = work;
-    empty_lane(runner);
+    free_index(current);
     double index_seconds = 0;
     double start = timing_cpu_seconds();
-    runner->index = runner->who->build(build->boxes, build->index_alone ? &index_seconds : NULL);
+    current->index = current->who->build(build->boxes, build->index_alone ? &index_seconds : NULL);
     return build->index_alone ? index_seconds : timing_cpu_seconds() - start;
 }
 
@@ -155,13 +157,13 @@ static void run_builds(const char *row, build_work work, const options *chosen) 
     if (!options_pick(chosen->rows, row)) {
         return;
     }
-    race field = field_of(chosen);
-    for (size_t round = 0; round < field.rounds; round++) {
-        race_round(&field, round, build_turn, &work);
+    comparison compared = comparison_of(chosen);
+    for (size_t round = 0; round < compared.rounds; round++) {
+        comparison_round(&compared, round, build_turn, &work);
     }
-    verify_content(&field, row, work.boxes);
-    race_print_row(&field, row, work.boxes->count);
-    empty_field(&field);
+    verify_content(&compared, row, work.boxes);
+    comparison_print_row(&compared, row, work.boxes->count);
+    free_indexes(&compared);
 }
 
 /* Moves */
@@ -171,10 +173,10 @@ typedef struct move_work {
     size_t count;
 } move_work;
 
-static double move_turn(lane *runner, void *work) {
+static double move_turn(entry *current, void *work) {
     const move_work *batch = work;
     double start = timing_cpu_seconds();
-    runner->who->move(runner->index, batch->moves, batch->count);
+    current->who->move(current->index, batch->moves, batch->count);
     return timing_cpu_seconds() - start;
 }
 
@@ -183,54 +185,55 @@ static void run_moves(const char *row, move_maker *make, const scene *boxes,
     if (!options_pick(chosen->rows, row)) {
         return;
     }
-    race field = field_of(chosen);
-    for (size_t i = 0; i < field.lane_count; i++) {
-        enter_lane(&field.lanes[i], boxes, field.lanes[i].who->move != NULL);
+    comparison compared = comparison_of(chosen);
+    for (size_t i = 0; i < compared.entry_count; i++) {
+        prepare_entry(&compared.entries[i], boxes, compared.entries[i].who->move != NULL);
     }
-    crowd movers = crowd_start(boxes, make);
+    moving_scene movers = moving_scene_begin(boxes, make);
     move_work work = {fatal_if_null(calloc(chosen->operations, sizeof(box_move))),
                       chosen->operations};
-    for (size_t round = 0; round < field.rounds; round++) {
-        crowd_advance(&movers, work.moves, work.count);
-        race_round(&field, round, move_turn, &work);
+    for (size_t round = 0; round < compared.rounds; round++) {
+        moving_scene_advance(&movers, work.moves, work.count);
+        comparison_round(&compared, round, move_turn, &work);
     }
-    verify_content(&field, row, &movers.now);
-    race_print_row(&field, row, work.count);
+    verify_content(&compared, row, &movers.now);
+    comparison_print_row(&compared, row, work.count);
     free(work.moves);
-    crowd_end(&movers);
-    empty_field(&field);
+    moving_scene_end(&movers);
+    free_indexes(&compared);
 }
 
-/* Whether moves wear our tree down: it races a fresh build of the boxes where they ended up. */
+/* Whether moves wear our tree down: it is compared with a fresh build of the boxes where they ended
+ * up. */
 static void run_churn(const scene *boxes, const options *chosen) {
     if (!options_pick(chosen->rows, "churn")) {
         return;
     }
-    race field = {.rounds = chosen->rounds};
-    add_lane(&field, "moved", &contender_aabb);
-    add_lane(&field, "fresh", &contender_aabb);
-    enter_lane(&field.lanes[0], boxes, true);
+    comparison compared = {.rounds = chosen->rounds};
+    add_entry(&compared, "moved", &contender_aabb);
+    add_entry(&compared, "fresh", &contender_aabb);
+    prepare_entry(&compared.entries[0], boxes, true);
 
-    crowd movers = crowd_start(boxes, move_step);
+    moving_scene movers = moving_scene_begin(boxes, move_step);
     box_move *moves = fatal_if_null(calloc(boxes->count, sizeof *moves));
     for (size_t pass = 0; pass < chosen->churn_moves; pass++) {
-        crowd_advance(&movers, moves, boxes->count);
-        contender_aabb.move(field.lanes[0].index, moves, boxes->count);
+        moving_scene_advance(&movers, moves, boxes->count);
+        contender_aabb.move(compared.entries[0].index, moves, boxes->count);
     }
     free(moves);
 
     printf("  after %zu moves a box:\n", chosen->churn_moves);
-    race_print_heading(&field);
+    comparison_print_heading(&compared);
     for (size_t i = 0; i < COUNT_OF(query_rows); i++) {
-        race_queries(&field, &movers.now, &query_rows[i], chosen->operations);
+        compare_queries(&compared, &movers.now, &query_rows[i], chosen->operations);
     }
-    empty_field(&field);
-    crowd_end(&movers);
+    free_indexes(&compared);
+    moving_scene_end(&movers);
 }
 
 void rows_run(const scene *boxes, const options *chosen) {
-    race field = field_of(chosen);
-    race_print_heading(&field);
+    comparison compared = comparison_of(chosen);
+    comparison_print_heading(&compared);
     run_queries(boxes, chosen);
     run_builds("build", (build_work){boxes, .index_alone = true}, chosen);
     run_builds("load", (build_work){boxes, .index_alone = false}, chosen);

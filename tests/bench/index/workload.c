@@ -89,18 +89,18 @@ aabb_box move_teleport(const scene *home, aabb_box box, rng *random) {
     return aabb_box_from_size(point_among_boxes(home, random), aabb_box_size(box));
 }
 
-crowd crowd_start(const scene *home, move_maker *make) {
-    crowd movers = {.home = home, .now = *home, .make = make, .random = {4}};
+moving_scene moving_scene_begin(const scene *home, move_maker *make) {
+    moving_scene movers = {.home = home, .now = *home, .make = make, .random = {4}};
     size_t bytes = home->count * sizeof *home->boxes;
     movers.now.boxes = memcpy(fatal_if_null(malloc(bytes)), home->boxes, bytes);
     return movers;
 }
 
-void crowd_end(crowd *movers) {
+void moving_scene_end(moving_scene *movers) {
     free(movers->now.boxes);
 }
 
-void crowd_advance(crowd *movers, box_move *moves, size_t count) {
+void moving_scene_advance(moving_scene *movers, box_move *moves, size_t count) {
     for (size_t i = 0; i < count; i++) {
         uint32_t index = rng_below(&movers->random, (uint32_t)movers->now.count);
         aabb_box *box = &movers->now.boxes[index];

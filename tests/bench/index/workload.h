@@ -32,17 +32,17 @@ move_maker move_step;
 /* To a place among the boxes, anywhere in the scene. */
 move_maker move_teleport;
 
-/* A scene whose boxes wander. */
-typedef struct crowd {
+/* A scene whose boxes move. */
+typedef struct moving_scene {
     const scene *home;
     scene now; /* owns its boxes and borrows the rest */
     move_maker *make;
     rng random;
-} crowd;
+} moving_scene;
 
-crowd crowd_start(const scene *home, move_maker *make);
-void crowd_end(crowd *movers);
+moving_scene moving_scene_begin(const scene *home, move_maker *make);
+void moving_scene_end(moving_scene *movers);
 /* Moves `count` boxes, picked at random, and lists the moves. */
-void crowd_advance(crowd *movers, box_move *moves, size_t count);
+void moving_scene_advance(moving_scene *movers, box_move *moves, size_t count);
 
 #endif

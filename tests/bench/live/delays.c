@@ -21,12 +21,12 @@ typedef struct watch_group {
     http_client *watchers[MAX_WATCHERS];
 } watch_group;
 
-typedef enum finish_line {
+typedef enum end_point {
     AT_REPLY,
     AT_EVENTS,
-} finish_line;
+} end_point;
 
-static double seconds_to(finish_line finish, world *place, const watch_group *watching) {
+static double seconds_to(end_point finish, world *place, const watch_group *watching) {
     aabb_text id = place->boxes->ids[0];
     buffer body = {0};
     write_move(&body, id, finish == AT_REPLY ? STRIDE : -STRIDE);

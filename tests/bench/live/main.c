@@ -1,6 +1,6 @@
 #include "tests/bench/common/arguments.h"
 #include "tests/bench/common/workspace.h"
-#include "tests/bench/live/duel.h"
+#include "tests/bench/live/comparison.h"
 #include "tests/bench/live/measures.h"
 #include "tests/support/fatal.h"
 
@@ -32,11 +32,11 @@ int main(int argc, char **argv) {
     workspace_enter(argv[optind]);
     /* No heartbeat comes between the events that are checked. */
     test_daemon *daemon = daemon_start(LIST("--heartbeat", "1000m"), DEFAULT_THREADS);
-    duel_print_heading();
+    comparison_print_heading();
     measure_rewind(daemon, rounds, SMALL_SET_BOXES);
     measure_rewind(daemon, rounds, box_count);
     measure_since(daemon, rounds, box_count);
-    measure_bystanders(daemon, rounds);
+    measure_idle_watches(daemon, rounds);
     measure_delays(daemon, rounds);
     daemon_stop(daemon);
     return EXIT_SUCCESS;

@@ -9,10 +9,10 @@ enum {
     SMALL_SET_BOXES = 10000,
 };
 
-/* These print rows of the table that duel_print_heading begins. */
+/* These print rows of the table that comparison_print_heading begins. */
 void measure_rewind(const test_daemon *daemon, size_t rounds, size_t box_count);
 void measure_since(const test_daemon *daemon, size_t rounds, size_t box_count);
-void measure_bystanders(const test_daemon *daemon, size_t rounds);
+void measure_idle_watches(const test_daemon *daemon, size_t rounds);
 
 /* Prints its own table. */
 void measure_delays(const test_daemon *daemon, size_t rounds);

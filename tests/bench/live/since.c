@@ -2,7 +2,7 @@
  * from the whole set, to anywhere along x. The region is half of the world, so listing it would
  * cost far more than the changes. One batch asks about each tick in turn, so that neither a round
  * trip nor a cache that holds one tick's nodes hides the cost. */
-#include "tests/bench/live/duel.h"
+#include "tests/bench/live/comparison.h"
 #include "tests/bench/live/measures.h"
 #include "tests/support/random.h"
 
@@ -59,9 +59,9 @@ static void write_list(buffer *out, const char *opening, const change *changes, 
     buffer_printf(out, "]");
 }
 
-static duellist review_ticks(world *place) {
+static variant since_each_tick(world *place) {
     double border = aabb_box_center(place->boxes->bounds).x;
-    duellist side = {.place = place};
+    variant side = {.place = place};
     buffer body = {0};
     buffer_printf(&body, "{\"ops\":[");
     buffer_printf(&side.answer, "{\"revision\":%" PRIu64 ",\"results\":[", place->revision + TICKS);
@@ -86,11 +86,11 @@ static duellist review_ticks(world *place) {
 void measure_since(const test_daemon *daemon, size_t rounds, size_t box_count) {
     world large = world_open(daemon->port, "large", OPTIONS, box_count);
     world small = world_open(daemon->port, "small", OPTIONS, SMALL_SET_BOXES);
-    duel match = {
-        .units = TICKS, .subject = review_ticks(&large), .baseline = review_ticks(&small)};
-    snprintf(match.title, sizeof match.title, "since for %d changes in %zu boxes, in %d", CHANGES,
-             box_count, SMALL_SET_BOXES);
-    duel_run(&match, daemon, rounds);
+    comparison compared = {
+        .units = TICKS, .subject = since_each_tick(&large), .baseline = since_each_tick(&small)};
+    snprintf(compared.title, sizeof compared.title, "since for %d changes in %zu boxes, in %d",
+             CHANGES, box_count, SMALL_SET_BOXES);
+    comparison_run(&compared, daemon, rounds);
     world_close(&small);
     world_close(&large);
 }

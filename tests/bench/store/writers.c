@@ -1,6 +1,6 @@
 /* What sharing commits is worth. Each writer puts its own box in one durable set, and waits for the
  * reply before it puts it again. */
-#include "tests/bench/common/crowd.h"
+#include "tests/bench/common/client_group.h"
 #include "tests/bench/common/timing.h"
 #include "tests/bench/store/measures.h"
 #include "tests/support/daemon.h"
@@ -10,10 +10,10 @@
 #define ROUND_SECONDS 1.0
 
 enum {
-    MANY_WRITERS = CROWD_MAX_SIZE
+    MANY_WRITERS = CLIENT_GROUP_MAX_SIZE
 };
 
-static void send_put(const crowd *writers, size_t writer) {
+static void send_put(const client_group *writers, size_t writer) {
     char line[64];
     char body[128];
     snprintf(line, sizeof line, "PUT /v1/sets/s/boxes/%zu", writer);
@@ -24,21 +24,21 @@ static void send_put(const crowd *writers, size_t writer) {
 
 void measure_writers(size_t rounds) {
     test_daemon *daemon = daemon_start(LIST("--data", "writers"), DEFAULT_THREADS);
-    crowd lone = {.send = send_put};
-    crowd all = {.send = send_put};
-    crowd_join(&lone, daemon->port);
+    client_group lone = {.send = send_put};
+    client_group all = {.send = send_put};
+    client_group_connect(&lone, daemon->port);
     while (all.size < MANY_WRITERS) {
-        crowd_join(&all, daemon->port);
+        client_group_connect(&all, daemon->port);
     }
     http_client_call(lone.clients[0], "PUT /v1/sets/s", aabb_text_of("{\"durable\":true}"));
     double alone[MAX_ROUNDS];
     double together[MAX_ROUNDS];
     for (size_t round = 0; round < rounds; round++) {
-        alone[round] = crowd_run(&lone, ROUND_SECONDS);
-        together[round] = crowd_run(&all, ROUND_SECONDS);
+        alone[round] = client_group_run(&lone, ROUND_SECONDS);
+        together[round] = client_group_run(&all, ROUND_SECONDS);
     }
-    crowd_disband(&lone);
-    crowd_disband(&all);
+    client_group_close(&lone);
+    client_group_close(&all);
     daemon_stop(daemon);
 
     double one = timing_median(alone, rounds);

@@ -6,7 +6,7 @@
 #include "tests/load/client/protocol.h"
 
 enum {
-    PATIENCE_SECONDS = 30
+    TIMEOUT_SECONDS = 30
 };
 
 typedef struct channel {

@@ -44,7 +44,7 @@ static int watch_channels(const drive *self) {
 }
 
 static int await_events(int poller, struct epoll_event *events) {
-    int count = epoll_wait(poller, events, MAX_EVENTS, PATIENCE_SECONDS * 1000);
+    int count = epoll_wait(poller, events, MAX_EVENTS, TIMEOUT_SECONDS * 1000);
     if (count <= 0) {
         fatal("no reply: %s", count < 0 ? strerror(errno) : "the server is silent");
     }

@@ -8,17 +8,17 @@
 #include <stdlib.h>
 
 #define USAGE                                                                                      \
-    "usage: load-client PROTOCOL PORT SCRIPT [--greeting SCRIPT] [--connections 1] [--ms 1000] "   \
+    "usage: load-client PROTOCOL PORT SCRIPT [--preamble SCRIPT] [--connections 1] [--ms 1000] "   \
     "[--depth 1 | --rate N | --once N]"
 
 typedef struct options {
-    const char *greeting; /* what each connection sends first */
+    const char *preamble; /* what each connection sends first */
     size_t connections, ms, depth, rate, once;
 } options;
 
 static options read_options(int argc, char **argv) {
     static const struct option flags[] = {
-        {"greeting", required_argument, NULL, 'g'},
+        {"preamble", required_argument, NULL, 'g'},
         {"connections", required_argument, NULL, 'c'},
         {"ms", required_argument, NULL, 'm'},
         {"depth", required_argument, NULL, 'd'},
@@ -29,7 +29,7 @@ static options read_options(int argc, char **argv) {
     options chosen = {.connections = 1, .ms = 1000, .depth = 1};
     for (int flag; (flag = getopt_long(argc, argv, "", flags, NULL)) != -1;) {
         if (flag == 'g') {
-            chosen.greeting = optarg;
+            chosen.preamble = optarg;
         } else if (flag == 'c') {
             chosen.connections = argument_count(optarg, 1, 1000);
         } else if (flag == 'm') {
@@ -50,12 +50,12 @@ static options read_options(int argc, char **argv) {
     return chosen;
 }
 
-static void greet(channel *to, const char *path) {
-    script greeting = script_read(path);
-    for (size_t i = 0; i < greeting.count; i++) {
-        channel_call(to, script_take(&greeting, 1));
+static void send_preamble(channel *to, const char *path) {
+    script preamble = script_read(path);
+    for (size_t i = 0; i < preamble.count; i++) {
+        channel_call(to, script_take(&preamble, 1));
     }
-    script_free(&greeting);
+    script_free(&preamble);
     to->sent_count = to->answered_count = 0;
 }
 
@@ -71,8 +71,8 @@ int main(int argc, char **argv) {
     };
     for (size_t i = 0; i < run.channel_count; i++) {
         run.channels[i] = channel_open(port, frame);
-        if (chosen.greeting) {
-            greet(&run.channels[i], chosen.greeting);
+        if (chosen.preamble) {
+            send_preamble(&run.channels[i], chosen.preamble);
         }
     }
     if (chosen.once > 0) {

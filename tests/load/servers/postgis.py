@@ -59,7 +59,7 @@ def message(kind: bytes, content: bytes = b"") -> bytes:
     return kind + struct.pack("!I", 4 + len(content)) + content
 
 
-def greeting(statement: str) -> list[bytes]:
+def preamble(statement: str) -> list[bytes]:
     """Logs in, and prepares the statement under the name q."""
     return [
         message(b"", struct.pack("!HH", 3, 0) + b"user\0reader\0database\0postgres\0\0"),

@@ -14,7 +14,7 @@ DISTINCT_REQUESTS = 32768
 
 
 @dataclass
-class Stage:
+class Context:
     binary: Path
     client: Client
     scratch: Path

@@ -1,4 +1,4 @@
-#include "tests/bench/live/duel.h"
+#include "tests/bench/live/comparison.h"
 
 #include "tests/bench/common/timing.h"
 #include "tests/bench/live/measures.h"
@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 /* A daemon that spends less than this during a pause has nothing left to do. */
-#define RESTING_SECONDS 200e-6
+#define IDLE_SECONDS 200e-6
 
 enum {
     EXCHANGES_IN_TURN = 10,
@@ -20,18 +20,18 @@ typedef struct record {
     double spent[MAX_ROUNDS];
 } record;
 
-static double cpu_seconds_at_rest(const test_daemon *daemon) {
+static double cpu_seconds_once_idle(const test_daemon *daemon) {
     double now = timing_cpu_seconds_of(daemon->pid);
     double before;
     do {
         before = now;
         usleep(PAUSE_US);
         now = timing_cpu_seconds_of(daemon->pid);
-    } while (now - before > RESTING_SECONDS);
+    } while (now - before > IDLE_SECONDS);
     return now;
 }
 
-static double seconds_to_exchange(duellist *side) {
+static double seconds_to_exchange(variant *side) {
     double began = timing_wall_seconds();
     const char *replies = http_client_pipeline(side->place->client, &side->requests);
     double seconds = timing_wall_seconds() - began;
@@ -43,30 +43,30 @@ static double seconds_to_exchange(duellist *side) {
     return seconds;
 }
 
-/* The daemon is at rest before and after. */
-static void take_turn(duellist *side, const test_daemon *daemon, record *times, size_t round) {
+/* The daemon is idle before and after. */
+static void take_turn(variant *side, const test_daemon *daemon, record *times, size_t round) {
     double began = timing_cpu_seconds_of(daemon->pid);
     times->waited[round] = 0;
     for (int i = 0; i < EXCHANGES_IN_TURN; i++) {
         times->waited[round] += seconds_to_exchange(side);
     }
-    times->spent[round] = cpu_seconds_at_rest(daemon) - began;
+    times->spent[round] = cpu_seconds_once_idle(daemon) - began;
 }
 
-static void retire(duellist *side) {
+static void free_variant(variant *side) {
     buffer_free(&side->requests.bytes);
     buffer_free(&side->answer);
 }
 
-void duel_print_heading(void) {
+void comparison_print_heading(void) {
     printf("| what, against what | µs | against µs | ratio | ratio of the daemon's CPU time |\n"
            "|---|---|---|---|---|\n");
 }
 
-void duel_run(duel *self, const test_daemon *daemon, size_t rounds) {
+void comparison_run(comparison *self, const test_daemon *daemon, size_t rounds) {
     record subject;
     record baseline;
-    cpu_seconds_at_rest(daemon);
+    cpu_seconds_once_idle(daemon);
     for (size_t round = 0; round < rounds; round++) {
         take_turn(&self->baseline, daemon, &baseline, round);
         take_turn(&self->subject, daemon, &subject, round);
@@ -78,6 +78,6 @@ void duel_run(duel *self, const test_daemon *daemon, size_t rounds) {
            subject_us / baseline_us,
            timing_median(subject.spent, rounds) / timing_median(baseline.spent, rounds));
     fflush(stdout);
-    retire(&self->subject);
-    retire(&self->baseline);
+    free_variant(&self->subject);
+    free_variant(&self->baseline);
 }

@@ -1,7 +1,7 @@
 /* What watches cost the writes that do not concern them. Of two equal sets one is watched, by
  * spheres that lie among the moving boxes but clear of them. Writes are pipelined and not durable,
  * so that neither a round trip nor the disk hides the cost. */
-#include "tests/bench/live/duel.h"
+#include "tests/bench/live/comparison.h"
 #include "tests/bench/live/measures.h"
 #include "tests/support/fatal.h"
 
@@ -51,8 +51,8 @@ static void close_watches(world *place, http_client **watchers) {
 }
 
 /* The writes take every mover there and back a whole number of times. */
-static duellist pace(world *place, size_t writes, size_t moves_in_write) {
-    duellist side = {.place = place, .moves_in_write = moves_in_write};
+static variant back_and_forth(world *place, size_t writes, size_t moves_in_write) {
+    variant side = {.place = place, .moves_in_write = moves_in_write};
     for (size_t moved = 0; side.requests.count < writes;) {
         buffer body = {0};
         for (size_t i = 0; i < moves_in_write; i++, moved++) {
@@ -66,7 +66,7 @@ static duellist pace(world *place, size_t writes, size_t moves_in_write) {
     return side;
 }
 
-void measure_bystanders(const test_daemon *daemon, size_t rounds) {
+void measure_idle_watches(const test_daemon *daemon, size_t rounds) {
     static const struct {
         const char *title;
         size_t writes, moves;
@@ -77,14 +77,14 @@ void measure_bystanders(const test_daemon *daemon, size_t rounds) {
     http_client *watchers[WATCHES];
     open_watches(&watched, watchers);
     for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) {
-        duel match = {
+        comparison compared = {
             .units = kinds[i].writes,
-            .subject = pace(&watched, kinds[i].writes, kinds[i].moves),
-            .baseline = pace(&ignored, kinds[i].writes, kinds[i].moves),
+            .subject = back_and_forth(&watched, kinds[i].writes, kinds[i].moves),
+            .baseline = back_and_forth(&ignored, kinds[i].writes, kinds[i].moves),
         };
-        snprintf(match.title, sizeof match.title, "%s beside %d watches, beside none",
+        snprintf(compared.title, sizeof compared.title, "%s beside %d watches, beside none",
                  kinds[i].title, WATCHES);
-        duel_run(&match, daemon, rounds);
+        comparison_run(&compared, daemon, rounds);
     }
     close_watches(&watched, watchers);
     world_close(&ignored);

@@ -1,4 +1,4 @@
-#include "tests/bench/common/crowd.h"
+#include "tests/bench/common/client_group.h"
 
 #include "tests/bench/common/timing.h"
 #include "tests/support/fatal.h"
@@ -6,26 +6,26 @@
 #include <poll.h>
 
 enum {
-    PATIENCE_MS = 30000
+    TIMEOUT_MS = 30000
 };
 
-void crowd_join(crowd *self, int port) {
+void client_group_connect(client_group *self, int port) {
     self->clients[self->size++] = http_client_new(port);
 }
 
-void crowd_disband(crowd *self) {
+void client_group_close(client_group *self) {
     while (self->size > 0) {
         http_client_free(self->clients[--self->size]);
     }
 }
 
-static void send_next(crowd *self, size_t member) {
+static void send_next(client_group *self, size_t member) {
     self->send(self, member);
     self->sent++;
 }
 
-double crowd_run(crowd *self, double seconds) {
-    struct pollfd sockets[CROWD_MAX_SIZE];
+double client_group_run(client_group *self, double seconds) {
+    struct pollfd sockets[CLIENT_GROUP_MAX_SIZE];
     size_t sent_before = self->sent;
     double began = timing_wall_seconds();
     for (size_t i = 0; i < self->size; i++) {
@@ -33,7 +33,7 @@ double crowd_run(crowd *self, double seconds) {
         send_next(self, i);
     }
     for (size_t waiting = self->size; waiting > 0;) {
-        if (poll(sockets, self->size, PATIENCE_MS) <= 0) {
+        if (poll(sockets, self->size, TIMEOUT_MS) <= 0) {
             fatal("a request got no reply");
         }
         bool going = timing_wall_seconds() - began < seconds;

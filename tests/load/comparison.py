@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from . import report
 from .processes import CLIENT_CORE, SERVER_CORE, await_idle
-from .stage import Stage
+from .context import Context
 
 
 class Contender(NamedTuple):
@@ -15,7 +15,7 @@ class Contender(NamedTuple):
     hits: float | None = None  # a query
 
 
-class Duel(NamedTuple):
+class Comparison(NamedTuple):
     ours: Contender
     peer: Contender
     target: float
@@ -40,21 +40,21 @@ def busy_share(core: int, before: tuple[int, int]) -> float:
     return (busy - before[0]) / max(total - before[1], 1)
 
 
-def take_sample(stage: Stage, contender: Contender) -> Sample:
-    await_idle(stage.daemon.server)
+def take_sample(context: Context, contender: Contender) -> Sample:
+    await_idle(context.daemon.server)
     server, client = core_ticks(SERVER_CORE), core_ticks(CLIENT_CORE)
     rate = contender.measure()
     return Sample(rate, busy_share(SERVER_CORE, server), busy_share(CLIENT_CORE, client))
 
 
-def run(stage: Stage, duels: Sequence[Duel]) -> None:
+def run(context: Context, comparisons: Sequence[Comparison]) -> None:
     contenders = list(
-        {each.name: each for duel in duels for each in (duel.peer, duel.ours)}.values()
+        {each.name: each for pair in comparisons for each in (pair.peer, pair.ours)}.values()
     )
     samples: dict[str, list[Sample]] = {each.name: [] for each in contenders}
-    for number in range(stage.rounds):
+    for number in range(context.rounds):
         for each in reversed(contenders) if number % 2 else contenders:
-            samples[each.name].append(take_sample(stage, each))
+            samples[each.name].append(take_sample(context, each))
     medians = {name: Sample(*report.medians(taken)) for name, taken in samples.items()}
 
     def describe(contender: Contender) -> list[str]:
@@ -67,9 +67,9 @@ def run(stage: Stage, duels: Sequence[Duel]) -> None:
             f"{middle.client_busy:.0%}",
         ]
 
-    def judge(duel: Duel) -> list[str]:
-        ratio = medians[duel.ours.name].rate / medians[duel.peer.name].rate
-        return [duel.ours.name, duel.peer.name, *report.at_least(ratio, duel.target)]
+    def ratio_row(pair: Comparison) -> list[str]:
+        ratio = medians[pair.ours.name].rate / medians[pair.peer.name].rate
+        return [pair.ours.name, pair.peer.name, *report.at_least(ratio, pair.target)]
 
     report.table(
         "Operations a second, and how busy each core was",
@@ -77,5 +77,7 @@ def run(stage: Stage, duels: Sequence[Duel]) -> None:
         list(map(describe, contenders)),
     )
     report.table(
-        "Ratios of medians", ["", "against", "ratio", "target", ""], list(map(judge, duels))
+        "Ratios of medians",
+        ["", "against", "ratio", "target", ""],
+        list(map(ratio_row, comparisons)),
     )
