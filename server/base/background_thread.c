@@ -5,11 +5,11 @@
 #include <uv.h>
 
 struct background_thread {
-    void (*body)(background_thread *self, void *context);
+    background_body *body;
     void *context;
     uv_thread_t thread;
-    uv_mutex_t lock;
-    uv_cond_t woken;
+    mutex lock;
+    condition woken;
     bool stopping;
 };
 
@@ -18,16 +18,22 @@ static void run(void *argument) {
     self->body(self, self->context);
 }
 
-background_thread *background_thread_new(void (*body)(background_thread *self, void *context),
-                                         void *context) {
+static void release(background_thread *self) {
+    condition_destroy(&self->woken);
+    mutex_destroy(&self->lock);
+    aabb_free(self, sizeof *self);
+}
+
+background_thread *background_thread_new(background_body *body, void *context, lock_rank rank) {
     background_thread *self = aabb_alloc(sizeof *self);
     if (!self) {
         return NULL;
     }
     *self = (background_thread){.body = body, .context = context};
-    if (uv_mutex_init(&self->lock) != 0 || uv_cond_init(&self->woken) != 0 ||
-        uv_thread_create(&self->thread, run, self) != 0) {
-        aabb_free(self, sizeof *self);
+    mutex_init(&self->lock, rank);
+    condition_init(&self->woken);
+    if (uv_thread_create(&self->thread, run, self) != 0) {
+        release(self);
         return NULL;
     }
     return self;
@@ -42,28 +48,27 @@ void background_thread_free(background_thread *self) {
     background_thread_unlock(self);
     background_thread_wake(self);
     uv_thread_join(&self->thread);
-    uv_cond_destroy(&self->woken);
-    uv_mutex_destroy(&self->lock);
-    aabb_free(self, sizeof *self);
+    release(self);
 }
 
 void background_thread_lock(background_thread *self) {
-    uv_mutex_lock(&self->lock);
+    mutex_lock(&self->lock);
 }
 
 void background_thread_unlock(background_thread *self) {
-    uv_mutex_unlock(&self->lock);
+    mutex_unlock(&self->lock);
 }
 
 bool background_thread_wait(background_thread *self, int64_t max_ns) {
+    assert(mutex_is_held(&self->lock));
     if (!self->stopping && max_ns > 0) {
-        uv_cond_timedwait(&self->woken, &self->lock, (uint64_t)max_ns);
+        condition_wait_for(&self->woken, &self->lock, max_ns);
     }
     return !self->stopping;
 }
 
 void background_thread_wake(background_thread *self) {
-    uv_cond_signal(&self->woken);
+    condition_signal(&self->woken);
 }
 
 bool background_thread_sleep(background_thread *self, int64_t max_ns) {

@@ -2,6 +2,7 @@
 
 #include "core/memory/memory.h"
 #include "server/base/budget.h"
+#include "server/base/thread_role.h"
 
 #include <unistd.h>
 
@@ -184,8 +185,11 @@ static http_connection_need advance_http(connection *self, aabb_text *input) {
     return need;
 }
 
-/* Reading stops while anything is unread, so there is never both that and `fresh`. */
+/* Reading stops while anything is unread, so the input is either that or `fresh`. */
 static void advance(connection *self, aabb_text fresh) {
+    assert(thread_role_is(THREAD_LOOP));
+    assert(self->state == CONNECTION_OPEN);
+    assert(self->unread.length == 0 || fresh.length == 0);
     buffer *unread = &self->unread;
     aabb_text input = fresh;
     if (unread->length > 0) {

@@ -1,6 +1,7 @@
 #include "server/net/loop.h"
 
 #include "core/memory/memory.h"
+#include "server/base/thread_role.h"
 #include "server/http/reply.h"
 #include "server/net/connection.h"
 
@@ -22,28 +23,28 @@ struct loop {
     _Atomic loop_phase phase;
     atomic_bool quiet, ended;
 
-    /* What other threads send. They signal `wakeup` under the lock, so that it cannot be closed
+    /* The inbox. Other threads signal `wakeup` under the lock, so that it cannot be closed
      * meanwhile. */
-    pthread_mutex_t lock;
+    mutex lock;
     buffer arrivals;
     exchange *finished;
     bool wakeup_closed;
 };
 
 static void close_handles(loop *self) {
-    pthread_mutex_lock(&self->lock);
+    mutex_lock(&self->lock);
     self->wakeup_closed = true;
-    pthread_mutex_unlock(&self->lock);
+    mutex_unlock(&self->lock);
     uv_close((uv_handle_t *)&self->wakeup, NULL);
     uv_close((uv_handle_t *)&self->sweeper, NULL);
     uv_close((uv_handle_t *)&self->group.resumer, NULL);
 }
 
 static void open_arrivals(loop *self) {
-    pthread_mutex_lock(&self->lock);
+    mutex_lock(&self->lock);
     buffer arrivals = self->arrivals;
     self->arrivals = (buffer){0};
-    pthread_mutex_unlock(&self->lock);
+    mutex_unlock(&self->lock);
     for (size_t at = 0; at < arrivals.length; at += sizeof(arrival)) {
         arrival next;
         memcpy(&next, arrivals.bytes + at, sizeof next);
@@ -67,10 +68,10 @@ static void on_sweep(uv_timer_t *timer) {
 
 /* `finished` is a stack. Reversing it brings a connection's exchanges back oldest first. */
 static exchange *take_finished(loop *self) {
-    pthread_mutex_lock(&self->lock);
+    mutex_lock(&self->lock);
     exchange *newest_first = self->finished;
     self->finished = NULL;
-    pthread_mutex_unlock(&self->lock);
+    mutex_unlock(&self->lock);
     exchange *oldest_first = NULL;
     while (newest_first) {
         exchange *moved = newest_first;
@@ -99,6 +100,7 @@ static void on_wakeup(uv_async_t *wakeup) {
 }
 
 static void wake(loop *self) {
+    assert(mutex_is_held(&self->lock));
     if (!self->wakeup_closed) {
         uv_async_send(&self->wakeup);
     }
@@ -106,29 +108,29 @@ static void wake(loop *self) {
 
 static void post(loop_state *at, exchange *finished) {
     loop *self = AABB_CONTAINER_OF(at, loop, group.state);
-    pthread_mutex_lock(&self->lock);
+    mutex_lock(&self->lock);
     finished->next = self->finished;
     self->finished = finished;
     wake(self);
-    pthread_mutex_unlock(&self->lock);
+    mutex_unlock(&self->lock);
 }
 
 bool loop_adopt(loop *self, int socket, bool over_limit) {
     arrival added = {socket, over_limit};
-    pthread_mutex_lock(&self->lock);
+    mutex_lock(&self->lock);
     size_t before = self->arrivals.length;
     buffer_append(&self->arrivals, (aabb_text){(const char *)&added, sizeof added});
     bool adopted = self->arrivals.length > before;
     wake(self);
-    pthread_mutex_unlock(&self->lock);
+    mutex_unlock(&self->lock);
     return adopted;
 }
 
 void loop_enter_phase(loop *self, loop_phase phase) {
-    pthread_mutex_lock(&self->lock);
+    mutex_lock(&self->lock);
     self->phase = phase;
     wake(self);
-    pthread_mutex_unlock(&self->lock);
+    mutex_unlock(&self->lock);
 }
 
 bool loop_is_quiet(const loop *self) {
@@ -141,8 +143,10 @@ bool loop_has_ended(const loop *self) {
 
 static void run(void *argument) {
     loop *self = argument;
+    thread_role before = thread_role_set(THREAD_LOOP);
     uv_run(&self->group.uv, UV_RUN_DEFAULT);
     uv_loop_close(&self->group.uv);
+    thread_role_set(before);
     self->ended = true;
 }
 
@@ -170,7 +174,7 @@ static void release(loop *self) {
     exchange_free_spares(&self->group.state);
     engine_thread_free(self->group.state.engine);
     buffer_free(&self->group.output);
-    pthread_mutex_destroy(&self->lock);
+    mutex_destroy(&self->lock);
     aabb_free(self, sizeof *self);
 }
 
@@ -180,7 +184,7 @@ loop *loop_new(server_state *shared, size_t index) {
         return NULL;
     }
     connection_group *group = &self->group;
-    pthread_mutex_init(&self->lock, NULL);
+    mutex_init(&self->lock, LOCK_LOOP_INBOX);
     group->server = shared;
     group->state = (loop_state){
         .engine = engine_thread_for_loop(shared->engine, index),

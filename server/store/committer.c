@@ -5,6 +5,7 @@
 #include "server/base/budget.h"
 #include "server/base/clock.h"
 #include "server/base/log.h"
+#include "server/base/thread_role.h"
 
 #include <semaphore.h>
 
@@ -29,7 +30,7 @@ static void take_batch(committer *self, aabb_list *batch) {
     }
 }
 
-static void conclude(committer *self, commit *work, const problem *failure) {
+static void complete(committer *self, commit *work, const problem *failure) {
     const store_write *write = &work->write;
     if (write->record.run != 0 && (failure || write->verb == STORE_NOTHING)) {
         self->store->methods->discard(self->store, write->record.run);
@@ -37,7 +38,7 @@ static void conclude(committer *self, commit *work, const problem *failure) {
     work->done(work, failure);
 }
 
-/* Fails the doomed commits, and chains the writes of the others. */
+/* Fails the commits that are to be aborted, and chains the writes of the others. */
 static store_write *gather_writes(committer *self, aabb_list *batch) {
     store_write *first = NULL;
     store_write **end = &first;
@@ -47,7 +48,7 @@ static store_write *gather_writes(committer *self, aabb_list *batch) {
             problem failure;
             problem_set(&failure, PROBLEM_UNAVAILABLE, "the write before this one was not stored");
             aabb_list_remove(link);
-            conclude(self, work, &failure);
+            complete(self, work, &failure);
         } else if (work->write.verb != STORE_NOTHING) {
             *end = &work->write;
             end = &work->write.next;
@@ -78,12 +79,13 @@ static void commit_batch(committer *self, aabb_list *batch) {
         note_health(self, failure);
     }
     for (aabb_link *link; (link = aabb_list_pop_front(batch));) {
-        conclude(self, AABB_CONTAINER_OF(link, commit, link), failure);
+        complete(self, AABB_CONTAINER_OF(link, commit, link), failure);
     }
 }
 
 static void run(background_thread *thread, void *context) {
     committer *self = context;
+    thread_role_set(THREAD_COMMITTER);
     budget_spend_on(BUDGET_RECLAIM);
     for (bool going = true, untidy = true; going;) {
         aabb_list batch = {0};
@@ -94,9 +96,8 @@ static void run(background_thread *thread, void *context) {
         background_thread_unlock(thread);
 
         commit_batch(self, &batch);
-        /* A shared store is tidied by a thread that no commit waits for. */
-        untidy =
-            !self->store->is_shared && self->store->methods->tidy(self->store, store_clock_ms());
+
+        untidy = self->store->methods->tidy(self->store, store_clock_ms());
     }
 }
 
@@ -106,7 +107,7 @@ committer *committer_new(store *target, histogram *durations) {
         return NULL;
     }
     *self = (committer){.store = target, .durations = durations};
-    self->thread = background_thread_new(run, self);
+    self->thread = background_thread_new(run, self, LOCK_COMMITTER);
     if (!self->thread) {
         committer_free(self);
         return NULL;
@@ -117,6 +118,7 @@ committer *committer_new(store *target, histogram *durations) {
 void committer_free(committer *self) {
     if (self) {
         background_thread_free(self->thread);
+        assert(aabb_list_is_empty(&self->queue));
         aabb_free(self, sizeof *self);
     }
 }
@@ -145,6 +147,7 @@ static void on_awaited_done(commit *work, const problem *failure) {
 }
 
 bool committer_write(committer *self, const store_write *write, problem *error) {
+    assert(thread_may_wait());
     awaited_commit awaited = {
         .commit = {.write = *write, .done = on_awaited_done},
         .error = error,

@@ -10,7 +10,7 @@
 typedef struct commit {
     aabb_link link;
     store_write write;
-    /* Optional. If it is true when the commit's turn comes, the commit fails unwritten. */
+    /* Optional. If it is true when the committer reaches the commit, the commit fails unwritten. */
     const atomic_bool *abort_if;
     /* Called on the committer's thread, in the order of posting. `failure` is NULL on success. */
     void (*done)(struct commit *self, const problem *failure);

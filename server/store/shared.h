@@ -12,6 +12,10 @@
  * the operator to read. Its `is_shared` is true, and such a store is what the rest here takes. */
 store *shared_store_open(const char *url, size_t max_sessions, problem *error);
 
+/* Does what store.h says of `tidy`, which for this store does nothing. Also sets the store's clock.
+ */
+bool shared_tidy(store *base, int64_t now_ms);
+
 typedef struct shared_session shared_session;
 
 /* Sessions for writing never use up the connections, so the holder of one may wait for a session

@@ -96,15 +96,16 @@ typedef struct store_methods {
     bool (*commit)(store *self, const store_write *writes, problem *error);
     /* Says that no record will name this run. Cannot fail. */
     void (*discard)(store *self, uint64_t run);
-    /* Removes a few milliseconds' worth of garbage and expired replies, and gives space back. Costs
-     * next to nothing when there is none. Returns whether to call again at once. */
+    /* Called between commits. Removes a few milliseconds' worth of garbage and expired replies, and
+     * gives space back. Costs next to nothing when there is none. Returns whether to call again at
+     * once. */
     bool (*tidy)(store *self, int64_t now_ms);
     void (*close)(store *self);
 } store_methods;
 
 struct store {
     const store_methods *methods;
-    bool is_shared; /* see shared.h */
+    bool is_shared; /* for start-up alone, which chooses a placement by it; see shared.h */
 };
 
 /* The rest is safe on any thread. */

@@ -38,7 +38,8 @@ static void close_subject(void) {
 }
 
 static void tidy_up(int64_t now_ms) {
-    while (subject->methods->tidy(subject, now_ms)) {
+    bool (*tidy)(store *, int64_t) = subject->is_shared ? shared_tidy : subject->methods->tidy;
+    while (tidy(subject, now_ms)) {
     }
 }
 

@@ -22,9 +22,9 @@ static bool start_afresh(hosted_set *set, uint64_t revision, problem *error) {
     aabb_set_free(set->boxes);
     set->boxes = empty;
     set->revision = revision;
-    pthread_mutex_lock(&set->lock);
+    mutex_lock(&set->lock);
     set->log = (set_log){0};
-    pthread_mutex_unlock(&set->lock);
+    mutex_unlock(&set->lock);
     return true;
 }
 
@@ -55,13 +55,13 @@ static bool load(hosted_set *set, shared_session *session, const stored_state *s
 
 /* Another daemon's snapshot has replaced the log that the ledger counts. */
 static void note_base(hosted_set *set, uint64_t base_revision) {
-    pthread_mutex_lock(&set->lock);
+    mutex_lock(&set->lock);
     set_log *log = &set->log;
     if (base_revision > log->whole_revision && !log->compacting) {
         log->whole_revision = base_revision;
         log->stored_bytes = log->live_bytes;
     }
-    pthread_mutex_unlock(&set->lock);
+    mutex_unlock(&set->lock);
 }
 
 static bool follow(hosted_set *set, shared_session *session, const stored_state *state,

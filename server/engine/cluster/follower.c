@@ -58,12 +58,12 @@ static void listen_for_changes(background_thread *thread, void *context) {
 }
 
 static bool agrees(hosted_set *set, const stored_set *stored) {
-    pthread_mutex_lock(&set->lock);
+    mutex_lock(&set->lock);
     bool same = set->exists && set->id == stored->id &&
                 hosted_set_options(set).history == stored->options.history &&
                 (!stored->options.durable ||
                  (set->revision == stored->revision && set->log.mark == stored->mark));
-    pthread_mutex_unlock(&set->lock);
+    mutex_unlock(&set->lock);
     return same;
 }
 
@@ -93,8 +93,8 @@ static void poll_and_tidy(background_thread *thread, void *context) {
         self->round++;
         if (source->methods->each_set(source, compare, self, &ignored)) {
             registry_each(self->owner->sets, nudge_unless_agreed, self);
-            for (int step = 0;
-                 step < MAX_TIDY_STEPS && source->methods->tidy(source, store_clock_ms()); step++) {
+            for (int step = 0; step < MAX_TIDY_STEPS && shared_tidy(source, store_clock_ms());
+                 step++) {
             }
         }
     }
@@ -106,8 +106,8 @@ follower *follower_new(engine *owner) {
         return NULL;
     }
     self->owner = owner;
-    self->listener = background_thread_new(listen_for_changes, self);
-    self->poller = background_thread_new(poll_and_tidy, self);
+    self->listener = background_thread_new(listen_for_changes, self, LOCK_SLEEP);
+    self->poller = background_thread_new(poll_and_tidy, self, LOCK_SLEEP);
     if (!self->listener || !self->poller) {
         follower_free(self);
         return NULL;

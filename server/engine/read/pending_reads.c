@@ -63,7 +63,7 @@ pending_reads *pending_reads_new(engine *owner) {
         return NULL;
     }
     self->owner = owner;
-    self->thread = background_thread_new(keep_watch, self);
+    self->thread = background_thread_new(keep_watch, self, LOCK_PENDING_READS);
     if (!self->thread) {
         pending_reads_free(self);
         return NULL;

@@ -23,7 +23,7 @@ hosted_set *hosted_set_new(engine *owner, aabb_text name, uint64_t revision, siz
     set->name_length = name.length;
     memcpy(set->name, name.bytes, name.length);
     atomic_store(&set->options, (set_options){.durable = true});
-    pthread_mutex_init(&set->lock, NULL);
+    mutex_init(&set->lock, LOCK_SET);
     set->boxes = aabb_set_new(revision);
     if (!set->boxes) {
         hosted_set_free(set);
@@ -34,7 +34,7 @@ hosted_set *hosted_set_new(engine *owner, aabb_text name, uint64_t revision, siz
 
 void hosted_set_free(hosted_set *set) {
     aabb_set_free(set->boxes);
-    pthread_mutex_destroy(&set->lock);
+    mutex_destroy(&set->lock);
     aabb_free(set, size_with(set->stripe_count));
 }
 
@@ -45,9 +45,9 @@ bool hosted_set_is_unused(hosted_set *set) {
             return false;
         }
     }
-    pthread_mutex_lock(&set->lock);
+    mutex_lock(&set->lock);
     bool busy = set->busy || set->log.compacting || set->watches;
-    pthread_mutex_unlock(&set->lock);
+    mutex_unlock(&set->lock);
     return !busy;
 }
 

@@ -2,6 +2,7 @@
 #ifndef SERVER_ENGINE_SETS_HOSTED_SET_H
 #define SERVER_ENGINE_SETS_HOSTED_SET_H
 
+#include "server/base/mutex.h"
 #include "server/engine/task/workers.h"
 #include "server/store/store.h"
 
@@ -76,7 +77,7 @@ typedef struct hosted_set {
     atomic_bool failed;
 
     /* Guarded by `lock`; see writer.h. */
-    pthread_mutex_t lock;
+    mutex lock;
     aabb_list waiting;
     bool busy; /* some thread is the writer, or is about to be */
     bool wants_maintenance;

@@ -6,7 +6,7 @@
 
 typedef struct stripe_lock {
     char padding[CACHE_LINE_BYTES];
-    pthread_mutex_t mutex;
+    mutex lock;
 } stripe_lock;
 
 struct registry {
@@ -38,7 +38,8 @@ registry *registry_new(engine *owner, size_t stripe_count, size_t max_sets) {
     sets->max_sets = max_sets;
     sets->stripe_count = stripe_count;
     for (size_t i = 0; i < stripe_count; i++) {
-        pthread_mutex_init(&sets->stripe[i].mutex, NULL);
+        mutex_init(&sets->stripe[i].lock,
+                   i == STRIPE_OF_WORKERS ? LOCK_REGISTRY_WORKERS : LOCK_REGISTRY_LOOP);
     }
     return sets;
 }
@@ -56,11 +57,11 @@ void registry_free(registry *sets) {
 }
 
 static void lock(registry *sets, size_t stripe) {
-    pthread_mutex_lock(&sets->stripe[stripe].mutex);
+    mutex_lock(&sets->stripe[stripe].lock);
 }
 
 static void unlock(registry *sets, size_t stripe) {
-    pthread_mutex_unlock(&sets->stripe[stripe].mutex);
+    mutex_unlock(&sets->stripe[stripe].lock);
 }
 
 /* Taken after the workers' stripe, which may be held for long, so that loops never wait on that. */
@@ -71,7 +72,7 @@ static void lock_loops(registry *sets) {
 }
 
 static void unlock_loops(registry *sets) {
-    for (size_t i = STRIPE_OF_WORKERS + 1; i < sets->stripe_count; i++) {
+    for (size_t i = sets->stripe_count - 1; i > STRIPE_OF_WORKERS; i--) {
         unlock(sets, i);
     }
 }

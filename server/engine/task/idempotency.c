@@ -22,7 +22,7 @@ struct key_claim {
 
 struct idempotency_table {
     engine *owner;
-    pthread_mutex_t lock;
+    mutex lock;
     void *by_key;
     aabb_list kept; /* soonest to expire first */
 };
@@ -83,7 +83,8 @@ static void remove_claim(key_claim *claim) {
 idempotency_table *idempotency_new(engine *owner) {
     idempotency_table *table = aabb_alloc(sizeof *table);
     if (table) {
-        *table = (idempotency_table){.owner = owner, .lock = PTHREAD_MUTEX_INITIALIZER};
+        *table = (idempotency_table){.owner = owner};
+        mutex_init(&table->lock, LOCK_IDEMPOTENCY);
     }
     return table;
 }
@@ -91,6 +92,7 @@ idempotency_table *idempotency_new(engine *owner) {
 void idempotency_free(idempotency_table *table) {
     if (table) {
         idempotency_expire(table, INT64_MAX);
+        mutex_destroy(&table->lock);
         aabb_free(table, sizeof *table);
     }
 }
@@ -112,7 +114,7 @@ bool idempotency_admit(idempotency_table *table, task *request) {
     }
     aabb_text text = {key->bytes, key->length};
     bool waits = false;
-    pthread_mutex_lock(&table->lock);
+    mutex_lock(&table->lock);
     key_claim *const *found = tfind(&text, &table->by_key, compare_keys);
     if (!found) {
         key->claim = add_claim(table, text, key->fingerprint);
@@ -126,7 +128,7 @@ bool idempotency_admit(idempotency_table *table, task *request) {
         answer(request, &(*found)->reply);
     }
     bool claimed = key->claim != NULL;
-    pthread_mutex_unlock(&table->lock);
+    mutex_unlock(&table->lock);
     if (!claimed && !waits) {
         task_finish(request);
     }
@@ -147,7 +149,7 @@ const stored_reply *idempotency_prepare(key_claim *claim, aabb_text reply) {
 void idempotency_conclude(key_claim *claim, bool succeeded) {
     idempotency_table *table = claim->table;
     aabb_list waiting = {0};
-    pthread_mutex_lock(&table->lock);
+    mutex_lock(&table->lock);
     aabb_list_move_all(&waiting, &claim->waiting);
     if (succeeded) {
         claim->concluded = true;
@@ -155,7 +157,7 @@ void idempotency_conclude(key_claim *claim, bool succeeded) {
     } else {
         remove_claim(claim);
     }
-    pthread_mutex_unlock(&table->lock);
+    mutex_unlock(&table->lock);
     for (aabb_link *link; (link = aabb_list_pop_front(&waiting));) {
         engine_defer(table->owner->interactive, AABB_CONTAINER_OF(link, task, job.link));
     }
@@ -179,11 +181,11 @@ bool idempotency_restore(void *table, const stored_reply *reply, problem *error)
 }
 
 void idempotency_expire(idempotency_table *table, int64_t now_ms) {
-    pthread_mutex_lock(&table->lock);
+    mutex_lock(&table->lock);
     while (!aabb_list_is_empty(&table->kept) &&
            AABB_CONTAINER_OF(aabb_list_first(&table->kept), key_claim, link)->reply.expires_at_ms <=
                now_ms) {
         remove_claim(AABB_CONTAINER_OF(aabb_list_pop_front(&table->kept), key_claim, link));
     }
-    pthread_mutex_unlock(&table->lock);
+    mutex_unlock(&table->lock);
 }

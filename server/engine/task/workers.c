@@ -1,6 +1,7 @@
 #include "server/engine/task/workers.h"
 
 #include "core/memory/memory.h"
+#include "server/base/thread_role.h"
 #include "server/engine/task/thread_state.h"
 
 #include <pthread.h>
@@ -19,8 +20,8 @@ typedef struct worker {
 struct workers {
     engine *owner;
     lane kind;
-    pthread_mutex_t lock;
-    pthread_cond_t has_work, is_idle;
+    mutex lock;
+    condition has_work, is_idle;
     aabb_list jobs;
     size_t unfinished; /* queued or running */
     bool stopping;
@@ -38,25 +39,26 @@ static void lower_priority(void) {
 static void *serve(void *argument) {
     const worker *self = argument;
     workers *pool = self->pool;
+    thread_role_set(THREAD_WORKER);
     if (pool->kind == LANE_BACKGROUND) {
         lower_priority();
     }
-    pthread_mutex_lock(&pool->lock);
+    mutex_lock(&pool->lock);
     while (!pool->stopping) {
         aabb_link *link = aabb_list_pop_front(&pool->jobs);
         if (!link) {
-            pthread_cond_wait(&pool->has_work, &pool->lock);
+            condition_wait(&pool->has_work, &pool->lock);
             continue;
         }
-        pthread_mutex_unlock(&pool->lock);
+        mutex_unlock(&pool->lock);
         job *work = AABB_CONTAINER_OF(link, job, link);
         work->run(work, self->thread);
-        pthread_mutex_lock(&pool->lock);
+        mutex_lock(&pool->lock);
         if (--pool->unfinished == 0) {
-            pthread_cond_broadcast(&pool->is_idle);
+            condition_broadcast(&pool->is_idle);
         }
     }
-    pthread_mutex_unlock(&pool->lock);
+    mutex_unlock(&pool->lock);
     return NULL;
 }
 
@@ -81,10 +83,10 @@ workers *workers_new(engine *owner, lane kind, size_t max_threads) {
         .owner = owner,
         .kind = kind,
         .max_count = max_threads,
-        .lock = PTHREAD_MUTEX_INITIALIZER,
-        .has_work = PTHREAD_COND_INITIALIZER,
-        .is_idle = PTHREAD_COND_INITIALIZER,
     };
+    mutex_init(&pool->lock, LOCK_WORKERS);
+    condition_init(&pool->has_work);
+    condition_init(&pool->is_idle);
     if (!add_worker(pool)) {
         workers_free(pool);
         return NULL;
@@ -93,22 +95,22 @@ workers *workers_new(engine *owner, lane kind, size_t max_threads) {
 }
 
 void workers_post(workers *pool, job *work) {
-    pthread_mutex_lock(&pool->lock);
+    mutex_lock(&pool->lock);
     aabb_list_push_back(&pool->jobs, &work->link);
     if (++pool->unfinished > pool->count && pool->count < pool->max_count) {
         add_worker(pool);
     }
-    pthread_mutex_unlock(&pool->lock);
-    pthread_cond_signal(&pool->has_work);
+    mutex_unlock(&pool->lock);
+    condition_signal(&pool->has_work);
 }
 
 bool workers_wait_idle(workers *pool) {
-    pthread_mutex_lock(&pool->lock);
+    mutex_lock(&pool->lock);
     bool was_busy = pool->unfinished > 0;
     while (pool->unfinished > 0) {
-        pthread_cond_wait(&pool->is_idle, &pool->lock);
+        condition_wait(&pool->is_idle, &pool->lock);
     }
-    pthread_mutex_unlock(&pool->lock);
+    mutex_unlock(&pool->lock);
     return was_busy;
 }
 
@@ -116,13 +118,16 @@ void workers_free(workers *pool) {
     if (!pool) {
         return;
     }
-    pthread_mutex_lock(&pool->lock);
+    mutex_lock(&pool->lock);
     pool->stopping = true;
-    pthread_cond_broadcast(&pool->has_work);
-    pthread_mutex_unlock(&pool->lock);
+    condition_broadcast(&pool->has_work);
+    mutex_unlock(&pool->lock);
     for (size_t i = 0; i < pool->count; i++) {
         pthread_join(pool->member[i].id, NULL);
         engine_thread_free(pool->member[i].thread);
     }
+    condition_destroy(&pool->is_idle);
+    condition_destroy(&pool->has_work);
+    mutex_destroy(&pool->lock);
     aabb_free(pool, sizeof *pool);
 }

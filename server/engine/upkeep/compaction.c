@@ -43,10 +43,10 @@ static void compact(job *work, engine_thread *thread) {
     (void)thread;
     hosted_set *set = AABB_CONTAINER_OF(work, hosted_set, compaction);
     set_log *log = &set->log;
-    pthread_mutex_lock(&set->lock);
+    mutex_lock(&set->lock);
     const aabb_version *version = aabb_set_pin(set->boxes);
     set_log then = *log;
-    pthread_mutex_unlock(&set->lock);
+    mutex_unlock(&set->lock);
 
     budget_spend_on(BUDGET_RECLAIM);
     uint64_t revision = aabb_version_revision(version);
@@ -54,22 +54,22 @@ static void compact(job *work, engine_thread *thread) {
     bool written = write_snapshot(set, version, then.mark, &snapshot);
     aabb_version_unpin(version);
 
-    pthread_mutex_lock(&set->lock);
+    mutex_lock(&set->lock);
     if (written && log->whole_revision <= revision) {
         log->stored_bytes = log->stored_bytes - then.stored_bytes + snapshot.stored_bytes;
         log->whole_revision = revision;
     }
     log->compact_after_ns = written ? 0 : clock_steady_ns() + RETRY_NS;
     log->compacting = false;
-    pthread_mutex_unlock(&set->lock);
+    mutex_unlock(&set->lock);
     recorder_free(&snapshot);
 }
 
 void compaction_consider(hosted_set *set) {
-    pthread_mutex_lock(&set->lock);
+    mutex_lock(&set->lock);
     bool due = is_due(&set->log);
     set->log.compacting |= due;
-    pthread_mutex_unlock(&set->lock);
+    mutex_unlock(&set->lock);
     if (due) {
         set->compaction.run = compact;
         workers_post(set->owner->compactors, &set->compaction);

@@ -113,7 +113,7 @@ expiry *expiry_new(engine *owner) {
     self->owner = owner;
     do_round(self);
     await_writes(self);
-    self->thread = background_thread_new(keep_time, self);
+    self->thread = background_thread_new(keep_time, self, LOCK_SLEEP);
     if (!self->thread) {
         expiry_free(self);
         return NULL;

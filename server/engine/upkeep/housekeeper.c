@@ -36,5 +36,5 @@ static void keep_house(background_thread *thread, void *context) {
 }
 
 background_thread *housekeeper_start(engine *owner) {
-    return background_thread_new(keep_house, owner);
+    return background_thread_new(keep_house, owner, LOCK_SLEEP);
 }

@@ -17,13 +17,13 @@ void feed_init(feed *self, task *request, int64_t heartbeat_ms) {
         .heartbeat_ns = heartbeat_ms * NS_PER_MS,
         .next_heartbeat_ns = clock_steady_ns() + heartbeat_ms * NS_PER_MS,
     };
-    pthread_mutex_init(&self->lock, NULL);
+    mutex_init(&self->lock, LOCK_FEED);
 }
 
 void feed_destroy(feed *self) {
     buffer_free(&self->sending);
     buffer_free(&self->backlog);
-    pthread_mutex_destroy(&self->lock);
+    mutex_destroy(&self->lock);
 }
 
 static void note_event_size(feed *self, size_t bytes) {
@@ -35,12 +35,13 @@ static void note_event_size(feed *self, size_t bytes) {
 void feed_start(feed *self, buffer *first_event) {
     self->sending = *first_event;
     *first_event = (buffer){0};
-    pthread_mutex_lock(&self->lock);
+    mutex_lock(&self->lock);
     note_event_size(self, self->sending.length);
-    pthread_mutex_unlock(&self->lock);
+    mutex_unlock(&self->lock);
 }
 
 static void end_locked(feed *self, problem_kind kind, const char *detail) {
+    assert(mutex_is_held(&self->lock));
     if (!self->ended) {
         self->end_kind = kind;
         self->end_detail = detail;
@@ -51,7 +52,7 @@ static void end_locked(feed *self, problem_kind kind, const char *detail) {
 static void unlock_and_wake(feed *self) {
     bool was_waiting = self->waiting;
     self->waiting = false;
-    pthread_mutex_unlock(&self->lock);
+    mutex_unlock(&self->lock);
     if (was_waiting) {
         self->request->done(self->request);
     }
@@ -63,6 +64,7 @@ static void cut_off(feed *self, const char *detail) {
 }
 
 static void add_locked(feed *self, aabb_text event) {
+    assert(mutex_is_held(&self->lock));
     if (self->backlog.length > BACKLOG_BYTES + self->largest_event_bytes) {
         cut_off(self, "the client did not keep up with the events");
         return;
@@ -75,7 +77,7 @@ static void add_locked(feed *self, aabb_text event) {
 }
 
 void feed_add(feed *self, aabb_text event) {
-    pthread_mutex_lock(&self->lock);
+    mutex_lock(&self->lock);
     if (!self->ended) {
         add_locked(self, event);
     }
@@ -83,7 +85,7 @@ void feed_add(feed *self, aabb_text event) {
 }
 
 void feed_end(feed *self, problem_kind kind, const char *detail) {
-    pthread_mutex_lock(&self->lock);
+    mutex_lock(&self->lock);
     end_locked(self, kind, detail);
     unlock_and_wake(self);
 }
@@ -92,14 +94,14 @@ void feed_end(feed *self, problem_kind kind, const char *detail) {
 static stream_state take_backlog(feed *self) {
     buffer_free(&self->sending);
     self->sent_bytes = 0;
-    pthread_mutex_lock(&self->lock);
+    mutex_lock(&self->lock);
     self->sending = self->backlog;
     self->backlog = (buffer){0};
     stream_state state = self->sending.length > 0 ? STREAM_MORE
                          : self->ended            ? STREAM_ENDED
                                                   : STREAM_WAITING;
     self->waiting = state == STREAM_WAITING;
-    pthread_mutex_unlock(&self->lock);
+    mutex_unlock(&self->lock);
     return state;
 }
 
@@ -132,7 +134,7 @@ void feed_signal(feed *self, stream_signal kind) {
 
 void feed_abandon(feed *self) {
     buffer_free(&self->sending);
-    pthread_mutex_lock(&self->lock);
+    mutex_lock(&self->lock);
     cut_off(self, "the client has gone");
-    pthread_mutex_unlock(&self->lock);
+    mutex_unlock(&self->lock);
 }

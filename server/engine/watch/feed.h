@@ -15,7 +15,7 @@ typedef struct feed {
     size_t sent_bytes;
 
     /* Guarded by `lock`. */
-    pthread_mutex_t lock;
+    mutex lock;
     buffer backlog;
     size_t largest_event_bytes;
     bool waiting;

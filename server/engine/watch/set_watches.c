@@ -54,7 +54,7 @@ static set_watches *set_watches_new(hosted_set *set) {
 const aabb_version *set_watches_join(watcher *added, problem *error) {
     hosted_set *set = added->hold.set;
     const aabb_version *first = NULL;
-    pthread_mutex_lock(&set->lock);
+    mutex_lock(&set->lock);
     if (!set->exists && set->was_unloaded) {
         problem_set(error, PROBLEM_UNAVAILABLE, "the set must be loaded anew");
     } else if (!set->exists) {
@@ -67,13 +67,13 @@ const aabb_version *set_watches_join(watcher *added, problem *error) {
     } else {
         problem_no_memory(error);
     }
-    pthread_mutex_unlock(&set->lock);
+    mutex_unlock(&set->lock);
     return first;
 }
 
 void set_watches_leave(watcher *removed) {
     hosted_set *set = removed->hold.set;
-    pthread_mutex_lock(&set->lock);
+    mutex_lock(&set->lock);
     if (removed->admitted) {
         aabb_list_push_back(&set->watches->leaving, &removed->leaving_link);
         wake(set->watches);
@@ -82,7 +82,7 @@ void set_watches_leave(watcher *removed) {
         aabb_list_remove(&removed->link);
         watcher_free(removed);
     }
-    pthread_mutex_unlock(&set->lock);
+    mutex_unlock(&set->lock);
 }
 
 /* Returns the pin, or NULL if there is no notice. */
@@ -213,11 +213,11 @@ static void serve(job *work, engine_thread *thread) {
     set_watches *self = AABB_CONTAINER_OF(work, set_watches, work);
     hosted_set *set = self->set;
     budget_purpose purpose = budget_spend_on(BUDGET_RECLAIM);
-    pthread_mutex_lock(&set->lock);
+    mutex_lock(&set->lock);
     for (batch next; take_batch(self, &next);) {
-        pthread_mutex_unlock(&set->lock);
+        mutex_unlock(&set->lock);
         run_batch(self, &next);
-        pthread_mutex_lock(&set->lock);
+        mutex_lock(&set->lock);
     }
     self->busy = false;
     if (self->watchers.count == 0) {
@@ -226,6 +226,6 @@ static void serve(job *work, engine_thread *thread) {
         watch_list_destroy(&self->watchers);
         aabb_free(self, sizeof *self);
     }
-    pthread_mutex_unlock(&set->lock);
+    mutex_unlock(&set->lock);
     budget_spend_on(purpose);
 }

@@ -23,7 +23,7 @@ static void publish(log_apply *self) {
     if (set->exists) {
         set->owner->stats.box_count += aabb_version_count(after) - aabb_version_count(before);
     }
-    pthread_mutex_lock(&set->lock);
+    mutex_lock(&set->lock);
     set_log *log = &set->log;
     if (self->whole_revision != 0) {
         log->whole_revision = self->whole_revision;
@@ -33,7 +33,7 @@ static void publish(log_apply *self) {
     log->live_bytes += live_growth;
     log->mark = self->mark;
     hosted_set_publish(set, after);
-    pthread_mutex_unlock(&set->lock);
+    mutex_unlock(&set->lock);
     aabb_set_collect(set->boxes);
 }
 

@@ -16,9 +16,9 @@ static void rebuild(hosted_set *set) {
     aabb_draft *draft = aabb_draft_begin(set->boxes);
     if (draft && aabb_draft_rebuild(draft) == AABB_OK) {
         const aabb_version *version = aabb_draft_seal(draft, revision);
-        pthread_mutex_lock(&set->lock);
+        mutex_lock(&set->lock);
         hosted_set_publish(set, version);
-        pthread_mutex_unlock(&set->lock);
+        mutex_unlock(&set->lock);
         log_line(LOG_DEBUG, "rebuilt part of the index of set %.*s in %d ms",
                  TEXT_ARGS(hosted_set_name(set)),
                  (int)((clock_steady_ns() - began_ns) / NS_PER_MS));

@@ -23,10 +23,10 @@ static void make_visible(hosted_set *set, const pending_write *write) {
         return;
     }
     /* Under the lock, so that compaction finds a version and a ledger that agree. */
-    pthread_mutex_lock(&set->lock);
+    mutex_lock(&set->lock);
     add_to_log(&set->log, write);
     hosted_set_publish(set, write->version);
-    pthread_mutex_unlock(&set->lock);
+    mutex_unlock(&set->lock);
     if (write->box_growth != 0 && set->exists) {
         set->owner->stats.box_count += write->box_growth;
     }
@@ -148,12 +148,12 @@ void publish_standing(hosted_set *set, bool exists, set_options options) {
     size_t box_count = aabb_version_count(aabb_set_tip(set->boxes));
     owner->stats.set_count += exists ? 1 : (size_t)-1;
     owner->stats.box_count += exists ? box_count : -box_count;
-    pthread_mutex_lock(&set->lock);
+    mutex_lock(&set->lock);
     set->exists = exists;
     if (set->watches) {
         set_watches_on_end(set->watches);
     }
-    pthread_mutex_unlock(&set->lock);
+    mutex_unlock(&set->lock);
     if (set->pending_read_count > 0) {
         pending_reads_wake(owner->pending);
     }
@@ -167,9 +167,9 @@ void publish_unload(hosted_set *set) {
 static void conclude(hosted_set *set, const pending_write *write, const set_change *change) {
     make_visible(set, write);
     if (write->commit.write.verb == STORE_CREATE) {
-        pthread_mutex_lock(&set->lock);
+        mutex_lock(&set->lock);
         set->log.mark = write->commit.write.set.mark;
-        pthread_mutex_unlock(&set->lock);
+        mutex_unlock(&set->lock);
     }
     publish_standing(set, change->exists, change->options);
 }

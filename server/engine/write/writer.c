@@ -22,37 +22,37 @@ static void hand_to_worker(hosted_set *set) {
 }
 
 static void release_role(hosted_set *set, bool wants_maintenance) {
-    pthread_mutex_lock(&set->lock);
+    mutex_lock(&set->lock);
     set->wants_maintenance |= wants_maintenance;
     bool more = set->wants_maintenance || !aabb_list_is_empty(&set->waiting) || set->turn.session;
     set->busy = more;
-    pthread_mutex_unlock(&set->lock);
+    mutex_unlock(&set->lock);
     if (more) {
         hand_to_worker(set);
     }
 }
 
 void writer_request_maintenance(hosted_set *set) {
-    pthread_mutex_lock(&set->lock);
+    mutex_lock(&set->lock);
     bool was_idle = !set->busy && !set->unlisted;
     set->busy |= was_idle;
     set->wants_maintenance = true;
-    pthread_mutex_unlock(&set->lock);
+    mutex_unlock(&set->lock);
     if (was_idle) {
         hand_to_worker(set);
     }
 }
 
 static void put_back(hosted_set *set, task *request) {
-    pthread_mutex_lock(&set->lock);
+    mutex_lock(&set->lock);
     aabb_list_push_front(&set->waiting, &request->job.link);
-    pthread_mutex_unlock(&set->lock);
+    mutex_unlock(&set->lock);
 }
 
 static bool has_line(hosted_set *set) {
-    pthread_mutex_lock(&set->lock);
+    mutex_lock(&set->lock);
     bool any = !aabb_list_is_empty(&set->waiting);
-    pthread_mutex_unlock(&set->lock);
+    mutex_unlock(&set->lock);
     return any;
 }
 
@@ -63,11 +63,11 @@ static void unlist(hosted_set *set, task *last) {
     aabb_list line = {0};
     write_lock_release(set);
     registry_remove(self->sets, set);
-    pthread_mutex_lock(&set->lock);
+    mutex_lock(&set->lock);
     set->unlisted = true;
     set->busy = false;
     aabb_list_move_all(&line, &set->waiting);
-    pthread_mutex_unlock(&set->lock);
+    mutex_unlock(&set->lock);
     for (aabb_link *link; (link = aabb_list_pop_front(&line));) {
         resubmit(self, AABB_CONTAINER_OF(link, task, job.link));
     }
@@ -82,10 +82,10 @@ static void unlist(hosted_set *set, task *last) {
 
 void writer_evict(set_hold *hold) {
     hosted_set *set = hold->set;
-    pthread_mutex_lock(&set->lock);
+    mutex_lock(&set->lock);
     bool mine = !set->busy && !set->unlisted && !set->watches;
     set->busy |= mine;
-    pthread_mutex_unlock(&set->lock);
+    mutex_unlock(&set->lock);
     set_hold_release(hold);
     if (mine) {
         publish_unload(set);
@@ -168,14 +168,14 @@ static void drain(job *work, engine_thread *thread) {
     hosted_set *set = AABB_CONTAINER_OF(work, hosted_set, drain);
     bool just_kept_up = false; /* so that upkeep and writes alternate */
     for (aftermath after = AFTER_NOTHING; after != AFTER_SET_GONE;) {
-        pthread_mutex_lock(&set->lock);
+        mutex_lock(&set->lock);
         set->wants_maintenance |= after == AFTER_MAINTENANCE_DUE;
         aabb_link *link =
             set->wants_maintenance && !just_kept_up ? NULL : aabb_list_pop_front(&set->waiting);
         just_kept_up = set->wants_maintenance && !link;
         set->wants_maintenance &= !just_kept_up;
         bool busy = set->busy = link || just_kept_up || set->turn.session;
-        pthread_mutex_unlock(&set->lock);
+        mutex_unlock(&set->lock);
         after = AFTER_NOTHING;
         if (link) {
             after = write_one(thread, set, AABB_CONTAINER_OF(link, task, job.link));
@@ -213,14 +213,14 @@ static hosted_set *join_line(engine *self, size_t stripe, task *request) {
     while (hold_set(self, stripe, request)) {
         hosted_set *set = request->hold.set;
         request->failures_before = set->failure_count;
-        pthread_mutex_lock(&set->lock);
+        mutex_lock(&set->lock);
         bool gone = set->unlisted;
         bool mine = !gone && !set->busy;
         set->busy |= mine;
         if (!gone && !mine) {
             aabb_list_push_back(&set->waiting, &request->job.link);
         }
-        pthread_mutex_unlock(&set->lock);
+        mutex_unlock(&set->lock);
         if (!gone) {
             return mine ? set : NULL;
         }

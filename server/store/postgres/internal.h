@@ -40,6 +40,5 @@ bool postgres_commit(store *base, const store_write *writes, problem *error);
 
 /* tidy.c */
 void postgres_discard(store *base, uint64_t run);
-bool postgres_tidy(store *base, int64_t now_ms);
 
 #endif

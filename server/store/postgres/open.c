@@ -6,13 +6,19 @@ static void close_store(store *base) {
     aabb_free(base, sizeof(postgres_store));
 }
 
+/* Tidying takes round trips that no commit should wait for, so it is left to shared_tidy. */
+static bool tidy_nothing(store *base, int64_t now_ms) {
+    (void)base, (void)now_ms;
+    return false;
+}
+
 static const store_methods methods = {
     .each_set = postgres_each_set,
     .read = postgres_read,
     .each_reply = postgres_each_reply,
     .commit = postgres_commit,
     .discard = postgres_discard,
-    .tidy = postgres_tidy,
+    .tidy = tidy_nothing,
     .close = close_store,
 };
 
@@ -21,11 +27,11 @@ store *shared_store_open(const char *url, size_t max_sessions, problem *error) {
         return NULL;
     }
     postgres_store *self = aabb_alloc_zeroed(sizeof *self);
-    if (!self || !pool_init(&self->pool, url, max_sessions, error)) {
-        aabb_free(self, sizeof *self);
+    if (!self) {
         problem_no_memory(error);
         return NULL;
     }
+    pool_init(&self->pool, url, max_sessions);
     self->base = (store){.methods = &methods, .is_shared = true};
     if (!postgres_prepare_schema(&self->pool, error)) {
         close_store(&self->base);

@@ -3,6 +3,7 @@
 #include "core/memory/memory.h"
 #include "server/base/clock.h"
 #include "server/base/log.h"
+#include "server/base/thread_role.h"
 
 #define RETRY_NS (200 * NS_PER_MS)
 
@@ -18,10 +19,10 @@ static const char session_settings[] =
     " set_config('synchronous_commit',"
     "  replace(current_setting('synchronous_commit'), 'off', 'on'), false)";
 
-bool pool_init(pg_pool *pool, const char *url, size_t max_taken, problem *error) {
+void pool_init(pg_pool *pool, const char *url, size_t max_taken) {
     *pool = (pg_pool){.url = url, .max_taken = max_taken};
-    return (uv_mutex_init(&pool->lock) == 0 && uv_cond_init(&pool->granted) == 0) ||
-           problem_no_memory(error);
+    mutex_init(&pool->lock, LOCK_DATABASE_POOL);
+    condition_init(&pool->granted);
 }
 
 static void session_free(shared_session *session) {
@@ -36,12 +37,11 @@ static void close_idle(pg_pool *pool) {
 }
 
 void pool_destroy(pg_pool *pool) {
+    assert(pool->taken == 0);
     close_idle(pool);
-    uv_cond_destroy(&pool->granted);
-    uv_mutex_destroy(&pool->lock);
+    condition_destroy(&pool->granted);
+    mutex_destroy(&pool->lock);
 }
-
-/* These need the lock. */
 
 typedef struct place_request {
     aabb_link link;
@@ -51,12 +51,13 @@ typedef struct place_request {
 
 /* A place is handed on rather than left free, or a busy set would take it straight back. */
 static void grant_places(pg_pool *pool) {
+    assert(mutex_is_held(&pool->lock));
     AABB_LIST_FOR_EACH (link, &pool->queue) {
         place_request *waiting = AABB_CONTAINER_OF(link, place_request, link);
         if (!waiting->has_place && pool->taken < waiting->max_taken) {
             pool->taken++;
             waiting->has_place = true;
-            uv_cond_broadcast(&pool->granted);
+            condition_broadcast(&pool->granted);
         }
     }
 }
@@ -67,7 +68,7 @@ static bool await_place(pg_pool *pool, pool_use use, problem *error) {
     grant_places(pool);
     int64_t deadline_ns = clock_steady_ns() + PG_WAIT_MS * NS_PER_MS;
     for (int64_t left_ns; !self.has_place && (left_ns = deadline_ns - clock_steady_ns()) > 0;) {
-        uv_cond_timedwait(&pool->granted, &pool->lock, (uint64_t)left_ns);
+        condition_wait_for(&pool->granted, &pool->lock, left_ns);
     }
     aabb_list_remove(&self.link);
     return self.has_place ||
@@ -83,6 +84,7 @@ static void free_place(pg_pool *pool, pool_use use) {
 }
 
 static shared_session *take_idle(pg_pool *pool) {
+    assert(mutex_is_held(&pool->lock));
     for (aabb_link *link; (link = aabb_list_pop_front(&pool->idle));) {
         shared_session *session = AABB_CONTAINER_OF(link, shared_session, link);
         if (pg_listen(&session->db, 0)) {
@@ -95,6 +97,7 @@ static shared_session *take_idle(pg_pool *pool) {
 
 /* Clients get less than the log does, since libpq's message names hosts and users. */
 static void note_attempt(pg_pool *pool, const pg *db) {
+    assert(mutex_is_held(&pool->lock));
     if (pg_failed(db) && pool->was_reached && !pool->is_unreachable) {
         log_line(LOG_ERROR, "cannot reach %s", db->failure.detail);
     } else if (!pg_failed(db) && pool->is_unreachable) {
@@ -122,12 +125,12 @@ static shared_session *connect_anew(pg_pool *pool, problem *error) {
     }
     session->pool = pool;
     pool->is_being_tried = true;
-    uv_mutex_unlock(&pool->lock);
+    mutex_unlock(&pool->lock);
     pg_connect(&session->db, pool->url);
     pg_queue(&session->db, session_settings, NULL);
     pg_flush(&session->db);
     pg_finish(&session->db);
-    uv_mutex_lock(&pool->lock);
+    mutex_lock(&pool->lock);
     pool->is_being_tried = false;
     note_attempt(pool, &session->db);
     if (pool->is_unreachable) {
@@ -139,8 +142,9 @@ static shared_session *connect_anew(pg_pool *pool, problem *error) {
 }
 
 shared_session *pool_take(pg_pool *pool, pool_use use, problem *error) {
+    assert(!thread_role_is(THREAD_LOOP) && mutex_none_held());
     shared_session *session = NULL;
-    uv_mutex_lock(&pool->lock);
+    mutex_lock(&pool->lock);
     if (use == POOL_RESERVED || await_place(pool, use, error)) {
         session = take_idle(pool);
         session = session ? session : connect_anew(pool, error);
@@ -150,14 +154,14 @@ shared_session *pool_take(pg_pool *pool, pool_use use, problem *error) {
             free_place(pool, use);
         }
     }
-    uv_mutex_unlock(&pool->lock);
+    mutex_unlock(&pool->lock);
     return session;
 }
 
 bool pool_give_back(shared_session *session, problem *error) {
     pg_pool *pool = session->pool;
     bool sound = pg_check(&session->db, error);
-    uv_mutex_lock(&pool->lock);
+    mutex_lock(&pool->lock);
     free_place(pool, session->use);
     if (sound) {
         aabb_list_push_front(&pool->idle, &session->link);
@@ -168,6 +172,6 @@ bool pool_give_back(shared_session *session, problem *error) {
         }
         session_free(session);
     }
-    uv_mutex_unlock(&pool->lock);
+    mutex_unlock(&pool->lock);
     return sound;
 }

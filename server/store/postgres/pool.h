@@ -6,10 +6,9 @@
 #define SERVER_STORE_POSTGRES_POOL_H
 
 #include "core/memory/list.h"
+#include "server/base/mutex.h"
 #include "server/store/postgres/pg.h"
 #include "server/store/shared.h"
-
-#include <uv.h>
 
 typedef enum pool_use {
     /* It may wait for a reading while it is held, as when a write needs another set loaded. */
@@ -33,8 +32,8 @@ typedef struct pg_pool {
     const char *url;
     size_t max_taken;
 
-    uv_mutex_t lock;
-    uv_cond_t granted;
+    mutex lock;
+    condition granted;
     aabb_list idle;
     aabb_list queue; /* of those who wait for a place */
     size_t taken;
@@ -44,7 +43,7 @@ typedef struct pg_pool {
 } pg_pool;
 
 /* The URL is borrowed for the pool's life. */
-bool pool_init(pg_pool *pool, const char *url, size_t max_taken, problem *error);
+void pool_init(pg_pool *pool, const char *url, size_t max_taken);
 /* Every session must have been given back. */
 void pool_destroy(pg_pool *pool);
 

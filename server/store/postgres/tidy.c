@@ -49,7 +49,7 @@ void postgres_discard(store *base, uint64_t run) {
     }
 }
 
-bool postgres_tidy(store *base, int64_t now_ms) {
+bool shared_tidy(store *base, int64_t now_ms) {
     problem ignored; /* what fails here fails the next write too, which is logged */
     shared_session *session = pool_take(postgres_pool_of(base), POOL_READING, &ignored);
     if (!session) {
