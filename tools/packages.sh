@@ -39,6 +39,9 @@ load     nginx-light           file     /usr/sbin/nginx
 load     redis-server          program  redis-server
 load     postgresql            file     /usr/lib/postgresql/*/bin/initdb
 load     postgresql-postgis    file     /usr/share/postgresql/*/extension/postgis.control
+compare  python3               program  python3
+compare  util-linux            program  setpriv
+compare  git                   program  git
 fuzz     clang                 program  clang
 fuzz     libclang-rt-dev       clang    libclang_rt.fuzzer-$(uname -m).a
 lint     clang-format          program  clang-format

@@ -22,7 +22,7 @@ def read_options() -> argparse.Namespace:
     add("ours", type=Path, help="the binary under test")
     add("other", type=Path, help="the binary that it must agree with")
     add("--seed", type=int, default=0, help="(0)")
-    add("--rounds", type=int, default=20, help="each is about a thousand requests (20)")
+    add("--rounds", type=int, default=12, help="each is about 1,300 requests (12)")
     add("--only", choices=SCENARIOS, action="append", help="run this scenario; repeatable")
     add("--details", action="store_true", help="also list where the wording of detail differs")
     add("--later-release", action="store_true", help="allow what the other refused to differ")

@@ -16,7 +16,9 @@ $(RELEASED)/build/aabbd:
 
 .PHONY: test-differential test-differential-self
 test-differential: $(BUILD)/set_clock.so $(BUILD)/aabbd $(OTHER)
+	@$(PACKAGES) require compare
 	$(PYTHON) -B -m tests.differential $(BUILD)/set_clock.so $(BUILD)/aabbd $(OTHER) $(ARGS)
 
 test-differential-self: $(BUILD)/set_clock.so $(BUILD)/aabbd
+	@$(PACKAGES) require compare
 	CLOCK_LIBRARY=$< AABBD=$(BUILD)/aabbd $(PYTHON) -B -m tests.differential.self_test

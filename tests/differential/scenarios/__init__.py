@@ -3,12 +3,25 @@
 from collections.abc import Callable
 
 from ..client import Client
-from . import access, bulk, large_set, lifetime, limits, ops, protocol, rules, sets, watches
+from . import (
+    access,
+    bulk,
+    large_set,
+    lifetime,
+    limits,
+    members,
+    ops,
+    protocol,
+    rules,
+    sets,
+    watches,
+)
 
 SCENARIOS: dict[str, Callable[[Client], None]] = {
     "calculator": ops.calculator,
     "ops": ops.alone,
     "batches": ops.in_batches,
+    "members": members.run,
     "rules": rules.run,
     "walks": ops.walks,
     "sets": sets.sets,

@@ -1,4 +1,4 @@
-"""Faults that random damage seldom makes, because they need two members or a certain state."""
+"""Cases that chance seldom gives, because they need two members or a certain state."""
 
 from ..bodies import WATCHES
 from ..client import Client
@@ -14,6 +14,7 @@ LONG_TEXT = "d" * 16_385
 ITEMS: list[Json] = [
     *(UNIT_BOX | {"id": name} for name in ("a", "b", "c", "n" * 256)),
     {"id": "flat", "min": ORIGIN, "max": [1, 0, 1]},
+    {"id": "zero", "min": [-0.0] * 3, "max": [-0.0] * 3},
     {"id": "edge", "min": [1e15 - 2, 0, 0], "max": [1e15, 1, 1]},
 ]
 
@@ -39,6 +40,7 @@ BODIES: list[tuple[str, Json]] = [
     ("pairs", {"touching": False, "max_distance": 0}),
     *((op, {"touching": False, "sphere": SPHERE}) for op in ("intersecting", "hull")),
     *((op, {"touching": False, "planes": []}) for op in ("intersecting", "hull")),
+    *((op, {"ids": ["zero"]}) for op in ("hull", "get")),
     ("hull", {"touching": False}),
     ("hull", {"touching": False, "ids": ["a"]}),
     ("hull", {"ids": ["a"], "box": UNIT_BOX}),
