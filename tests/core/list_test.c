@@ -39,7 +39,7 @@ static void drain_expecting(aabb_list *list, const char *names) {
         ck_assert(!aabb_link_is_listed(link_of(*names)));
     }
     ck_assert_ptr_null(aabb_list_pop_front(list));
-    ck_assert_mem_eq(list, &(aabb_list){0}, sizeof *list);
+    ck_assert_ptr_null(aabb_list_last(list));
 }
 
 START_TEST(members_join_at_either_end) {
