@@ -7,6 +7,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
+from .comparable import openapi_lines
 from .reach import Reach
 from .wire import Reply, Request
 
@@ -50,6 +51,15 @@ class SelfTest(unittest.TestCase):
         change = b"scale_from_center", b"scale_from_centre"
         self.check(*change, "--only ops", 1, "400 Bad Request")
         self.check(*change, "--only ops --later-release", 0, "replies agree")
+
+    def test_openapi_is_compared_without_its_prose_and_order(self) -> None:
+        def lines(**schema: object) -> list[str]:
+            return sorted(openapi_lines({"schema": schema}))
+
+        plain = lines(type="object", required=["a", "b"])
+        self.assertEqual(plain, lines(required=["b", "a"], description="New.", type="object"))
+        self.assertNotEqual(plain, lines(type="object", required=["a"]))
+        self.assertNotEqual(lines(properties={}), lines(properties={"description": {}}))
 
     def test_what_never_succeeded_is_a_gap(self) -> None:
         reach = Reach()
