@@ -11,8 +11,7 @@
 #include <stdint.h>
 
 /* The lock order. A thread may take a mutex only if all that it holds come earlier in this list,
- * and it releases them in reverse. The mutexes inside core/ come after all of these, since core/
- * calls nothing while it holds one. */
+ * and it releases them in reverse. The mutexes inside core/ come after all of these. */
 typedef enum lock_rank {
     LOCK_REGISTRY_WORKERS, /* held while the sets are visited, which may lock each */
     LOCK_REGISTRY_LOOP,    /* the only rank of which a thread may hold several, by address */

@@ -6,24 +6,12 @@
 #ifndef SERVER_ENGINE_ENGINE_H
 #define SERVER_ENGINE_ENGINE_H
 
+#include "server/engine/sets/stats.h"
+#include "server/engine/task/settings.h"
 #include "server/engine/task/task.h"
 
-typedef struct engine_settings {
-    uint64_t loop_count;
-    uint64_t max_sets;
-    uint64_t max_watches;
-    uint64_t max_body_bytes; /* after inflating, like the next */
-    uint64_t max_bulk_bytes;
-    uint64_t max_reply_bytes;
-    uint64_t max_request_ms;
-    uint64_t heartbeat_ms;
-} engine_settings;
-
-/* Any thread may read these. */
-typedef struct engine_stats {
-    atomic_size_t set_count, box_count, watch_count;
-    histogram commit_durations;
-} engine_stats;
+typedef struct engine engine;
+typedef struct engine_thread engine_thread;
 
 /* Takes over the store, which may be NULL, whatever happens, and restores its sets. NULL, with the
  * problem, if it cannot start. */
@@ -40,7 +28,7 @@ void engine_thread_free(engine_thread *thread);
 /* Answers a task whose body is complete. The task is the engine's until it calls `done`. */
 void engine_submit(engine_thread *thread, task *request);
 
-/* Whether the task is a small write, which engine_submit puts in its set's line before it returns.
+/* Whether the task is a small write, which engine_submit puts in its set's queue before it returns.
  * Such writes to one set take effect in the order of submission, so a caller need not wait for one
  * before submitting the next. */
 bool engine_keeps_order(engine_thread *thread, task *request);

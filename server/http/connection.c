@@ -70,7 +70,7 @@ static void on_head(http_connection *self) {
 static void fail_incoming(http_connection *self) {
     exchange *failed = self->incoming;
     cut_short(self);
-    if (failed->task.bulk) {
+    if (task_has_bulk_input(&failed->task)) {
         exchange_submit(failed);
     }
 }
@@ -141,7 +141,7 @@ static bool can_read(const http_connection *self) {
            (!last || (last->state != EXCHANGE_WAITING && self->exchange_count < MAX_UNANSWERED));
 }
 
-/* Writes to one set may follow each other into its line without waiting, and so share a commit. */
+/* Writes to one set may follow each other into its queue without waiting, and so share a commit. */
 static bool start_waiting(http_connection *self) {
     exchange *next = newest(self);
     if (!next || next->state != EXCHANGE_WAITING) {
@@ -269,7 +269,7 @@ bool http_connection_release(http_connection *self) {
         if (exchange_is_with_engine(each)) {
             continue;
         }
-        if (each->task.bulk) {
+        if (task_has_bulk_input(&each->task)) {
             exchange_feed(each);
         } else {
             forget(self, each);

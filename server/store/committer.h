@@ -7,14 +7,19 @@
 #include "server/base/histogram.h"
 #include "server/store/store.h"
 
-typedef struct commit {
+typedef struct commit commit;
+
+/* Called on the committer's thread, in the order of posting. `failure` is NULL on success. */
+typedef void commit_callback(commit *self, const problem *failure);
+
+struct commit {
     aabb_link link;
     store_write write;
     /* Optional. If it is true when the committer reaches the commit, the commit fails unwritten. */
     const atomic_bool *abort_if;
-    /* Called on the committer's thread, in the order of posting. `failure` is NULL on success. */
-    void (*done)(struct commit *self, const problem *failure);
-} commit;
+    commit_callback *done;
+    const void *context; /* for `done` */
+};
 
 typedef struct committer committer;
 

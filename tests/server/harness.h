@@ -5,6 +5,7 @@
 
 #include "server/http/connection.h"
 
+#include <pthread.h>
 #include <semaphore.h>
 
 typedef struct harness {

@@ -2,12 +2,10 @@
 
 #include "proto/base/gzip.h"
 #include "server/base/budget.h"
-#include "server/engine/state.h"
-#include "server/engine/upkeep/reclaimer.h"
 
 enum {
     QUICK_BODY_BYTES = 32 * 1024,
-    /* Between looks at memory, and at whether the task is cancelled. */
+    /* Between checks of memory, and of whether the task is cancelled. */
     BULK_STEP_BYTES = 16 * 1024,
     GZIP_STEP_BYTES = 256, /* which can inflate to a thousand times more */
 };
@@ -17,12 +15,12 @@ bool decode_is_quick(const task *request) {
            !route_is_bulk(&request->route);
 }
 
-static bool feed_reader(engine *self, task *request) {
-    if (!request->bulk) {
-        request->bulk =
-            bulk_reader_new(request->gzip, self->settings.max_bulk_bytes, store_clock_ms());
+static bool feed_reader(const task_decoder *self, task *request) {
+    if (!request->input.bulk) {
+        request->input.bulk =
+            bulk_reader_new(request->gzip, self->settings->max_bulk_bytes, store_clock_ms());
     }
-    if (!request->bulk || request->body.failed) {
+    if (!request->input.bulk || request->body.failed) {
         return problem_no_memory(&request->problem);
     }
     aabb_text rest = buffer_text(&request->body);
@@ -34,8 +32,8 @@ static bool feed_reader(engine *self, task *request) {
         if (step.length == 0) {
             return true;
         }
-        reclaim_make_room(self, NULL, bulk_reader_count(request->bulk));
-        if (!bulk_reader_feed(request->bulk, step, &request->problem)) {
+        self->reclaim->make_room(self->reclaim, NULL, bulk_reader_count(request->input.bulk));
+        if (!bulk_reader_feed(request->input.bulk, step, &request->problem)) {
             return false;
         }
         rest = (aabb_text){rest.bytes + step.length, rest.length - step.length};
@@ -43,16 +41,17 @@ static bool feed_reader(engine *self, task *request) {
     return problem_set(&request->problem, PROBLEM_UNAVAILABLE, "the upload was abandoned");
 }
 
-bool decode_bulk_piece(engine *self, task *request) {
+bool decode_bulk_piece(const task_decoder *self, task *request) {
+    assert(thread_role_is(THREAD_WORKER));
     budget_purpose before = budget_spend_on(BUDGET_GROWTH);
     bool fed = feed_reader(self, request);
     budget_spend_on(before);
     return fed;
 }
 
-static bool inflate_body(engine *self, task *request) {
+static bool inflate_body(const task_decoder *self, task *request) {
     buffer plain = {0};
-    if (!gzip_inflate(buffer_text(&request->body), self->settings.max_body_bytes, &plain,
+    if (!gzip_inflate(buffer_text(&request->body), self->settings->max_body_bytes, &plain,
                       &request->problem)) {
         buffer_free(&plain);
         return false;
@@ -65,31 +64,31 @@ static bool inflate_body(engine *self, task *request) {
 static void decode_json(task *request) {
     const route *to = &request->route;
     aabb_text body = buffer_text(&request->body);
-    arena *memory = &request->arena;
+    arena *memory = &request->input.memory;
     problem *error = &request->problem;
     switch (to->kind) {
     case ROUTE_OP:
-        request->call = call_decode(to->op, body, memory, error);
+        request->input.call = call_decode(to->op, body, memory, error);
         break;
     case ROUTE_WATCH:
-        request->watch = watch_decode(body, memory, error);
+        request->input.watch = watch_decode(body, memory, error);
         break;
     case ROUTE_GET_ITEM:
-        request->call = call_decode_item_get(route_id(to), memory, error);
+        request->input.call = call_decode_item_get(route_id(to), memory, error);
         break;
     case ROUTE_PUT_ITEM:
-        request->call = call_decode_item_put(route_id(to), body, memory, error);
+        request->input.call = call_decode_item_put(route_id(to), body, memory, error);
         break;
     case ROUTE_DELETE_ITEM:
         if (call_refuse_members(body, memory, error)) {
-            request->call = call_decode_item_delete(route_id(to), memory, error);
+            request->input.call = call_decode_item_delete(route_id(to), memory, error);
         }
         break;
     case ROUTE_DELETE_SET:
         call_refuse_members(body, memory, error);
         break;
     case ROUTE_PUT_SET:
-        set_options_decode(body, memory, &request->options, error);
+        set_options_decode(body, memory, &request->input.options, error);
         break;
     default:
         break;
@@ -97,20 +96,20 @@ static void decode_json(task *request) {
 }
 
 /* A large body may be a write's, so history makes way for it. Returns whether to try again. */
-static bool found_more_memory(engine *self, task *request, int round) {
+static bool found_more_memory(const task_decoder *self, task *request, int round) {
     if (request->problem.kind != PROBLEM_OUT_OF_MEMORY || decode_is_quick(request) ||
         request->read_only || round == RECLAIM_ROUNDS) {
         return false;
     }
-    arena_reset(&request->arena);
-    if (!reclaim_some(self, NULL)) {
+    arena_reset(&request->input.memory);
+    if (!self->reclaim->free_some(self->reclaim, NULL)) {
         return false;
     }
     request->problem.kind = PROBLEM_NONE;
     return true;
 }
 
-static void decode_body(engine *self, task *request) {
+static void decode_body(const task_decoder *self, task *request) {
     int round = 0;
     while (request->gzip && request->body.length > 0 && !inflate_body(self, request)) {
         if (!found_more_memory(self, request, round++)) {
@@ -123,25 +122,30 @@ static void decode_body(engine *self, task *request) {
     } while (found_more_memory(self, request, round++));
 }
 
-bool decode_task(engine *self, task *request) {
-    if (request->decoded || task_failed(request)) {
+/* The later of the body's and the route's. */
+static uint64_t min_revision_of(const task *request) {
+    const task_input *input = &request->input;
+    uint64_t in_body = input->call    ? call_min_revision(input->call)
+                       : input->watch ? watch_min_revision(input->watch)
+                                      : 0;
+    return in_body > request->route.min_revision ? in_body : request->route.min_revision;
+}
+
+bool decode_task(const task_decoder *self, task *request) {
+    if (request->input.is_decoded || task_failed(request)) {
         return !task_failed(request);
     }
-    request->decoded = true;
+    assert(decode_is_quick(request) || !thread_role_is(THREAD_LOOP));
+    request->input.is_decoded = true;
     if (request->body.failed) {
         problem_no_memory(&request->problem);
     } else if (route_is_bulk(&request->route)) {
         if (decode_bulk_piece(self, request)) {
-            request->load = bulk_reader_finish(request->bulk, &request->problem);
+            request->input.load = bulk_reader_finish(request->input.bulk, &request->problem);
         }
     } else {
         decode_body(self, request);
     }
-    request->min_revision = request->call    ? call_min_revision(request->call)
-                            : request->watch ? watch_min_revision(request->watch)
-                                             : 0;
-    if (request->route.min_revision > request->min_revision) {
-        request->min_revision = request->route.min_revision;
-    }
+    request->input.min_revision = min_revision_of(request);
     return !task_failed(request);
 }

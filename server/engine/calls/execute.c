@@ -2,7 +2,7 @@
 
 #include "core/set/staging.h"
 #include "server/base/clock.h"
-#include "server/engine/state.h"
+#include "server/engine/calls/time_limit.h"
 
 #include <inttypes.h>
 
@@ -11,47 +11,78 @@
 #define LOOP_REPLY_BYTES (256 * KIB)
 #define BULK_BUDGET_NS (INT64_MAX / 2) /* endless, yet safe to add to the clock */
 
-bool time_limit_holds(void *context) {
-    time_limit *limit = context;
-    int64_t now_ns = clock_steady_ns();
-    if (limit->deadline_ns == 0) {
-        limit->deadline_ns = now_ns + limit->budget_ns;
-    }
-    return now_ns < limit->deadline_ns && !*limit->cancelled;
-}
-
 enum {
-    /* The shots of one tick name the same few revisions again and again. */
+    /* The queries of one tick name the same few revisions again and again. */
     REMEMBERED_REVISIONS = 64
 };
 
 /* The context of a call's world. */
-typedef struct host {
-    engine_thread *thread;
+typedef struct call_context {
+    placement *placement;
+    thread_state *thread;
     hosted_set *set;
     uint64_t base_revision;
     bool is_writer;
     bool must_load;            /* another set, which this lane cannot wait for */
     uint64_t remembered;       /* a bit for each slot of `past` that is set */
     const aabb_version **past; /* pinned, by revision modulo REMEMBERED_REVISIONS */
-} host;
+} call_context;
 
-static const aabb_version *open_set(void *context, aabb_text name, problem *error) {
-    host *self = context;
-    engine_thread *thread = self->thread;
-    bool is_shared = thread->engine->is_shared;
-    bool may_wait =
-        thread->lane == LANE_BACKGROUND || (thread->lane == LANE_INTERACTIVE && self->is_writer);
-    const aabb_version *version = engine_thread_open(thread, name, is_shared && may_wait, error);
-    if (!version && is_shared && !may_wait) {
+/* NULL if the call has not opened it. */
+static const opened_set *find_opened(const thread_state *thread, aabb_text name) {
+    size_t count;
+    const opened_set *opened = thread_state_opened(thread, &count);
+    for (size_t i = 0; i < count; i++) {
+        if (aabb_text_equals(hosted_set_name(opened[i].hold.set), name)) {
+            return &opened[i];
+        }
+    }
+    return NULL;
+}
+
+/* A write never moves to the background lane, so it waits where it is. */
+static bool hold_other_set(call_context *self, aabb_text name, set_hold *hold, problem *error) {
+    lane kind = self->thread->lane;
+    read_lookup wanted = {
+        .name = name,
+        .may_wait = kind == LANE_BACKGROUND || (kind == LANE_INTERACTIVE && self->is_writer),
+    };
+    lookup result =
+        self->placement->hold_for_read(self->placement, self->thread, wanted, hold, error);
+    if (result == LOOKUP_MUST_WAIT) {
         self->must_load = true;
         problem_check(error, AABB_INTERRUPTED); /* which no "optional" excuses */
     }
-    return version;
+    return result == LOOKUP_FOUND;
+}
+
+static const aabb_version *open_set(void *context, aabb_text name, problem *error) {
+    call_context *self = context;
+    thread_state *thread = self->thread;
+    const opened_set *known = find_opened(thread, name);
+    if (known) {
+        return known->version;
+    }
+    opened_set added = {0};
+    if (!hold_other_set(self, name, &added.hold, error)) {
+        return NULL;
+    }
+    if (!buffer_room(&thread->opened, sizeof added)) {
+        set_hold_release(&added.hold);
+        problem_no_memory(error);
+        return NULL;
+    }
+    added.version = aabb_reader_pin(thread->reader, added.hold.set->boxes);
+    buffer_append(&thread->opened, (aabb_text){(const char *)&added, sizeof added});
+    if (!added.version) {
+        problem_no_memory(error);
+    }
+    return added.version;
 }
 
 /* A write starts from the tip, so its past includes writes that are still with the store. */
-static const aabb_version *pin_revision(const host *self, uint64_t revision, problem *error) {
+static const aabb_version *pin_revision(const call_context *self, uint64_t revision,
+                                        problem *error) {
     aabb_set *boxes = self->set->boxes;
     uint32_t history = hosted_set_options(self->set).history;
     const aabb_version *version = NULL;
@@ -73,7 +104,7 @@ static const aabb_version *pin_revision(const host *self, uint64_t revision, pro
 }
 
 static const aabb_version *open_revision(void *context, uint64_t revision, problem *error) {
-    host *self = context;
+    call_context *self = context;
     unsigned slot = revision % REMEMBERED_REVISIONS;
     if (self->remembered >> slot & 1 && aabb_version_revision(self->past[slot]) == revision) {
         return self->past[slot];
@@ -94,10 +125,12 @@ static int64_t lane_budget_ns(lane kind, bool writes) {
     return kind == LANE_INTERACTIVE && !writes ? INTERACTIVE_READ_BUDGET_NS : INT64_MAX;
 }
 
-outcome execute_call(engine_thread *thread, task *request, const aabb_version *base,
-                     aabb_draft *draft) {
-    const engine_settings *settings = &thread->engine->settings;
-    int64_t full_ns = draft && call_cost(request->call) == OP_COST_BULK
+outcome execute_call(const executor *self, thread_state *thread, task *request,
+                     const aabb_version *base, aabb_draft *draft) {
+    assert((thread->lane == LANE_LOOP) == thread_role_is(THREAD_LOOP));
+    assert(!draft || hosted_set_is_writer(request->hold.set));
+    const engine_settings *settings = self->settings;
+    int64_t full_ns = draft && call_cost(request->input.call) == OP_COST_BULK
                           ? BULK_BUDGET_NS
                           : (int64_t)settings->max_request_ms * NS_PER_MS;
     int64_t lane_ns = lane_budget_ns(thread->lane, draft != NULL);
@@ -107,7 +140,8 @@ outcome execute_call(engine_thread *thread, task *request, const aabb_version *b
     time_limit limit = {short_of_time ? lane_ns : full_ns, 0, &request->cancelled};
     aabb_work work = {.keep_going = time_limit_holds, .context = &limit};
     const aabb_version *past[REMEMBERED_REVISIONS];
-    host context = {
+    call_context context = {
+        .placement = self->placement,
         .thread = thread,
         .set = request->hold.set,
         .base_revision = aabb_version_revision(base),
@@ -127,7 +161,7 @@ outcome execute_call(engine_thread *thread, task *request, const aabb_version *b
         .open_revision = open_revision,
         .context = &context,
     };
-    bool answered = call_run(request->call, &world, &request->reply, &request->problem);
+    bool answered = call_run(request->input.call, &world, &request->reply, &request->problem);
     if (answered) {
         return OUTCOME_ANSWERED;
     }

@@ -1,30 +1,22 @@
 #include "server/engine/cluster/catch_up.h"
 
-#include "core/set/staging.h"
 #include "server/base/budget.h"
 #include "server/base/log.h"
 #include "server/engine/write/log_apply.h"
-#include "server/engine/write/publish.h"
+#include "server/engine/write/set_log.h"
 
 static stored_set as_known(hosted_set *set) {
-    stored_set known = hosted_set_as_stored(set, aabb_version_revision(aabb_set_tip(set->boxes)));
-    known.id = set->exists ? set->id : 0;
-    known.mark = set->log.mark;
+    stored_set known = hosted_set_as_stored(set, hosted_set_tip_revision(set));
+    known.id = hosted_set_exists(set) ? set->id : 0;
+    known.mark = set->log.mark; /* which only this thread can change now */
     return known;
 }
 
-/* No one else uses the boxes of a set that does not exist. */
-static bool start_afresh(hosted_set *set, uint64_t revision, problem *error) {
-    aabb_set *empty = aabb_set_new(revision);
-    if (!empty) {
+static bool clear(hosted_set *set, uint64_t revision, problem *error) {
+    if (!hosted_set_clear(set, revision)) {
         return problem_no_memory(error);
     }
-    aabb_set_free(set->boxes);
-    set->boxes = empty;
-    set->revision = revision;
-    mutex_lock(&set->lock);
-    set->log = (set_log){0};
-    mutex_unlock(&set->lock);
+    set_log_clear(set);
     return true;
 }
 
@@ -32,36 +24,25 @@ static bool start_afresh(hosted_set *set, uint64_t revision, problem *error) {
  * Following may pass the memory limit, since the alternative is to fall behind. */
 static bool read_records(hosted_set *set, shared_session *session, const stored_set *stored,
                          problem *error) {
-    uint64_t after = set->exists ? aabb_version_revision(aabb_set_tip(set->boxes)) : 0;
-    log_apply records = {.set = set, .by_revision = set->exists};
-    budget_purpose before = budget_spend_on(set->exists ? BUDGET_RECLAIM : BUDGET_GROWTH);
+    bool is_live = hosted_set_exists(set);
+    uint64_t after = is_live ? hosted_set_tip_revision(set) : 0;
+    log_apply records = {.set = set, .by_revision = is_live};
+    budget_purpose before = budget_spend_on(is_live ? BUDGET_RECLAIM : BUDGET_GROWTH);
     bool read = shared_read(session, stored, after, log_apply_piece, &records, error);
     read = log_apply_end(&records, read, error);
     budget_spend_on(before);
     return read;
 }
 
-static bool load(hosted_set *set, shared_session *session, const stored_state *state,
+static bool load(hosted_set *set, shared_session *session, const stored_set *stored,
                  problem *error) {
-    const stored_set *stored = &state->set;
     bool durable = stored->options.durable;
-    if (!start_afresh(set, durable ? 0 : (uint64_t)store_clock_us(), error) ||
+    if (!clear(set, durable ? 0 : (uint64_t)store_clock_us(), error) ||
         (durable && !read_records(set, session, stored, error))) {
         return false;
     }
     set->id = stored->id;
     return true;
-}
-
-/* Another daemon's snapshot has replaced the log that the ledger counts. */
-static void note_base(hosted_set *set, uint64_t base_revision) {
-    mutex_lock(&set->lock);
-    set_log *log = &set->log;
-    if (base_revision > log->whole_revision && !log->compacting) {
-        log->whole_revision = base_revision;
-        log->stored_bytes = log->live_bytes;
-    }
-    mutex_unlock(&set->lock);
 }
 
 static bool follow(hosted_set *set, shared_session *session, const stored_state *state,
@@ -70,35 +51,49 @@ static bool follow(hosted_set *set, shared_session *session, const stored_state 
     if (!problem_check(error, aabb_set_keep_history(set->boxes, stored->options.history))) {
         return false;
     }
-    bool is_behind = stored->options.durable &&
-                     stored->revision > aabb_version_revision(aabb_set_tip(set->boxes));
+    bool is_behind = stored->options.durable && stored->revision > hosted_set_tip_revision(set);
     if (is_behind && !read_records(set, session, stored, error)) {
         return false;
     }
-    note_base(set, state->base_revision);
-    publish_standing(set, true, stored->options);
+    set_log_note_base(set, state->base_revision);
+    hosted_set_make_live(set, stored->options);
     return true;
 }
 
+static bool catch_up_pending(hosted_set *set, shared_session *session, const stored_state *state,
+                             problem *error) {
+    if (!state->exists) {
+        return clear(set, (uint64_t)store_clock_us(), error);
+    }
+    return load(set, session, &state->set, error) && follow(set, session, state, error);
+}
+
+static bool catch_up_live(hosted_set *set, shared_session *session, const stored_state *state,
+                          problem *error) {
+    if (state->has_diverged) {
+        log_line(LOG_WARN, "the database has lost writes to set %.*s, which is loaded anew",
+                 TEXT_ARGS(hosted_set_name(set)));
+        hosted_set_end(set, SET_UNLOADING);
+        return true;
+    }
+    if (state->set.id != set->id) {
+        hosted_set_end(set, SET_DROPPING);
+        return true;
+    }
+    return follow(set, session, state, error);
+}
+
 bool catch_up(hosted_set *set, shared_session *session, uint64_t *set_count, problem *error) {
+    assert(hosted_set_is_writer(set) && thread_role_is(THREAD_WORKER));
+    assert(set->commits.in_flight == 0 && !set->commits.has_failed);
+    assert(set->state == SET_PENDING || set->state == SET_LIVE);
     stored_set known = as_known(set);
     stored_state state = {0};
-    set->is_stale = false;
+    set->follower.is_stale = false;
     if (!shared_get_state(session, &known, &state, error)) {
         return false;
     }
     *set_count = state.set_count;
-    if (set->exists && state.has_diverged) {
-        log_line(LOG_WARN, "the database has lost writes to set %.*s, which is loaded anew",
-                 TEXT_ARGS(known.name));
-        publish_unload(set);
-    } else if (set->exists && state.set.id != set->id) {
-        publish_standing(set, false, known.options);
-    } else if (!state.exists) {
-        return start_afresh(set, (uint64_t)store_clock_us(), error);
-    } else {
-        return (set->exists || load(set, session, &state, error)) &&
-               follow(set, session, &state, error);
-    }
-    return true;
+    return hosted_set_exists(set) ? catch_up_live(set, session, &state, error)
+                                  : catch_up_pending(set, session, &state, error);
 }

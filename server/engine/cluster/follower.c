@@ -1,10 +1,9 @@
 #include "server/engine/cluster/follower.h"
 
 #include "core/memory/memory.h"
+#include "server/base/background_thread.h"
 #include "server/base/budget.h"
 #include "server/base/clock.h"
-#include "server/engine/state.h"
-#include "server/engine/write/writer.h"
 #include "server/store/shared.h"
 
 #define POLL_INTERVAL_NS NS_PER_SECOND
@@ -17,22 +16,22 @@ enum {
 };
 
 struct follower {
-    engine *owner;
+    store *store;
+    const write_path *writes;
     background_thread *listener, *poller;
     uint64_t round; /* the poller's */
 };
 
-void follower_nudge(hosted_set *set) {
-    set->is_stale = true;
-    writer_request_maintenance(set);
+static void request_refresh(const follower *self, hosted_set *set) {
+    self->writes->placement->request_refresh(self->writes->placement, set);
 }
 
 static void on_notification(void *context, aabb_text name, uint64_t revision) {
     const follower *self = context;
     set_hold hold;
-    if (registry_peek(self->owner->sets, name, &hold)) {
-        if (revision == 0 || revision > hold.set->revision || !hold.set->exists) {
-            follower_nudge(hold.set);
+    if (registry_peek(self->writes->sets, name, &hold)) {
+        if (revision == 0 || revision > hold.set->revision || !hosted_set_exists(hold.set)) {
+            request_refresh(self, hold.set);
         }
         set_hold_release(&hold);
     }
@@ -43,8 +42,8 @@ static void listen_for_changes(background_thread *thread, void *context) {
     shared_session *session = NULL;
     budget_spend_on(BUDGET_RECLAIM);
     while (background_thread_sleep(thread, 0)) {
-        problem ignored; /* the store logs that it is away */
-        session = session ? session : shared_subscribe(self->owner->store, &ignored);
+        problem ignored; /* the store logs that it cannot be reached */
+        session = session ? session : shared_subscribe(self->store, &ignored);
         if (!session) {
             background_thread_sleep(thread, RETRY_NS);
         } else if (!shared_listen(session, LISTEN_MS, on_notification, self)) {
@@ -59,7 +58,7 @@ static void listen_for_changes(background_thread *thread, void *context) {
 
 static bool agrees(hosted_set *set, const stored_set *stored) {
     mutex_lock(&set->lock);
-    bool same = set->exists && set->id == stored->id &&
+    bool same = hosted_set_exists(set) && set->id == stored->id &&
                 hosted_set_options(set).history == stored->options.history &&
                 (!stored->options.durable ||
                  (set->revision == stored->revision && set->log.mark == stored->mark));
@@ -71,28 +70,29 @@ static bool compare(void *context, const stored_set *stored, problem *error) {
     (void)error;
     const follower *self = context;
     set_hold hold;
-    if (registry_peek(self->owner->sets, stored->name, &hold)) {
-        hold.set->agreed_round = agrees(hold.set, stored) ? self->round : 0;
+    if (registry_peek(self->writes->sets, stored->name, &hold)) {
+        hold.set->follower.agreed_round = agrees(hold.set, stored) ? self->round : 0;
         set_hold_release(&hold);
     }
     return true;
 }
 
-static void nudge_unless_agreed(void *context, hosted_set *set) {
-    if (set->agreed_round != ((const follower *)context)->round) {
-        follower_nudge(set);
+static void refresh_unless_agreed(void *context, hosted_set *set) {
+    const follower *self = context;
+    if (set->follower.agreed_round != self->round) {
+        request_refresh(self, set);
     }
 }
 
 static void poll_and_tidy(background_thread *thread, void *context) {
     follower *self = context;
-    store *source = self->owner->store;
+    store *source = self->store;
     budget_spend_on(BUDGET_RECLAIM);
     while (background_thread_sleep(thread, POLL_INTERVAL_NS)) {
         problem ignored;
         self->round++;
         if (source->methods->each_set(source, compare, self, &ignored)) {
-            registry_each(self->owner->sets, nudge_unless_agreed, self);
+            registry_each(self->writes->sets, refresh_unless_agreed, self);
             for (int step = 0; step < MAX_TIDY_STEPS && shared_tidy(source, store_clock_ms());
                  step++) {
             }
@@ -100,12 +100,13 @@ static void poll_and_tidy(background_thread *thread, void *context) {
     }
 }
 
-follower *follower_new(engine *owner) {
+follower *follower_new(store *shared, const write_path *writes) {
     follower *self = aabb_alloc_zeroed(sizeof *self);
     if (!self) {
         return NULL;
     }
-    self->owner = owner;
+    self->store = shared;
+    self->writes = writes;
     self->listener = background_thread_new(listen_for_changes, self, LOCK_SLEEP);
     self->poller = background_thread_new(poll_and_tidy, self, LOCK_SLEEP);
     if (!self->listener || !self->poller) {

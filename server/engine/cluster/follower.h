@@ -1,19 +1,16 @@
 /* Two threads that notice when another daemon has changed a set that is in memory here, and have
- * its writer catch up. One hears the news. The other compares all sets each second, for news that
- * was missed, and tidies the store. */
+ * its writer catch up. One listens for notifications. The other compares all sets each second, for
+ * changes that it missed, and tidies the store. */
 #ifndef SERVER_ENGINE_CLUSTER_FOLLOWER_H
 #define SERVER_ENGINE_CLUSTER_FOLLOWER_H
 
-#include "server/engine/sets/hosted_set.h"
+#include "server/engine/write/write_path.h"
 
 typedef struct follower follower;
 
 /* NULL if it cannot start. */
-follower *follower_new(engine *owner);
+follower *follower_new(store *shared, const write_path *writes);
 /* Accepts NULL. */
 void follower_free(follower *self);
-
-/* Asks a set's writer to catch up soon. On any thread; the caller keeps the set alive meanwhile. */
-void follower_nudge(hosted_set *set);
 
 #endif

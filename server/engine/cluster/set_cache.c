@@ -2,7 +2,6 @@
 
 #include "server/base/clock.h"
 #include "server/base/log.h"
-#include "server/engine/state.h"
 #include "server/engine/write/writer.h"
 
 #include <semaphore.h>
@@ -10,7 +9,7 @@
 enum {
     /* A set can be evicted or replaced between being loaded and being found. */
     MAX_ATTEMPTS = 4,
-    /* The line that they wait in needs a worker of their own pool to drain it. */
+    /* The queue that they wait in needs a worker of their own pool to drain it. */
     MAX_WAITING_WRITERS = MAX_WORKERS - 8,
 };
 
@@ -23,11 +22,12 @@ static void on_task_done(task *request) {
     sem_post(&AABB_CONTAINER_OF(request, awaited_task, request)->finished);
 }
 
-static bool follow(engine_thread *thread, aabb_text name, problem *error) {
+/* Has the writer of the name load the set or catch up, and waits for that. */
+static bool refresh(const set_cache *self, thread_state *thread, aabb_text name, problem *error) {
     awaited_task work = {.request.done = on_task_done};
     task_make_internal(&work.request, INTERNAL_REFRESH, name);
     sem_init(&work.finished, 0, 0);
-    writer_submit(thread, &work.request);
+    writer_submit(self->writes, thread, &work.request);
     while (sem_wait(&work.finished) != 0) {
     }
     sem_destroy(&work.finished);
@@ -37,15 +37,16 @@ static bool follow(engine_thread *thread, aabb_text name, problem *error) {
 }
 
 /* A set that is in memory is served, even if the store has failed since it was loaded. */
-static bool fetch(engine_thread *thread, aabb_text name, set_hold *hold, problem *error) {
+static bool fetch(const set_cache *self, thread_state *thread, aabb_text name, set_hold *hold,
+                  problem *error) {
     for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
-        bool followed = follow(thread, name, error);
+        bool refreshed = refresh(self, thread, name, error);
         problem ignored;
-        if (registry_find(thread->engine->sets, thread->stripe, name, hold, &ignored)) {
+        if (registry_find(self->writes->sets, thread->stripe, name, hold, &ignored)) {
             error->kind = PROBLEM_NONE;
             return true;
         }
-        if (!followed) {
+        if (!refreshed) {
             return false;
         }
     }
@@ -53,16 +54,17 @@ static bool fetch(engine_thread *thread, aabb_text name, set_hold *hold, problem
                        TEXT_ARGS(name));
 }
 
-bool set_cache_fetch(engine_thread *thread, aabb_text name, set_hold *hold, problem *error) {
+bool set_cache_fetch(set_cache *self, thread_state *thread, aabb_text name, set_hold *hold,
+                     problem *error) {
+    assert(thread_may_wait());
     if (thread->lane != LANE_INTERACTIVE) {
-        return fetch(thread, name, hold, error);
+        return fetch(self, thread, name, hold, error);
     }
-    atomic_size_t *waiting = &thread->engine->waiting_writers;
-    bool found = ++*waiting <= MAX_WAITING_WRITERS
-                     ? fetch(thread, name, hold, error)
+    bool found = ++self->waiting_count <= MAX_WAITING_WRITERS
+                     ? fetch(self, thread, name, hold, error)
                      : problem_set(error, PROBLEM_UNAVAILABLE,
                                    "too many writes are waiting for other sets to be loaded");
-    --*waiting;
+    self->waiting_count--;
     return found;
 }
 
@@ -82,25 +84,25 @@ static bool note_set(void *names, const stored_set *stored, problem *error) {
     return !((buffer *)names)->failed || problem_no_memory(error);
 }
 
-static bool hold_listed(engine_thread *thread, const listed_set *listed, set_hold *hold,
-                        problem *error) {
+static bool hold_listed(set_cache *self, thread_state *thread, const listed_set *listed,
+                        set_hold *hold, problem *error) {
     aabb_text name = {listed->name, listed->name_length};
-    if (registry_peek(thread->engine->sets, name, hold) && hold->set->exists &&
+    if (registry_peek(self->writes->sets, name, hold) && hosted_set_exists(hold->set) &&
         hold->set->revision >= listed->revision) {
         return true;
     }
     set_hold_release(hold);
-    return set_cache_fetch(thread, name, hold, error);
+    return set_cache_fetch(self, thread, name, hold, error);
 }
 
-bool set_cache_each(engine_thread *thread, void (*visit)(void *context, hosted_set *set),
-                    void *context, problem *error) {
-    store *source = thread->engine->store;
+bool set_cache_each(set_cache *self, thread_state *thread, set_visitor *visit, void *context,
+                    problem *error) {
+    store *source = self->store;
     buffer all = {0};
     bool going = source->methods->each_set(source, note_set, &all, error);
     for (size_t at = 0; going && at < all.length; at += sizeof(listed_set)) {
         set_hold hold = {0};
-        if (hold_listed(thread, (const listed_set *)(void *)(all.bytes + at), &hold, error)) {
+        if (hold_listed(self, thread, (const listed_set *)(void *)(all.bytes + at), &hold, error)) {
             visit(context, hold.set);
             set_hold_release(&hold);
         } else if (error->kind == PROBLEM_NO_SUCH_SET) {
@@ -128,14 +130,14 @@ static void consider(void *context, hosted_set *set) {
     }
 }
 
-bool set_cache_evict(engine *self, int64_t min_idle_ns) {
+bool set_cache_evict(set_cache *self, int64_t min_idle_ns) {
     eviction_search coldest = {.used_by_ns = clock_steady_ns() - min_idle_ns};
-    registry_each(self->sets, consider, &coldest);
+    registry_each(self->writes->sets, consider, &coldest);
     if (!coldest.candidate.set) {
         return false;
     }
     log_line(LOG_DEBUG, "dropping set %.*s from memory",
              TEXT_ARGS(hosted_set_name(coldest.candidate.set)));
-    writer_evict(&coldest.candidate);
+    writer_unload(self->writes, &coldest.candidate);
     return true;
 }

@@ -26,7 +26,7 @@ static stream_state export_next(stream *base, buffer *out) {
 static bool export_is_stale(const stream *base) {
     const export *self = AABB_CONTAINER_OF(base, export, base);
     const aabb_version *current = aabb_set_pin(self->hold.set->boxes);
-    bool stale = current != self->writer.version || !self->hold.set->exists;
+    bool stale = current != self->writer.version || !hosted_set_exists(self->hold.set);
     aabb_version_unpin(current);
     return stale;
 }

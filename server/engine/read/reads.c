@@ -1,27 +1,25 @@
 #include "server/engine/read/reads.h"
 
-#include "server/engine/calls/execute.h"
-#include "server/engine/cluster/set_cache.h"
 #include "server/engine/read/export.h"
-#include "server/engine/state.h"
-#include "server/engine/watch/watcher.h"
 
 static void write_info(buffer *out, hosted_set *set, const aabb_version *version) {
     set_info_write(out, hosted_set_name(set), set->options, version,
                    aabb_version_revision(version));
 }
 
-static outcome answer_from(engine_thread *thread, task *request, const aabb_version *version) {
+static outcome answer_from(const read_path *path, thread_state *thread, task *request,
+                           const aabb_version *version) {
     if (!execute_precondition(request, version)) {
         return OUTCOME_FAILED;
     }
-    if (request->call) {
-        return execute_call(thread, request, version, NULL);
+    if (request->input.call) {
+        return execute_call(&path->executor, thread, request, version, NULL);
     }
     if (request->route.kind == ROUTE_GET_SET) {
         write_info(&request->reply, request->hold.set, version);
         return OUTCOME_ANSWERED;
     }
+    assert(request->route.kind == ROUTE_EXPORT);
     request->stream = export_new(&request->hold, version);
     if (!request->stream) {
         problem_no_memory(&request->problem);
@@ -30,66 +28,52 @@ static outcome answer_from(engine_thread *thread, task *request, const aabb_vers
     return OUTCOME_ANSWERED;
 }
 
-/* A watch that resumes may come from a daemon that was ahead of this one. If the store is away, it
- * gets what there is. */
-static void catch_up_for_watch(engine_thread *thread, task *request) {
-    set_hold later = {0};
-    problem ignored;
-    if (request->watch && request->last_event_id > request->hold.set->revision &&
-        set_cache_fetch(thread, route_set(&request->route), &later, &ignored)) {
-        set_hold_release(&request->hold);
-        request->hold = later;
-    }
-}
-
-bool reads_hold_set(engine_thread *thread, task *request) {
-    engine *self = thread->engine;
-    aabb_text name = route_set(&request->route);
-    bool found = registry_find(self->sets, thread->stripe, name, &request->hold, &request->problem);
-    if (self->is_shared && !found) {
-        request->problem.kind = PROBLEM_NONE;
-        if (thread->lane != LANE_BACKGROUND) {
-            engine_defer(self->background, request);
-            return false;
-        }
-        found = set_cache_fetch(thread, name, &request->hold, &request->problem);
-    } else if (self->is_shared) {
-        catch_up_for_watch(thread, request);
-    }
-    if (!found) {
+bool reads_hold_set(const read_path *path, thread_state *thread, task *request) {
+    assert(!request->hold.set);
+    read_lookup wanted = {
+        .name = route_set(&request->route),
+        .may_wait = thread->lane == LANE_BACKGROUND,
+        .seen_revision = request->input.watch ? request->last_event_id : 0,
+    };
+    lookup result = path->placement->hold_for_read(path->placement, thread, wanted, &request->hold,
+                                                   &request->problem);
+    if (result == LOOKUP_MUST_WAIT) {
+        task_defer(request, path->lanes.background);
+    } else if (result == LOOKUP_FAILED) {
         task_finish(request);
     }
-    return found;
+    return result == LOOKUP_FOUND;
 }
 
-void reads_answer(engine_thread *thread, task *request) {
-    engine *self = thread->engine;
-    outcome result = OUTCOME_FAILED;
-    if (!reads_hold_set(thread, request)) {
+void reads_answer(const read_path *path, thread_state *thread, task *request) {
+    if (!reads_hold_set(path, thread, request)) {
         return;
     }
-    if (request->watch) {
-        watcher_start(thread, request);
-    } else {
-        const aabb_version *version = aabb_reader_pin(thread->reader, request->hold.set->boxes);
-        result = answer_from(thread, request, version);
-        engine_thread_release(thread);
-    }
-    if (result == OUTCOME_NEEDS_NEXT_LANE) {
-        set_hold_release(&request->hold);
-        engine_defer(thread->lane == LANE_LOOP ? self->interactive : self->background, request);
-    } else {
+    if (request->input.watch) {
+        watch_stream_open(&path->watches, request);
         task_finish(request);
+        return;
+    }
+    const aabb_version *version = aabb_reader_pin(thread->reader, request->hold.set->boxes);
+    outcome result = answer_from(path, thread, request, version);
+    thread_state_release(thread);
+    if (result != OUTCOME_NEEDS_NEXT_LANE) {
+        task_finish(request);
+    } else if (thread->lane == LANE_LOOP) {
+        task_defer(request, path->lanes.interactive);
+    } else {
+        assert(thread->lane == LANE_INTERACTIVE);
+        task_defer(request, path->lanes.background);
     }
 }
 
-typedef struct listing {
+typedef struct set_listing {
     buffer *out;
     aabb_text separator;
-} listing;
+} set_listing;
 
 static void list_one(void *context, hosted_set *set) {
-    listing *sets = context;
+    set_listing *sets = context;
     const aabb_version *version = aabb_set_pin(set->boxes);
     buffer_append(sets->out, sets->separator);
     write_info(sets->out, set, version);
@@ -97,14 +81,11 @@ static void list_one(void *context, hosted_set *set) {
     sets->separator = TEXT(",");
 }
 
-void reads_list_sets(engine_thread *thread, task *request) {
-    listing sets = {.out = &request->reply};
+void reads_list_sets(const read_path *path, thread_state *thread, task *request) {
+    assert(thread_role_is(THREAD_WORKER));
+    set_listing sets = {.out = &request->reply};
     buffer_append(sets.out, TEXT("{\"sets\":["));
-    if (thread->engine->is_shared) {
-        set_cache_each(thread, list_one, &sets, &request->problem);
-    } else {
-        registry_each(thread->engine->sets, list_one, &sets);
-    }
+    path->placement->each_set(path->placement, thread, list_one, &sets, &request->problem);
     buffer_append(sets.out, TEXT("]}"));
     task_finish(request);
 }

@@ -2,30 +2,38 @@
 
 #include "core/memory/memory.h"
 #include "core/set/staging.h"
-#include "server/engine/state.h"
-#include "server/engine/watch/set_watches.h"
 
-static size_t size_with(size_t stripe_count) {
+static size_t size_with(const set_common *common) {
     /* One more keeps the last count apart from whatever is allocated next. */
-    return sizeof(hosted_set) + (stripe_count + 1) * sizeof(hold_count);
+    return sizeof(hosted_set) + (common->stripe_count + 1) * sizeof(set_stripe);
 }
 
-hosted_set *hosted_set_new(engine *owner, aabb_text name, uint64_t revision, size_t stripe_count) {
-    hosted_set *set = aabb_alloc_zeroed(size_with(stripe_count));
+static bool replace_boxes(hosted_set *set, uint64_t revision) {
+    aabb_set *empty = aabb_set_new(revision);
+    if (!empty) {
+        return false;
+    }
+    aabb_set_free(set->boxes);
+    set->boxes = empty;
+    set->current = aabb_set_tip(empty);
+    set->revision = revision;
+    return true;
+}
+
+hosted_set *hosted_set_new(const set_common *common, aabb_text name, uint64_t revision) {
+    hosted_set *set = aabb_alloc_zeroed(size_with(common));
     if (!set) {
         return NULL;
     }
-    set->owner = owner;
+    set->common = common;
     set->id = store_new_id();
-    set->stripe_count = stripe_count;
-    set->next_deadline_ms = INT64_MAX;
-    set->revision = revision;
     set->name_length = name.length;
     memcpy(set->name, name.bytes, name.length);
+    set->state = SET_PENDING;
     atomic_store(&set->options, (set_options){.durable = true});
+    set->expiry.next_deadline_ms = INT64_MAX;
     mutex_init(&set->lock, LOCK_SET);
-    set->boxes = aabb_set_new(revision);
-    if (!set->boxes) {
+    if (!replace_boxes(set, revision)) {
         hosted_set_free(set);
         return NULL;
     }
@@ -33,40 +41,100 @@ hosted_set *hosted_set_new(engine *owner, aabb_text name, uint64_t revision, siz
 }
 
 void hosted_set_free(hosted_set *set) {
+    assert(hosted_set_is_unused(set));
+    assert(aabb_list_is_empty(&set->queue.tasks));
+    assert(set->commits.in_flight == 0 && set->pending_reads.count == 0);
+    assert(!set->write_lock.session);
     aabb_set_free(set->boxes);
     mutex_destroy(&set->lock);
-    aabb_free(set, size_with(set->stripe_count));
+    aabb_free(set, size_with(set->common));
 }
 
 bool hosted_set_is_unused(hosted_set *set) {
-    /* Holds first: only a holder can make the set busy again. */
-    for (size_t i = 0; i < set->stripe_count; i++) {
+    /* Holds first: only a holder can put the set to use again. */
+    for (size_t i = 0; i < set->common->stripe_count; i++) {
         if (atomic_load(&set->stripe[i].holds) > 0) {
             return false;
         }
     }
     mutex_lock(&set->lock);
-    bool busy = set->busy || set->log.compacting || set->watches;
+    bool in_use = set->queue.has_writer || set->compaction.is_running || set->watches;
     mutex_unlock(&set->lock);
-    return !busy;
+    return !in_use;
 }
 
 int64_t hosted_set_last_used_ns(const hosted_set *set) {
     int64_t last_ns = 0;
-    for (size_t i = 0; i < set->stripe_count; i++) {
+    for (size_t i = 0; i < set->common->stripe_count; i++) {
         int64_t used_ns = atomic_load_explicit(&set->stripe[i].used_ns, memory_order_relaxed);
         last_ns = used_ns > last_ns ? used_ns : last_ns;
     }
     return last_ns;
 }
 
+const aabb_version *hosted_set_tip(const hosted_set *set) {
+    assert(hosted_set_is_writer(set));
+    return aabb_set_tip(set->boxes);
+}
+
+/* No other thread uses the boxes of a pending set. */
+bool hosted_set_clear(hosted_set *set, uint64_t revision) {
+    assert(hosted_set_is_writer(set));
+    assert(set->state == SET_PENDING);
+    return replace_boxes(set, revision);
+}
+
+static void enter_state(hosted_set *set, set_state next) {
+    assert(hosted_set_is_writer(set));
+    assert(mutex_is_held(&set->lock));
+    assert(set_state_leads_to(set->state, next));
+    set->state = next;
+}
+
+void hosted_set_make_live(hosted_set *set, set_options options) {
+    assert(hosted_set_is_writer(set));
+    if (hosted_set_exists(set)) {
+        /* Most writes change no option, and must leave the readers' cache line alone. */
+        if (options.history != hosted_set_options(set).history) {
+            set->options = options;
+        }
+        return;
+    }
+    engine_stats *stats = set->common->stats;
+    set->options = options;
+    mutex_lock(&set->lock);
+    stats->set_count++;
+    stats->box_count += aabb_version_count(set->current);
+    enter_state(set, SET_LIVE);
+    mutex_unlock(&set->lock);
+}
+
+void hosted_set_end(hosted_set *set, set_state ending) {
+    assert(set->commits.in_flight == 0);
+    engine_stats *stats = set->common->stats;
+    mutex_lock(&set->lock);
+    stats->set_count--;
+    stats->box_count -= aabb_version_count(set->current);
+    enter_state(set, ending);
+    hosted_set_emit(set, SET_EVENT_ENDED);
+    mutex_unlock(&set->lock);
+}
+
+void hosted_set_mark_unlisted(hosted_set *set) {
+    enter_state(set, set->state == SET_UNLOADING ? SET_UNLOADED : SET_DROPPED);
+}
+
 void hosted_set_publish(hosted_set *set, const aabb_version *version) {
+    assert(mutex_is_held(&set->lock));
+    assert(hosted_set_is_writer(set) || thread_role_is(THREAD_COMMITTER));
+    assert(set->state == SET_PENDING || set->state == SET_LIVE);
+    /* Modulo 2^64. The writer may free the old version as soon as the new one is published. */
+    size_t growth = aabb_version_count(version) - aabb_version_count(set->current);
     aabb_set_publish(set->boxes, version);
+    set->current = version;
     set->revision = aabb_version_revision(version);
-    if (set->watches) {
-        set_watches_on_publish(set->watches, version);
+    if (growth != 0 && hosted_set_exists(set)) {
+        set->common->stats->box_count += growth;
     }
-    if (set->pending_read_count > 0) {
-        pending_reads_wake(set->owner->pending);
-    }
+    hosted_set_emit(set, SET_EVENT_PUBLISHED);
 }

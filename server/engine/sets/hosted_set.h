@@ -1,118 +1,154 @@
-/* A named set as the engine holds it: its boxes, its options and its line of waiting writes. */
+/* A named set as the engine holds it: its boxes, its options, its state, and a part for each module
+ * that keeps something about it. Any thread that holds it may read it; write/queue.h says which one
+ * is its writer. */
 #ifndef SERVER_ENGINE_SETS_HOSTED_SET_H
 #define SERVER_ENGINE_SETS_HOSTED_SET_H
 
-#include "server/base/mutex.h"
-#include "server/engine/task/workers.h"
+#include "server/engine/sets/set_events.h"
+#include "server/engine/sets/set_parts.h"
+#include "server/engine/sets/stats.h"
 #include "server/store/store.h"
 
-#include <aabb/set.h>
+/* Whether a set exists, is listed in the registry and is loaded. Only its writer changes this,
+ * under the set's lock, and only along these arrows:
+ *
+ *                  created, restored           unloaded                 unlisted
+ *     SET_PENDING ------------------> SET_LIVE --------> SET_UNLOADING ---------> SET_UNLOADED
+ *          |          or loaded          |
+ *          |                             |     dropped                  unlisted
+ *          |                             +-------------> SET_DROPPING ----------> SET_DROPPED
+ *          |                                                                          ^
+ *          +----------------- unlisted, when its queue has created nothing -----------+
+ *
+ * A set that is made again, or loaded again, under the same name is another hosted_set. */
+typedef enum set_state {
+    /* Listed, so that the write which creates or loads it has a queue to wait in. */
+    SET_PENDING,
+    /* The only state in which it exists and readers can find it. */
+    SET_LIVE,
+    /* Ended, but listed until its writer has released the name. */
+    SET_DROPPING,
+    SET_UNLOADING, /* a shared store still has it */
+    /* Unlisted. It has no writer any more, and is freed once nothing holds it. */
+    SET_DROPPED,
+    SET_UNLOADED,
+} set_state;
 
-#include <pthread.h>
-#include <stdatomic.h>
+/* Whether the drawing has that arrow. */
+static inline bool set_state_leads_to(set_state from, set_state to) {
+    switch (from) {
+    case SET_PENDING:
+        return to == SET_LIVE || to == SET_DROPPED;
+    case SET_LIVE:
+        return to == SET_DROPPING || to == SET_UNLOADING;
+    case SET_DROPPING:
+        return to == SET_DROPPED;
+    case SET_UNLOADING:
+        return to == SET_UNLOADED;
+    default:
+        return false;
+    }
+}
 
-enum {
-    CACHE_LINE_BYTES = 64
-};
+/* What the sets of one registry share. */
+typedef struct set_common {
+    size_t stripe_count;
+    const set_events *events;
+    engine_stats *stats;
+} set_common;
 
-/* Padded so that no two counts, and nothing else, share a cache line. */
-typedef struct hold_count {
-    char padding[CACHE_LINE_BYTES];
-    atomic_size_t holds;
-    _Atomic int64_t used_ns; /* roughly when the set was last asked for */
-} hold_count;
-
-/* What the store holds of a set, against what it would need to. */
-typedef struct set_log {
-    uint64_t stored_bytes;
-    uint64_t live_bytes;     /* of a snapshot taken now */
-    uint64_t whole_revision; /* of the last whole record */
-    uint64_t mark;           /* of the current revision, as in stored_set */
-    bool compacting;
-    int64_t compact_after_ns;
-} set_log;
-
-/* See cluster/tenure.h. */
-typedef struct set_turn {
-    struct shared_session *session; /* NULL between turns */
-    int64_t ends_ns;
-    uint64_t first_revision;
-    uint64_t set_count; /* in the store, as the turn began, if this set is not among them */
-    bool changed_standing;
-} set_turn;
-
-typedef struct set_watches set_watches;
-
-typedef struct hosted_set {
-    /* Fixed once it exists. */
-    engine *owner;
+struct hosted_set {
+    /* Fixed once it is live. */
+    const set_common *common;
     aabb_set *boxes;
     uint64_t id; /* in the store */
     size_t name_length;
     char name[LIMIT_SET_NAME_BYTES];
 
-    /* Changed by the writer, read by anyone. A set is listed before the write that creates it
-     * runs, so that this write has a line to wait in; until then it does not exist. */
-    atomic_bool exists;
-    _Atomic set_options options;
-    char padding[CACHE_LINE_BYTES];   /* every read uses the above, and writes change the below */
-    _Atomic uint64_t revision;        /* the current one */
-    atomic_size_t pending_read_count; /* see lobby.h */
+    _Atomic set_state state;
+    _Atomic set_options options;    /* changed by the writer */
+    char padding[CACHE_LINE_BYTES]; /* every read uses the above, and writes change the below */
 
-    /* With a shared store. */
-    set_turn turn;
-    atomic_bool is_stale;      /* the store may have more */
-    bool was_unloaded;         /* it has ended here, but not in the store */
-    atomic_uint failure_count; /* how often the store has failed it */
-    uint64_t agreed_round;     /* the follower's */
-
-    /* See expiry.h. */
-    _Atomic int64_t next_deadline_ms; /* set by the writer */
-    _Atomic int64_t expire_after_ms;  /* INT64_MAX while boxes are being expired */
-
-    atomic_bool shedding; /* see relief.h */
-
-    /* See publish.h. */
-    atomic_size_t in_flight; /* writes that are with the store */
-    atomic_bool failed;
-
-    /* Guarded by `lock`; see writer.h. */
     mutex lock;
-    aabb_list waiting;
-    bool busy; /* some thread is the writer, or is about to be */
-    bool wants_maintenance;
-    bool unlisted;
-    job drain, compaction;
+    const aabb_version *current; /* the last one published; valid under the lock */
+    _Atomic uint64_t revision;   /* of `current` */
+
+    set_queue queue;
+    set_commits commits;
     set_log log;
-    set_watches *watches; /* NULL without watchers */
+    set_watches *watches; /* under the lock; NULL without watchers */
+    set_pending_reads pending_reads;
+    set_expiry expiry;
+    set_compaction compaction;
+    set_reclaim reclaim;
+    set_write_lock write_lock;
+    set_follower follower;
 
-    /* The registry's. */
-    aabb_link removed_link;
-    size_t stripe_count;
-    hold_count stripe[];
-} hosted_set;
+    aabb_link removed_link; /* the registry's */
+    set_stripe stripe[];
+};
 
-/* Keeps a set's memory alive, even once it is dropped. Zero holds nothing. */
-typedef struct set_hold {
-    hosted_set *set;
-    atomic_size_t *count;
-} set_hold;
-
-/* An empty set that does not exist yet. NULL without memory. */
-hosted_set *hosted_set_new(engine *owner, aabb_text name, uint64_t revision, size_t stripe_count);
+/* An empty, pending set. NULL without memory. */
+hosted_set *hosted_set_new(const set_common *common, aabb_text name, uint64_t revision);
+/* It must be unused. */
 void hosted_set_free(hosted_set *set);
-/* Whether nothing holds or writes it. Lasts only for a set that can no longer be found. */
+/* Whether nothing holds, writes, watches or compacts it. The answer lasts only for a set that can
+ * no longer be found. */
 bool hosted_set_is_unused(hosted_set *set);
 int64_t hosted_set_last_used_ns(const hosted_set *set);
 
-/* Needs the set's lock. Makes a sealed version current, and lets its watchers know. */
+/* These are for the set's writer, which does not hold the lock. */
+
+/* Empties a pending set and puts it at that revision. False without memory. */
+bool hosted_set_clear(hosted_set *set, uint64_t revision);
+/* Makes a pending set live with these options, or gives them to a live one. */
+void hosted_set_make_live(hosted_set *set, set_options options);
+/* Moves a live set to SET_DROPPING or SET_UNLOADING. */
+void hosted_set_end(hosted_set *set, set_state ending);
+
+/* These need the lock. */
+
+/* For the set's writer, once the registry has removed a set that is not live. */
+void hosted_set_mark_unlisted(hosted_set *set);
+/* For the set's writer or the committer. Makes a sealed version current. */
 void hosted_set_publish(hosted_set *set, const aabb_version *version);
+
+static inline bool hosted_set_exists(const hosted_set *set) {
+    return set->state == SET_LIVE;
+}
+
+static inline bool hosted_set_is_listed(const hosted_set *set) {
+    set_state state = set->state;
+    return state != SET_DROPPED && state != SET_UNLOADED;
+}
+
+static inline bool hosted_set_was_unloaded(const hosted_set *set) {
+    set_state state = set->state;
+    return state == SET_UNLOADING || state == SET_UNLOADED;
+}
+
+/* For assertions alone: whether the calling thread is the set's writer. */
+static inline bool hosted_set_is_writer(const hosted_set *set) {
+    return thread_owner_is_caller(&set->queue.writer);
+}
+
+/* For the set's writer. The newest version, published or not. */
+const aabb_version *hosted_set_tip(const hosted_set *set);
+
+static inline uint64_t hosted_set_tip_revision(const hosted_set *set) {
+    return aabb_version_revision(hosted_set_tip(set));
+}
 
 /* One more hold on a set that is held already, or is being visited in the registry. */
 static inline set_hold hosted_set_hold(hosted_set *set, size_t stripe) {
+    assert(stripe < set->common->stripe_count);
     atomic_size_t *count = &set->stripe[stripe].holds;
     atomic_fetch_add_explicit(count, 1, memory_order_relaxed);
     return (set_hold){set, count};
+}
+
+static inline void hosted_set_emit(hosted_set *set, set_event kind) {
+    set_events_emit(set->common->events, kind, set);
 }
 
 static inline aabb_text hosted_set_name(const hosted_set *set) {
@@ -125,14 +161,6 @@ static inline set_options hosted_set_options(const hosted_set *set) {
 
 static inline stored_set hosted_set_as_stored(hosted_set *set, uint64_t revision) {
     return (stored_set){set->id, hosted_set_name(set), set->options, revision, .mark = 0};
-}
-
-/* On any thread. Leaves the hold zeroed. */
-static inline void set_hold_release(set_hold *hold) {
-    if (hold->set) {
-        atomic_fetch_sub_explicit(hold->count, 1, memory_order_release);
-        *hold = (set_hold){0};
-    }
 }
 
 #endif

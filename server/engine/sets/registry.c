@@ -1,7 +1,7 @@
 #include "server/engine/sets/registry.h"
 
 #include "core/memory/memory.h"
-#include "core/set/staging.h"
+
 #include "server/base/clock.h"
 
 typedef struct stripe_lock {
@@ -10,16 +10,15 @@ typedef struct stripe_lock {
 } stripe_lock;
 
 struct registry {
-    engine *owner;
+    set_common common;
     size_t max_sets;
-    size_t stripe_count;
 
     /* Read under any stripe, changed under all. */
     hosted_set **by_name;
     size_t count, capacity;
 
     /* Under the workers' stripe. */
-    aabb_list removed;
+    aabb_list removed; /* unlisted, but perhaps still in use */
     uint64_t last_dropped_revision;
 
     stripe_lock stripe[];
@@ -29,15 +28,14 @@ static size_t size_with(size_t stripe_count) {
     return sizeof(registry) + (stripe_count + 1) * sizeof(stripe_lock);
 }
 
-registry *registry_new(engine *owner, size_t stripe_count, size_t max_sets) {
-    registry *sets = aabb_alloc_zeroed(size_with(stripe_count));
+registry *registry_new(set_common common, size_t max_sets) {
+    registry *sets = aabb_alloc_zeroed(size_with(common.stripe_count));
     if (!sets) {
         return NULL;
     }
-    sets->owner = owner;
+    sets->common = common;
     sets->max_sets = max_sets;
-    sets->stripe_count = stripe_count;
-    for (size_t i = 0; i < stripe_count; i++) {
+    for (size_t i = 0; i < common.stripe_count; i++) {
         mutex_init(&sets->stripe[i].lock,
                    i == STRIPE_OF_WORKERS ? LOCK_REGISTRY_WORKERS : LOCK_REGISTRY_LOOP);
     }
@@ -49,14 +47,19 @@ void registry_free(registry *sets) {
         return;
     }
     registry_reap(sets);
+    assert(aabb_list_is_empty(&sets->removed));
     for (size_t i = 0; i < sets->count; i++) {
         hosted_set_free(sets->by_name[i]);
     }
+    for (size_t i = 0; i < sets->common.stripe_count; i++) {
+        mutex_destroy(&sets->stripe[i].lock);
+    }
     aabb_free(sets->by_name, sets->capacity * sizeof *sets->by_name);
-    aabb_free(sets, size_with(sets->stripe_count));
+    aabb_free(sets, size_with(sets->common.stripe_count));
 }
 
 static void lock(registry *sets, size_t stripe) {
+    assert(stripe != STRIPE_OF_WORKERS || !thread_role_is(THREAD_LOOP));
     mutex_lock(&sets->stripe[stripe].lock);
 }
 
@@ -66,13 +69,14 @@ static void unlock(registry *sets, size_t stripe) {
 
 /* Taken after the workers' stripe, which may be held for long, so that loops never wait on that. */
 static void lock_loops(registry *sets) {
-    for (size_t i = STRIPE_OF_WORKERS + 1; i < sets->stripe_count; i++) {
+    assert(mutex_is_held(&sets->stripe[STRIPE_OF_WORKERS].lock));
+    for (size_t i = STRIPE_OF_WORKERS + 1; i < sets->common.stripe_count; i++) {
         lock(sets, i);
     }
 }
 
 static void unlock_loops(registry *sets) {
-    for (size_t i = sets->stripe_count - 1; i > STRIPE_OF_WORKERS; i--) {
+    for (size_t i = sets->common.stripe_count - 1; i > STRIPE_OF_WORKERS; i--) {
         unlock(sets, i);
     }
 }
@@ -114,7 +118,7 @@ bool registry_find(registry *sets, size_t stripe, aabb_text name, set_hold *hold
     size_t place;
     lock(sets, stripe);
     hosted_set *set = search(sets, name, &place);
-    bool exists = set && set->exists;
+    bool exists = set && hosted_set_exists(set);
     if (exists) {
         *hold = hold_for_use(set, stripe);
     }
@@ -156,7 +160,7 @@ static uint64_t first_revision(const registry *sets) {
 
 static hosted_set *add(registry *sets, aabb_text name, size_t place, uint64_t revision,
                        problem *error) {
-    hosted_set *set = hosted_set_new(sets->owner, name, revision, sets->stripe_count);
+    hosted_set *set = hosted_set_new(&sets->common, name, revision);
     if (set) {
         lock_loops(sets);
         bool inserted = insert(sets, place, set);
@@ -197,15 +201,18 @@ hosted_set *registry_add_restored(registry *sets, aabb_text name, uint64_t revis
 }
 
 void registry_remove(registry *sets, hosted_set *set) {
+    assert(hosted_set_is_writer(set));
+    assert(hosted_set_is_listed(set) && !hosted_set_exists(set));
     size_t place;
     lock(sets, STRIPE_OF_WORKERS);
     search(sets, hosted_set_name(set), &place);
+    assert(place < sets->count && sets->by_name[place] == set);
     lock_loops(sets);
     memmove(sets->by_name + place, sets->by_name + place + 1,
             (--sets->count - place) * sizeof *sets->by_name);
     unlock_loops(sets);
 
-    uint64_t revision = aabb_version_revision(aabb_set_tip(set->boxes));
+    uint64_t revision = hosted_set_tip_revision(set);
     if (revision > sets->last_dropped_revision) {
         sets->last_dropped_revision = revision;
     }
@@ -233,10 +240,10 @@ void registry_reap(registry *sets) {
     unlock(sets, STRIPE_OF_WORKERS);
 }
 
-void registry_each(registry *sets, void (*visit)(void *context, hosted_set *set), void *context) {
+void registry_each(registry *sets, set_visitor *visit, void *context) {
     lock(sets, STRIPE_OF_WORKERS);
     for (size_t i = 0; i < sets->count; i++) {
-        if (sets->by_name[i]->exists) {
+        if (hosted_set_exists(sets->by_name[i])) {
             visit(context, sets->by_name[i]);
         }
     }

@@ -1,40 +1,41 @@
-/* The sets, by name. Safe on any thread.
+/* The sets, by name.
  *
- * Each event loop looks names up under a lock of its own, its stripe, and counts its holds on its
+ * Each event loop looks names up under a mutex of its own, its stripe, and counts its holds on its
  * own cache line, so reads on different loops share nothing that they write. Adding or removing a
- * name takes every stripe, and is for workers alone. */
+ * name takes every stripe. So a loop may only call registry_find, and the rest is for any other
+ * thread. */
 #ifndef SERVER_ENGINE_SETS_REGISTRY_H
 #define SERVER_ENGINE_SETS_REGISTRY_H
 
 #include "server/engine/sets/hosted_set.h"
 
-enum {
-    STRIPE_OF_WORKERS = 0
-};
-
 typedef struct registry registry;
 
+typedef void set_visitor(void *context, hosted_set *set);
+
 /* NULL without memory. */
-registry *registry_new(engine *owner, size_t stripe_count, size_t max_sets);
-/* Frees the sets too; nothing may hold one. Accepts NULL. */
+registry *registry_new(set_common common, size_t max_sets);
+/* Frees the sets too; all must be unused. Accepts NULL. */
 void registry_free(registry *sets);
 
 /* A hold on the set if it exists; otherwise false, with no_such_set. */
 bool registry_find(registry *sets, size_t stripe, aabb_text name, set_hold *hold, problem *error);
-/* A hold on whatever is listed under the name, which does not count as a use. Workers only. */
+/* A hold on whatever is listed under the name, which does not count as a use. */
 bool registry_peek(registry *sets, aabb_text name, set_hold *hold);
-/* A hold on the set listed under the name, which is added if need be and may not exist yet. */
+/* A hold on whatever is listed under the name, which if need be is a new, pending set. */
 bool registry_find_or_add(registry *sets, aabb_text name, set_hold *hold, problem *error);
-/* Adds a set from the store, however many there are, before other threads can drop it. */
+/* Adds a pending set for one in the store, however many there are, before other threads can drop
+ * it. NULL, with the problem. */
 hosted_set *registry_add_restored(registry *sets, aabb_text name, uint64_t revision,
                                   problem *error);
-/* For the set's writer. Frees the name at once, and the set at a later registry_reap. */
+/* For the writer of a set that is not live. Frees the name at once, and the set at a later
+ * registry_reap. */
 void registry_remove(registry *sets, hosted_set *set);
 /* Frees the removed sets that are no longer in use. */
 void registry_reap(registry *sets);
 
-/* Visits the sets that exist, by name. The visitor may not call the registry. Workers only. */
-void registry_each(registry *sets, void (*visit)(void *context, hosted_set *set), void *context);
+/* Visits the sets that exist, by name. The visitor may neither call the registry nor wait. */
+void registry_each(registry *sets, set_visitor *visit, void *context);
 
 /* These set the problem and return false. */
 bool registry_no_such_set(aabb_text name, problem *error);

@@ -1,7 +1,7 @@
 #include "server/engine/task/idempotency.h"
 
 #include "core/memory/memory.h"
-#include "server/engine/state.h"
+#include "server/base/mutex.h"
 
 #include <search.h>
 #include <zlib.h>
@@ -16,12 +16,12 @@ struct key_claim {
     idempotency_table *table;
     bool concluded;
     aabb_link link;    /* among the kept, once concluded */
-    aabb_list waiting; /* retries that came before then */
+    aabb_list waiting; /* the jobs of retries that came before then */
     char key[];
 };
 
 struct idempotency_table {
-    engine *owner;
+    workers *pool;
     mutex lock;
     void *by_key;
     aabb_list kept; /* soonest to expire first */
@@ -60,6 +60,7 @@ static size_t claim_size(aabb_text key) {
 }
 
 static key_claim *add_claim(idempotency_table *table, aabb_text key, uint64_t fingerprint) {
+    assert(mutex_is_held(&table->lock));
     key_claim *claim = aabb_alloc_zeroed(claim_size(key));
     if (!claim) {
         return NULL;
@@ -75,15 +76,16 @@ static key_claim *add_claim(idempotency_table *table, aabb_text key, uint64_t fi
 }
 
 static void remove_claim(key_claim *claim) {
+    assert(mutex_is_held(&claim->table->lock) && aabb_list_is_empty(&claim->waiting));
     tdelete(claim, &claim->table->by_key, compare_keys);
     aabb_free((char *)claim->reply.body.bytes, claim->reply.body.length);
     aabb_free(claim, claim_size(claim->reply.key));
 }
 
-idempotency_table *idempotency_new(engine *owner) {
+idempotency_table *idempotency_new(workers *pool) {
     idempotency_table *table = aabb_alloc(sizeof *table);
     if (table) {
-        *table = (idempotency_table){.owner = owner};
+        *table = (idempotency_table){.pool = pool};
         mutex_init(&table->lock, LOCK_IDEMPOTENCY);
     }
     return table;
@@ -92,50 +94,48 @@ idempotency_table *idempotency_new(engine *owner) {
 void idempotency_free(idempotency_table *table) {
     if (table) {
         idempotency_expire(table, INT64_MAX);
+        assert(table->by_key == NULL);
         mutex_destroy(&table->lock);
         aabb_free(table, sizeof *table);
     }
 }
 
-static void answer(task *request, const stored_reply *first) {
-    if (first->fingerprint == request->key.fingerprint) {
-        buffer_append(&request->reply, first->body);
+static void answer(const request_key *key, const stored_reply *first, buffer *reply,
+                   problem *error) {
+    if (first->fingerprint == key->fingerprint) {
+        buffer_append(reply, first->body);
     } else {
-        problem_set(&request->problem, PROBLEM_KEY_REUSED,
+        problem_set(error, PROBLEM_KEY_REUSED,
                     "the Idempotency-Key \"%.*s\" was used for another request",
                     TEXT_ARGS(first->key));
     }
 }
 
-bool idempotency_admit(idempotency_table *table, task *request) {
-    request_key *key = &request->key;
+key_verdict idempotency_admit(idempotency_table *table, request_key *key, job *retry, buffer *reply,
+                              problem *error) {
     if (key->length == 0 || key->claim) {
-        return true;
+        return KEY_PROCEED;
     }
-    aabb_text text = {key->bytes, key->length};
-    bool waits = false;
+    aabb_text text = request_key_text(key);
+    key_verdict verdict = KEY_ANSWERED;
     mutex_lock(&table->lock);
     key_claim *const *found = tfind(&text, &table->by_key, compare_keys);
-    if (!found) {
-        key->claim = add_claim(table, text, key->fingerprint);
-        if (!key->claim) {
-            problem_no_memory(&request->problem);
-        }
-    } else if (!(*found)->concluded) {
-        aabb_list_push_back(&(*found)->waiting, &request->job.link);
-        waits = true;
+    if (found && (*found)->concluded) {
+        answer(key, &(*found)->reply, reply, error);
+    } else if (found) {
+        aabb_list_push_back(&(*found)->waiting, &retry->link);
+        verdict = KEY_WAITING;
+    } else if ((key->claim = add_claim(table, text, key->fingerprint))) {
+        verdict = KEY_PROCEED;
     } else {
-        answer(request, &(*found)->reply);
+        problem_no_memory(error);
     }
-    bool claimed = key->claim != NULL;
     mutex_unlock(&table->lock);
-    if (!claimed && !waits) {
-        task_finish(request);
-    }
-    return claimed;
+    return verdict;
 }
 
 const stored_reply *idempotency_prepare(key_claim *claim, aabb_text reply) {
+    assert(!claim->concluded);
     char *copy = aabb_alloc(reply.length);
     if (!copy) {
         return NULL;
@@ -146,7 +146,8 @@ const stored_reply *idempotency_prepare(key_claim *claim, aabb_text reply) {
     return &claim->reply;
 }
 
-void idempotency_conclude(key_claim *claim, bool succeeded) {
+static void end_claim(key_claim *claim, bool succeeded) {
+    assert(!claim->concluded);
     idempotency_table *table = claim->table;
     aabb_list waiting = {0};
     mutex_lock(&table->lock);
@@ -159,24 +160,32 @@ void idempotency_conclude(key_claim *claim, bool succeeded) {
     }
     mutex_unlock(&table->lock);
     for (aabb_link *link; (link = aabb_list_pop_front(&waiting));) {
-        engine_defer(table->owner->interactive, AABB_CONTAINER_OF(link, task, job.link));
+        workers_post(table->pool, AABB_CONTAINER_OF(link, job, link));
     }
 }
 
-void idempotency_answer_from(task *request, const stored_reply *stored) {
-    answer(request, stored);
-    idempotency_conclude(request->key.claim, false);
-    request->key.claim = NULL;
+void idempotency_conclude(request_key *key, bool succeeded) {
+    end_claim(key->claim, succeeded);
+    key->claim = NULL;
 }
 
-bool idempotency_restore(void *table, const stored_reply *reply, problem *error) {
+void idempotency_answer_from(request_key *key, const stored_reply *stored, buffer *reply,
+                             problem *error) {
+    answer(key, stored, reply, error);
+    idempotency_conclude(key, false);
+}
+
+bool idempotency_restore(void *context, const stored_reply *reply, problem *error) {
+    idempotency_table *table = context;
+    mutex_lock(&table->lock);
     key_claim *claim = add_claim(table, reply->key, reply->fingerprint);
+    mutex_unlock(&table->lock);
     if (!claim) {
         return problem_no_memory(error);
     }
     bool copied = idempotency_prepare(claim, reply->body) != NULL;
     claim->reply.expires_at_ms = reply->expires_at_ms;
-    idempotency_conclude(claim, copied);
+    end_claim(claim, copied);
     return copied || problem_no_memory(error);
 }
 

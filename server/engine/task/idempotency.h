@@ -10,11 +10,10 @@ enum {
     LIMIT_KEY_BYTES = 255
 };
 
-typedef struct task task;
 typedef struct idempotency_table idempotency_table;
 typedef struct key_claim key_claim;
 
-/* A task's key, and what tells a retry from another request. */
+/* This module's part of a task: its key, and what tells a retry from another request. */
 typedef struct request_key {
     size_t length; /* 0 for none */
     uint64_t fingerprint;
@@ -28,24 +27,35 @@ bool request_key_set(request_key *key, aabb_text text, unsigned method, aabb_tex
 /* Adds body bytes to the fingerprint, if there is a key. */
 void request_key_mix(request_key *key, aabb_text bytes);
 
-/* NULL without memory. */
-idempotency_table *idempotency_new(engine *owner);
+static inline aabb_text request_key_text(const request_key *key) {
+    return (aabb_text){key->bytes, key->length};
+}
+
+/* Retries that had to wait go on in `pool`. NULL without memory. */
+idempotency_table *idempotency_new(workers *pool);
 /* No claim may be open. Accepts NULL. */
 void idempotency_free(idempotency_table *table);
 
-/* Returns whether the task is to go on and write. If not, it is no longer the caller's: it has been
- * finished, or waits for an earlier task with its key and will be dispatched again. */
-bool idempotency_admit(idempotency_table *table, task *request);
+typedef enum key_verdict {
+    KEY_PROCEED,  /* there is no key, or the request has claimed it */
+    KEY_ANSWERED, /* with the earlier reply, or with a problem */
+    KEY_WAITING,  /* an earlier request has the claim; `retry` is posted when that ends */
+} key_verdict;
+
+key_verdict idempotency_admit(idempotency_table *table, request_key *key, job *retry, buffer *reply,
+                              problem *error);
 /* Copies the reply before the write is committed, so that nothing can fail afterwards. Returns what
  * to store with the write, or NULL without memory. */
 const stored_reply *idempotency_prepare(key_claim *claim, aabb_text reply);
-/* Ends a claim. The reply is kept if the write succeeded; otherwise the key is free again. */
-void idempotency_conclude(key_claim *claim, bool succeeded);
-/* Ends a task's claim, and gives it the outcome that a shared store has for its key. */
-void idempotency_answer_from(task *request, const stored_reply *stored);
+/* Ends the key's claim. The reply is kept if the write succeeded; otherwise the key is free. */
+void idempotency_conclude(request_key *key, bool succeeded);
+/* Ends the key's claim, and answers with what a store has under that key. */
+void idempotency_answer_from(request_key *key, const stored_reply *stored, buffer *reply,
+                             problem *error);
 
-/* A store_reply_visitor, whose context is the table. */
-bool idempotency_restore(void *table, const stored_reply *reply, problem *error);
+/* A store_reply_visitor, whose context is the table. Before any other thread uses the table. */
+bool idempotency_restore(void *context, const stored_reply *reply, problem *error);
+/* Forgets the replies that expire by then. */
 void idempotency_expire(idempotency_table *table, int64_t now_ms);
 
 #endif

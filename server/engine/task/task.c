@@ -4,35 +4,47 @@ enum {
     KEPT_BUFFER_BYTES = 8 * 1024
 };
 
+static void release_write(task_write *write) {
+    if (write->effects.error) {
+        recorder_free(&write->effects);
+    }
+    write->version = NULL;
+}
+
+static void release_input(task_input *input) {
+    bulk_reader_free(input->bulk);
+    aabb_load_free(input->load);
+    input->bulk = NULL;
+    input->load = NULL;
+    input->call = NULL;
+    input->watch = NULL;
+    arena_reset(&input->memory);
+}
+
 /* What can be large. It is freed on the thread that finishes the task, which for a large request
  * is not a loop. */
-static void release_input(task *request) {
+static void release_work(task *request) {
+    assert(!aabb_link_is_listed(&request->job.link));
     set_hold_release(&request->hold);
-    if (request->write.effects.error) {
-        recorder_free(&request->write.effects);
-    }
-    request->write.version = NULL;
-    bulk_reader_free(request->bulk);
-    aabb_load_free(request->load);
-    request->bulk = NULL;
-    request->load = NULL;
-    request->call = NULL;
-    request->watch = NULL;
-    arena_reset(&request->arena);
+    release_write(&request->write);
+    release_input(&request->input);
     buffer_reset(&request->body, KEPT_BUFFER_BYTES);
 }
 
 void task_make_internal(task *request, internal_task kind, aabb_text set) {
     route_for_set(ROUTE_NONE, set, &request->route, &request->problem);
     request->internal = kind;
-    request->decoded = true;
 }
 
 void task_forget_outcome(task *request) {
-    recorder_free(&request->write.effects);
-    request->write.version = NULL;
+    release_write(&request->write);
     buffer_reset(&request->reply, KEPT_BUFFER_BYTES);
     request->problem.kind = PROBLEM_NONE;
+}
+
+void task_defer(task *request, workers *pool) {
+    set_hold_release(&request->hold);
+    workers_post(pool, &request->job);
 }
 
 void task_finish(task *request) {
@@ -40,15 +52,15 @@ void task_finish(task *request) {
         problem_no_memory(&request->problem);
     }
     if (request->key.claim) {
-        idempotency_conclude(request->key.claim, !task_failed(request));
-        request->key.claim = NULL;
+        idempotency_conclude(&request->key, !task_failed(request));
     }
-    release_input(request);
+    release_work(request);
     request->done(request);
 }
 
 void task_reset(task *request) {
-    release_input(request);
+    assert(!request->key.claim);
+    release_work(request);
     if (request->stream) {
         request->stream->free(request->stream);
         request->stream = NULL;
@@ -57,15 +69,18 @@ void task_reset(task *request) {
     request->problem.kind = PROBLEM_NONE;
     request->route.kind = ROUTE_NONE;
     request->key.length = 0;
-    request->last_event_id = request->min_revision = 0;
-    request->wait_ends_ns = 0;
-    request->gzip = request->read_only = request->decoded = false;
+    request->last_event_id = 0;
+    request->gzip = request->read_only = false;
+    request->input.is_decoded = false;
+    request->input.min_revision = 0;
+    request->pending.deadline_ns = 0;
+    request->write.mark = 0;
     atomic_store_explicit(&request->cancelled, false, memory_order_relaxed);
 }
 
 void task_free(task *request) {
     task_reset(request);
-    arena_free(&request->arena);
+    arena_free(&request->input.memory);
     buffer_free(&request->body);
     buffer_free(&request->reply);
 }

@@ -1,32 +1,22 @@
 /* One request on its way through the engine. It owns all its memory, so it can pass from thread to
- * thread. Zero it once; task_reset readies it for the next request. */
+ * thread, and one thread has it at a time. Zero it once; task_reset readies it for the next
+ * request. */
 #ifndef SERVER_ENGINE_TASK_TASK_H
 #define SERVER_ENGINE_TASK_TASK_H
 
-#include "proto/bulk/bulk_reader.h"
-#include "proto/call/watch.h"
 #include "proto/http/route.h"
-#include "server/engine/sets/hosted_set.h"
 #include "server/engine/task/idempotency.h"
 #include "server/engine/task/stream.h"
-#include "server/store/recorder.h"
-
-/* A write between its draft and its acknowledgement. */
-typedef struct pending_write {
-    commit commit;
-    recorder effects;
-    const aabb_version *version; /* sealed; NULL if the boxes stay as they are */
-    size_t box_growth;           /* modulo 2^64 */
-} pending_write;
+#include "server/engine/task/task_parts.h"
 
 /* What the engine asks of a set's writer on its own account. */
 typedef enum internal_task {
-    INTERNAL_NONE,
+    INTERNAL_NONE,    /* the task is a client's */
     INTERNAL_EXPIRE,  /* delete what is due */
-    INTERNAL_REFRESH, /* load it from the shared store, or catch up */
+    INTERNAL_REFRESH, /* load the set from a shared store, or catch up with it */
 } internal_task;
 
-struct task {
+typedef struct task {
     /* The caller fills these. */
     route route;
     buffer body;
@@ -44,25 +34,25 @@ struct task {
     stream *stream;
     buffer reply;
 
-    /* The engine's. */
-    job job; /* also its link while it waits for a set's writer */
-    arena arena;
-    bool decoded;
+    /* The rest is the engine's. Whoever starts the task sets `job` to start it again, so a lower
+     * layer can pass it to another thread without calling up. Its link also serves for any queue
+     * that the task waits in. */
+    job job;
     internal_task internal;
-    uint64_t min_revision;
-    int64_t wait_ends_ns; /* 0 until it has waited for that */
-    call *call;
-    watch *watch;
-    set_options_change options;
-    bulk_reader *bulk;
-    aabb_load *load;
-    set_hold hold;
-    unsigned failures_before; /* its set's count, as it joined the line */
-    pending_write write;
-};
+    set_hold hold; /* on the set that its route names, once it has been found */
+    task_input input;
+    task_pending pending;
+    task_queued queued;
+    task_write write;
+} task;
 
 static inline bool task_failed(const task *request) {
     return request->problem.kind != PROBLEM_NONE;
+}
+
+/* Whether it has a bulk body's boxes, which take long to free. */
+static inline bool task_has_bulk_input(const task *request) {
+    return request->input.bulk != NULL;
 }
 
 /* Releases what the request held, keeping small buffers for the next. */
@@ -70,11 +60,32 @@ void task_reset(task *request);
 /* Releases everything but the task's own storage. */
 void task_free(task *request);
 
-/* For the engine: makes a task that has only `done` into a chore. */
+/* The rest is for the engine. */
+
+static inline task *task_of_link(aabb_link *link) {
+    return AABB_CONTAINER_OF(link, task, job.link);
+}
+
+/* Whether it creates, configures or drops its set, and leaves the boxes alone. */
+static inline bool task_manages_set(const task *request) {
+    return request->route.kind == ROUTE_PUT_SET || request->route.kind == ROUTE_DELETE_SET;
+}
+
+/* Whether it makes its set if there is none. */
+static inline bool task_may_create_set(const task *request) {
+    return request->route.kind == ROUTE_PUT_SET || route_is_bulk(&request->route);
+}
+
+/* Makes a zeroed task that has only `done` into an internal one. */
 void task_make_internal(task *request, internal_task kind, aabb_text set);
-/* For the engine: readies a write that failed to be tried again. */
+/* Readies a write that failed to be tried again. */
 void task_forget_outcome(task *request);
-/* For the engine: ends the task with its reply or its problem. */
+
+/* After these two the task is no longer the caller's. */
+
+/* Releases its set, and starts it again on a worker of the pool. It is not decoded again. */
+void task_defer(task *request, workers *pool);
+/* Ends it with its reply or its problem. */
 void task_finish(task *request);
 
 #endif

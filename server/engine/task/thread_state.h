@@ -1,26 +1,49 @@
-/* What a thread keeps from one task to the next, so that a small one allocates nothing. */
+/* What a thread keeps from one task to the next, so that a small task allocates nothing. That
+ * thread alone uses it. */
 #ifndef SERVER_ENGINE_TASK_THREAD_STATE_H
 #define SERVER_ENGINE_TASK_THREAD_STATE_H
 
-#include "server/engine/engine.h"
+#include "proto/call/call.h"
+#include "server/engine/task/set_hold.h"
 
-struct engine_thread {
-    engine *engine;
+#include <aabb/set.h>
+
+/* A kind of thread, by how long it may spend on a task before passing it to the next lane. */
+typedef enum lane {
+    LANE_LOOP,        /* an event loop: about a millisecond */
+    LANE_INTERACTIVE, /* workers for large requests and queued writes */
+    LANE_BACKGROUND,  /* workers for costly reads and bulk parsing, at a lower priority */
+} lane;
+
+enum {
+    /* Each event loop has a stripe of the registry to itself. All other threads share this one. */
+    STRIPE_OF_WORKERS = 0
+};
+
+/* A set, other than its own, that the running call has pinned. */
+typedef struct opened_set {
+    set_hold hold;
+    const aabb_version *version;
+} opened_set;
+
+typedef struct thread_state {
     lane lane;
     size_t stripe;
     aabb_reader *reader;
     call_scratch scratch;
-    buffer opened; /* the other sets that the running call has pinned */
-};
+    buffer opened; /* an array of opened_set */
+} thread_state;
 
-/* NULL without memory. */
-engine_thread *engine_thread_for_worker(engine *self, lane kind);
+/* False without memory. Call thread_state_destroy either way. */
+bool thread_state_init(thread_state *thread, lane kind, size_t stripe);
+void thread_state_destroy(thread_state *thread);
 
-/* The latest version of a set, the same one until engine_thread_release. NULL, with the problem.
- * With `may_load` it waits for the shared store. */
-const aabb_version *engine_thread_open(engine_thread *thread, aabb_text name, bool may_load,
-                                       problem *error);
-/* Drops the thread's pins. Call it before releasing the hold on any set that was pinned. */
-void engine_thread_release(engine_thread *thread);
+static inline opened_set *thread_state_opened(const thread_state *thread, size_t *count) {
+    *count = thread->opened.length / sizeof(opened_set);
+    return (opened_set *)(void *)thread->opened.bytes;
+}
+
+/* Drops the thread's pins and opened sets. Call it before releasing the hold on a pinned set. */
+void thread_state_release(thread_state *thread);
 
 #endif

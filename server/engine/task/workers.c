@@ -2,7 +2,6 @@
 
 #include "core/memory/memory.h"
 #include "server/base/thread_role.h"
-#include "server/engine/task/thread_state.h"
 
 #include <pthread.h>
 #include <sys/resource.h>
@@ -13,12 +12,11 @@ enum {
 
 typedef struct worker {
     workers *pool;
-    engine_thread *thread;
+    thread_state thread;
     pthread_t id;
 } worker;
 
 struct workers {
-    engine *owner;
     lane kind;
     mutex lock;
     condition has_work, is_idle;
@@ -37,7 +35,7 @@ static void lower_priority(void) {
 }
 
 static void *serve(void *argument) {
-    const worker *self = argument;
+    worker *self = argument;
     workers *pool = self->pool;
     thread_role_set(THREAD_WORKER);
     if (pool->kind == LANE_BACKGROUND) {
@@ -52,7 +50,8 @@ static void *serve(void *argument) {
         }
         mutex_unlock(&pool->lock);
         job *work = AABB_CONTAINER_OF(link, job, link);
-        work->run(work, self->thread);
+        work->run(work, &self->thread);
+        assert(self->thread.opened.length == 0);
         mutex_lock(&pool->lock);
         if (--pool->unfinished == 0) {
             condition_broadcast(&pool->is_idle);
@@ -65,25 +64,22 @@ static void *serve(void *argument) {
 static bool add_worker(workers *pool) {
     worker *added = &pool->member[pool->count];
     added->pool = pool;
-    added->thread = engine_thread_for_worker(pool->owner, pool->kind);
-    if (!added->thread || pthread_create(&added->id, NULL, serve, added) != 0) {
-        engine_thread_free(added->thread);
+    if (!thread_state_init(&added->thread, pool->kind, STRIPE_OF_WORKERS) ||
+        pthread_create(&added->id, NULL, serve, added) != 0) {
+        thread_state_destroy(&added->thread);
         return false;
     }
     pool->count++;
     return true;
 }
 
-workers *workers_new(engine *owner, lane kind, size_t max_threads) {
+workers *workers_new(lane kind, size_t max_threads) {
+    assert(kind != LANE_LOOP && max_threads <= MAX_WORKERS);
     workers *pool = aabb_alloc(sizeof *pool);
     if (!pool) {
         return NULL;
     }
-    *pool = (workers){
-        .owner = owner,
-        .kind = kind,
-        .max_count = max_threads,
-    };
+    *pool = (workers){.kind = kind, .max_count = max_threads};
     mutex_init(&pool->lock, LOCK_WORKERS);
     condition_init(&pool->has_work);
     condition_init(&pool->is_idle);
@@ -95,7 +91,9 @@ workers *workers_new(engine *owner, lane kind, size_t max_threads) {
 }
 
 void workers_post(workers *pool, job *work) {
+    assert(work->run && !aabb_link_is_listed(&work->link));
     mutex_lock(&pool->lock);
+    assert(!pool->stopping);
     aabb_list_push_back(&pool->jobs, &work->link);
     if (++pool->unfinished > pool->count && pool->count < pool->max_count) {
         add_worker(pool);
@@ -105,6 +103,10 @@ void workers_post(workers *pool, job *work) {
 }
 
 bool workers_wait_idle(workers *pool) {
+    assert(thread_may_wait());
+    if (!pool) {
+        return false;
+    }
     mutex_lock(&pool->lock);
     bool was_busy = pool->unfinished > 0;
     while (pool->unfinished > 0) {
@@ -119,12 +121,13 @@ void workers_free(workers *pool) {
         return;
     }
     mutex_lock(&pool->lock);
+    assert(pool->unfinished == 0);
     pool->stopping = true;
     condition_broadcast(&pool->has_work);
     mutex_unlock(&pool->lock);
     for (size_t i = 0; i < pool->count; i++) {
         pthread_join(pool->member[i].id, NULL);
-        engine_thread_free(pool->member[i].thread);
+        thread_state_destroy(&pool->member[i].thread);
     }
     condition_destroy(&pool->is_idle);
     condition_destroy(&pool->has_work);

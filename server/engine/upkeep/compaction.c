@@ -1,10 +1,9 @@
 #include "server/engine/upkeep/compaction.h"
 
+#include "core/memory/memory.h"
 #include "server/base/budget.h"
 #include "server/base/clock.h"
 #include "server/base/log.h"
-#include "server/engine/state.h"
-#include "server/store/recorder.h"
 
 #include <inttypes.h>
 
@@ -12,14 +11,27 @@
 #define SLACK_BYTES (64 * KIB)
 #define RETRY_NS (2 * NS_PER_SECOND)
 
+enum {
+    /* So that one large set's snapshot does not hold up all the others. */
+    MAX_THREADS = 4
+};
+
+struct compactor {
+    const write_path *writes;
+    workers *pool;
+    atomic_bool cancelled;
+};
+
 /* At its worst the store holds the old snapshot, a log of half that size and the new snapshot. */
-static bool is_due(const set_log *log) {
+static bool is_due(const hosted_set *set) {
+    assert(mutex_is_held(&set->lock));
+    const set_log *log = &set->log;
     return log->stored_bytes > log->live_bytes + log->live_bytes / 2 + SLACK_BYTES &&
-           !log->compacting && clock_steady_ns() >= log->compact_after_ns;
+           !set->compaction.is_running && clock_steady_ns() >= set->compaction.not_before_ns;
 }
 
-static bool write_snapshot(hosted_set *set, const aabb_version *version, uint64_t mark,
-                           recorder *snapshot) {
+static bool write_snapshot(const compactor *self, hosted_set *set, const aabb_version *version,
+                           uint64_t mark, recorder *snapshot) {
     problem error;
     if (recorder_record(snapshot, NULL, version, &error)) {
         store_write write = {
@@ -28,30 +40,32 @@ static bool write_snapshot(hosted_set *set, const aabb_version *version, uint64_
             .record = snapshot->record,
         };
         write.set.mark = mark;
-        if (committer_write(set->owner->committer, &write, &error)) {
+        if (committer_write(self->writes->committer, &write, &error)) {
             log_line(LOG_DEBUG, "compacted set %.*s to %" PRIu64 " bytes",
                      TEXT_ARGS(hosted_set_name(set)), snapshot->stored_bytes);
             return true;
         }
     }
-    log_line(set->owner->stopping ? LOG_DEBUG : LOG_WARN, "cannot compact set %.*s for now: %s",
+    log_line(self->cancelled ? LOG_DEBUG : LOG_WARN, "cannot compact set %.*s for now: %s",
              TEXT_ARGS(hosted_set_name(set)), error.detail);
     return false;
 }
 
-static void compact(job *work, engine_thread *thread) {
+static void compact(job *work, thread_state *thread) {
     (void)thread;
-    hosted_set *set = AABB_CONTAINER_OF(work, hosted_set, compaction);
+    const compactor *self = work->context;
+    hosted_set *set = AABB_CONTAINER_OF(work, hosted_set, compaction.job);
     set_log *log = &set->log;
     mutex_lock(&set->lock);
+    assert(set->compaction.is_running);
     const aabb_version *version = aabb_set_pin(set->boxes);
     set_log then = *log;
     mutex_unlock(&set->lock);
 
     budget_spend_on(BUDGET_RECLAIM);
     uint64_t revision = aabb_version_revision(version);
-    recorder snapshot = {.parts_to = set->owner->committer, .stop = &set->owner->stopping};
-    bool written = write_snapshot(set, version, then.mark, &snapshot);
+    recorder snapshot = {.parts_to = self->writes->committer, .stop = &self->cancelled};
+    bool written = write_snapshot(self, set, version, then.mark, &snapshot);
     aabb_version_unpin(version);
 
     mutex_lock(&set->lock);
@@ -59,19 +73,55 @@ static void compact(job *work, engine_thread *thread) {
         log->stored_bytes = log->stored_bytes - then.stored_bytes + snapshot.stored_bytes;
         log->whole_revision = revision;
     }
-    log->compact_after_ns = written ? 0 : clock_steady_ns() + RETRY_NS;
-    log->compacting = false;
+    set->compaction.not_before_ns = written ? 0 : clock_steady_ns() + RETRY_NS;
+    set->compaction.is_running = false;
     mutex_unlock(&set->lock);
     recorder_free(&snapshot);
 }
 
-void compaction_consider(hosted_set *set) {
+static void start_if_due(void *context, hosted_set *set) {
+    const compactor *self = context;
     mutex_lock(&set->lock);
-    bool due = is_due(&set->log);
-    set->log.compacting |= due;
+    bool due = is_due(set);
+    set->compaction.is_running |= due;
     mutex_unlock(&set->lock);
     if (due) {
-        set->compaction.run = compact;
-        workers_post(set->owner->compactors, &set->compaction);
+        set->compaction.job = (job){.run = compact, .context = self};
+        workers_post(self->pool, &set->compaction.job);
+    }
+}
+
+void compactor_sweep(void *context) {
+    compactor *self = context;
+    registry_each(self->writes->sets, start_if_due, self);
+}
+
+compactor *compactor_new(const write_path *writes, set_events *events) {
+    assert(writes->committer);
+    compactor *self = aabb_alloc_zeroed(sizeof *self);
+    if (!self) {
+        return NULL;
+    }
+    self->writes = writes;
+    self->pool = workers_new(LANE_BACKGROUND, MAX_THREADS);
+    if (!self->pool) {
+        compactor_free(self);
+        return NULL;
+    }
+    set_events_subscribe(events, SET_EVENT_COMMITTED, start_if_due, self);
+    return self;
+}
+
+void compactor_cancel(compactor *self) {
+    if (self) {
+        self->cancelled = true;
+    }
+}
+
+void compactor_free(compactor *self) {
+    if (self) {
+        workers_wait_idle(self->pool);
+        workers_free(self->pool);
+        aabb_free(self, sizeof *self);
     }
 }

@@ -1,40 +1,53 @@
 #include "server/engine/upkeep/housekeeper.h"
 
-#include "core/set/staging.h"
-#include "server/base/budget.h"
+#include "core/memory/memory.h"
+#include "server/base/background_thread.h"
 #include "server/base/clock.h"
-#include "server/engine/cluster/set_cache.h"
-#include "server/engine/state.h"
-#include "server/engine/upkeep/compaction.h"
-#include "server/engine/upkeep/reclaimer.h"
-#include "server/engine/write/writer.h"
+
+#include <string.h>
 
 #define ROUND_INTERVAL_NS (100 * NS_PER_MS)
 
-static void inspect(void *context, hosted_set *set) {
-    (void)context;
-    reclaim_trim_history(set);
-    /* Readers never free, so what the last of them let go waits here if the set is not written. */
-    if (aabb_set_has_garbage(set->boxes)) {
-        writer_request_maintenance(set);
-    }
-    /* In a shared store that is left to whoever writes next, or every daemon would do it. */
-    if (!set->owner->is_shared) {
-        compaction_consider(set);
-    }
+struct housekeeper {
+    background_thread *thread;
+    size_t count;
+    periodic_job jobs[];
+};
+
+static size_t size_with(size_t count) {
+    return sizeof(housekeeper) + count * sizeof(periodic_job);
 }
 
-static void keep_house(background_thread *thread, void *context) {
-    engine *owner = context;
+static void run(background_thread *thread, void *context) {
+    const housekeeper *self = context;
     while (background_thread_sleep(thread, ROUND_INTERVAL_NS)) {
-        registry_each(owner->sets, inspect, NULL);
-        while (owner->is_shared && !budget_could_grow_by(0) && set_cache_evict(owner, 0)) {
+        for (size_t i = 0; i < self->count; i++) {
+            const periodic_job *each = &self->jobs[i];
+            if (each->run) {
+                each->run(each->context);
+            }
         }
-        registry_reap(owner->sets);
-        idempotency_expire(owner->idempotency, store_clock_ms());
     }
 }
 
-background_thread *housekeeper_start(engine *owner) {
-    return background_thread_new(keep_house, owner, LOCK_SLEEP);
+housekeeper *housekeeper_new(const periodic_job *jobs, size_t count) {
+    housekeeper *self = aabb_alloc(size_with(count));
+    if (!self) {
+        return NULL;
+    }
+    self->count = count;
+    memcpy(self->jobs, jobs, count * sizeof *jobs);
+    self->thread = background_thread_new(run, self, LOCK_SLEEP);
+    if (!self->thread) {
+        housekeeper_free(self);
+        return NULL;
+    }
+    return self;
+}
+
+void housekeeper_free(housekeeper *self) {
+    if (self) {
+        background_thread_free(self->thread);
+        aabb_free(self, size_with(self->count));
+    }
 }

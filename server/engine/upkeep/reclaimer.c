@@ -4,8 +4,6 @@
 #include "core/set/staging.h"
 #include "server/base/budget.h"
 #include "server/base/clock.h"
-#include "server/engine/cluster/set_cache.h"
-#include "server/engine/state.h"
 #include "server/engine/write/writer.h"
 
 #include <unistd.h>
@@ -18,96 +16,102 @@
 enum {
     /* Beside its entry, while it is sorted and its indexes are built. */
     LOADING_BYTES_PER_BOX = 192,
-    /* Putting one box copies about as much of the indexes as this many take up. */
-    BOXES_COPIED_PER_PUT = 16,
     POLL_US = 500,
     /* Another set's writer may be in the middle of something long. */
     MAX_POLLS = 1000,
 };
 
-void reclaim_collect(hosted_set *set) {
-    bool asked = set->shedding;
-    aabb_set_collect(set->boxes);
-    if (asked) {
-        set->shedding = false;
-    }
-}
-
-void reclaim_trim_history(hosted_set *set) {
-    if (!budget_could_grow_by(0)) {
-        aabb_set_halve_history(set->boxes);
-    }
-}
-
-static void look_for_shedding(void *any, hosted_set *set) {
-    *(bool *)any |= set->shedding;
-}
+typedef struct halving {
+    const write_path *writes;
+    bool any;
+} halving;
 
 /* Writes that run short together share one halving. */
-static void shed(void *any, hosted_set *set) {
-    if (set->shedding) {
-        *(bool *)any = true;
+static void halve_history(void *context, hosted_set *set) {
+    halving *round = context;
+    if (set->reclaim.is_owed) {
+        round->any = true;
     } else if (aabb_set_halve_history(set->boxes)) {
-        *(bool *)any = true;
-        set->shedding = true;
-        writer_request_maintenance(set);
+        round->any = true;
+        set->reclaim.is_owed = true;
+        writer_request_maintenance(round->writes, set);
     }
 }
 
-/* Waits until what it shed is freed, or there is room for `bytes`. */
-static bool shed_history(engine *self, hosted_set *own, uint64_t bytes) {
-    bool any = false;
-    /* The upkeep may need a new worker, which a write's share could not pay for. */
+static void note_if_owed(void *any, hosted_set *set) {
+    *(bool *)any |= set->reclaim.is_owed;
+}
+
+/* Waits until the halves are freed, or there is room for `bytes`. */
+static bool halve_histories(const write_path *writes, hosted_set *own, uint64_t bytes) {
+    halving round = {.writes = writes};
+    /* The maintenance may need a new worker, which a write's share could not pay for. */
     budget_purpose before = budget_spend_on(BUDGET_RECLAIM);
-    registry_each(self->sets, shed, &any);
+    registry_each(writes->sets, halve_history, &round);
     budget_spend_on(before);
-    bool pending = any;
-    for (int polls = 0; pending && polls < MAX_POLLS; polls++) {
+    bool owed = round.any;
+    for (int polls = 0; owed && polls < MAX_POLLS; polls++) {
         if (own) {
             reclaim_collect(own);
         }
-        pending = false;
+        owed = false;
         if (!budget_could_grow_by(bytes)) {
-            registry_each(self->sets, look_for_shedding, &pending);
+            registry_each(writes->sets, note_if_owed, &owed);
         }
-        usleep(pending ? POLL_US : 0);
+        usleep(owed ? POLL_US : 0);
     }
-    return any;
+    return round.any;
 }
 
 /* Stops at a quarter of all that is used, since `bytes` may stand for an unknown need. */
-static bool evict(engine *self, uint64_t bytes, int64_t min_idle_ns) {
+static bool evict_sets(placement *from, uint64_t bytes, int64_t min_idle_ns) {
     size_t floor_bytes = aabb_memory_used() / 4 * 3;
     bool any = false;
-    while (self->is_shared && !budget_could_grow_by(bytes) && aabb_memory_used() > floor_bytes &&
-           set_cache_evict(self, min_idle_ns)) {
+    while (!budget_could_grow_by(bytes) && aabb_memory_used() > floor_bytes &&
+           from->evict(from, min_idle_ns)) {
         any = true;
     }
     return any;
 }
 
-static bool shed_for(engine *self, hosted_set *own, uint64_t bytes) {
-    return evict(self, bytes, COLD_NS) || shed_history(self, own, bytes) || evict(self, bytes, 0);
+static bool free_for(reclaim *base, hosted_set *own, uint64_t bytes) {
+    const write_path *writes = AABB_CONTAINER_OF(base, reclaimer, base)->writes;
+    return evict_sets(writes->placement, bytes, COLD_NS) || halve_histories(writes, own, bytes) ||
+           evict_sets(writes->placement, bytes, 0);
 }
 
-bool reclaim_some(engine *self, hosted_set *own) {
+static bool free_some(reclaim *base, hosted_set *own) {
+    assert(thread_may_wait() && (!own || hosted_set_is_writer(own)));
     /* A write that failed in spite of the headroom is large, and nobody knows how large. */
-    return shed_for(self, own, budget_could_grow_by(HEADROOM_BYTES) ? INT64_MAX : HEADROOM_BYTES);
+    return free_for(base, own, budget_could_grow_by(HEADROOM_BYTES) ? INT64_MAX : HEADROOM_BYTES);
 }
 
-void reclaim_make_room(engine *self, hosted_set *own, size_t box_count) {
+static void make_room(reclaim *base, hosted_set *own, size_t box_count) {
+    assert(thread_may_wait() && (!own || hosted_set_is_writer(own)));
     size_t bytes = HEADROOM_BYTES + box_count * LOADING_BYTES_PER_BOX;
     for (int round = 0;
-         round < RECLAIM_ROUNDS && !budget_could_grow_by(bytes) && shed_for(self, own, bytes);
+         round < RECLAIM_ROUNDS && !budget_could_grow_by(bytes) && free_for(base, own, bytes);
          round++) {
     }
 }
 
-void reclaim_make_room_to_load(hosted_set *own, const task *request) {
-    size_t count = aabb_load_count(request->load);
-    size_t kept = request->route.kind == ROUTE_BULK_REPLACE
-                      ? 0
-                      : aabb_version_count(aabb_set_tip(own->boxes));
-    size_t copied = count * BOXES_COPIED_PER_PUT;
-    reclaim_make_room(own->owner, own, count + (copied < kept ? copied : kept));
+void reclaimer_init(reclaimer *self, const write_path *writes) {
+    *self = (reclaimer){.base = {.free_some = free_some, .make_room = make_room}, .writes = writes};
+}
+
+static void sweep_set(void *context, hosted_set *set) {
+    const reclaimer *self = context;
+    reclaim_trim_history(set);
+    /* Readers never free, so what the last of them let go waits here if the set is not written. */
+    if (aabb_set_has_garbage(set->boxes)) {
+        writer_request_maintenance(self->writes, set);
+    }
+}
+
+void reclaimer_sweep(void *context) {
+    reclaimer *self = context;
+    placement *from = self->writes->placement;
+    registry_each(self->writes->sets, sweep_set, self);
+    while (!budget_could_grow_by(0) && from->evict(from, 0)) {
+    }
 }

@@ -4,6 +4,7 @@
 #ifndef SERVER_ENGINE_WATCH_FEED_H
 #define SERVER_ENGINE_WATCH_FEED_H
 
+#include "server/base/mutex.h"
 #include "server/engine/task/task.h"
 
 typedef struct feed {

@@ -3,7 +3,7 @@
 #include "core/memory/memory.h"
 #include "server/base/budget.h"
 #include "server/base/clock.h"
-#include "server/engine/state.h"
+#include "server/engine/sets/registry.h"
 #include "server/engine/watch/watch_list.h"
 
 #define MAX_LAG_NS (5 * NS_PER_SECOND)
@@ -18,6 +18,7 @@ typedef struct queued_revision {
 
 struct set_watches {
     hosted_set *set;
+    workers *pool;
     job work;
 
     /* The worker's while it is `busy`, and otherwise guarded by the set's lock. */
@@ -29,37 +30,42 @@ struct set_watches {
     aabb_list joining; /* by first revision */
     aabb_list leaving;
     bool busy;
-    bool closed;         /* the watchers have been told that the set is gone */
+    bool closed;         /* the watchers have been notified that the set is gone */
     atomic_bool overrun; /* revisions have been dropped */
 };
 
-static void serve(job *work, engine_thread *thread);
+static void serve(job *work, thread_state *thread);
 
 static void wake(set_watches *self) {
+    assert(mutex_is_held(&self->set->lock));
     if (!self->busy) {
         self->busy = true;
-        workers_post(self->set->owner->interactive, &self->work);
+        workers_post(self->pool, &self->work);
     }
 }
 
-static set_watches *set_watches_new(hosted_set *set) {
+static set_watches *set_watches_new(hosted_set *set, workers *pool) {
     set_watches *self = aabb_alloc(sizeof *self);
     if (self) {
-        *self = (set_watches){.set = set, .work.run = serve, .notified = aabb_set_pin(set->boxes)};
-        watch_list_init(&self->watchers);
+        *self = (set_watches){
+            .set = set,
+            .pool = pool,
+            .work.run = serve,
+            .notified = aabb_set_pin(set->boxes),
+        };
     }
     return self;
 }
 
-const aabb_version *set_watches_join(watcher *added, problem *error) {
+const aabb_version *set_watches_join(watcher *added, workers *pool, problem *error) {
     hosted_set *set = added->hold.set;
     const aabb_version *first = NULL;
     mutex_lock(&set->lock);
-    if (!set->exists && set->was_unloaded) {
+    if (hosted_set_was_unloaded(set)) {
         problem_set(error, PROBLEM_UNAVAILABLE, "the set must be loaded anew");
-    } else if (!set->exists) {
+    } else if (!hosted_set_exists(set)) {
         registry_no_such_set(hosted_set_name(set), error);
-    } else if (set->watches || (set->watches = set_watches_new(set))) {
+    } else if (set->watches || (set->watches = set_watches_new(set, pool))) {
         first = aabb_set_pin(set->boxes);
         added->first_revision = aabb_version_revision(first);
         aabb_list_push_back(&set->watches->joining, &added->link);
@@ -74,19 +80,20 @@ const aabb_version *set_watches_join(watcher *added, problem *error) {
 void set_watches_leave(watcher *removed) {
     hosted_set *set = removed->hold.set;
     mutex_lock(&set->lock);
-    if (removed->admitted) {
+    if (removed->is_listed) {
         aabb_list_push_back(&set->watches->leaving, &removed->leaving_link);
         wake(set->watches);
     } else {
-        /* The worker that is on its way to admit it keeps the audience, and so the set, alive. */
+        /* The worker that is on its way to list it keeps the watches, and so the set, alive. */
         aabb_list_remove(&removed->link);
         watcher_free(removed);
     }
     mutex_unlock(&set->lock);
 }
 
-/* Returns the pin, or NULL if there is no notice. */
+/* Returns the pin, or NULL if none is queued. */
 static const aabb_version *take_revision(set_watches *self) {
+    assert(mutex_is_held(&self->set->lock));
     aabb_link *link = aabb_list_pop_front(&self->revisions);
     if (!link) {
         return NULL;
@@ -97,7 +104,7 @@ static const aabb_version *take_revision(set_watches *self) {
     return version;
 }
 
-static void move_on(set_watches *self, const aabb_version *pinned) {
+static void advance_to(set_watches *self, const aabb_version *pinned) {
     aabb_version_unpin(self->notified);
     self->notified = pinned;
 }
@@ -129,9 +136,16 @@ static bool queue_revision(set_watches *self, const aabb_version *version) {
     return added != NULL;
 }
 
-void set_watches_on_publish(set_watches *self, const aabb_version *version) {
+static void on_published(void *context, hosted_set *set) {
+    (void)context;
+    assert(mutex_is_held(&set->lock));
+    set_watches *self = set->watches;
+    if (!self) {
+        return;
+    }
+    const aabb_version *version = set->current;
     if (!self->busy && watch_list_is_untouched(&self->watchers, self->notified, version)) {
-        move_on(self, aabb_version_pin(version));
+        advance_to(self, aabb_version_pin(version));
         return;
     }
     if (!self->overrun && (is_far_behind(self) || !queue_revision(self, version))) {
@@ -140,8 +154,16 @@ void set_watches_on_publish(set_watches *self, const aabb_version *version) {
     wake(self);
 }
 
-void set_watches_on_end(set_watches *self) {
-    wake(self);
+static void on_ended(void *context, hosted_set *set) {
+    (void)context;
+    if (set->watches) {
+        wake(set->watches);
+    }
+}
+
+void set_watches_subscribe(set_events *events) {
+    set_events_subscribe(events, SET_EVENT_PUBLISHED, on_published, NULL);
+    set_events_subscribe(events, SET_EVENT_ENDED, on_ended, NULL);
 }
 
 /* What the worker does next, having let go of the lock. */
@@ -158,14 +180,15 @@ static void take_watchers(set_watches *self, batch *work) {
         if (oldest->first_revision > aabb_version_revision(self->notified)) {
             break;
         }
-        oldest->admitted = true;
+        oldest->is_listed = true;
         aabb_list_push_back(&work->joining, aabb_list_pop_front(&self->joining));
     }
     aabb_list_move_all(&work->leaving, &self->leaving);
 }
 
-/* Needs the lock. Returns whether there is anything to do. */
+/* Returns whether there is anything to do. */
 static bool take_batch(set_watches *self, batch *work) {
+    assert(mutex_is_held(&self->set->lock) && self->busy);
     work->joining = (aabb_list){0};
     work->leaving = (aabb_list){0};
     /* No writer may come to see it, least of all while the queue keeps memory from them. */
@@ -174,18 +197,19 @@ static bool take_batch(set_watches *self, batch *work) {
     }
     work->overrun = self->overrun;
     if (work->overrun) {
-        move_on(self, aabb_set_pin(self->set->boxes));
+        advance_to(self, aabb_set_pin(self->set->boxes));
         self->overrun = false;
     }
     take_watchers(self, work);
     work->next = take_revision(self);
-    work->closed = !work->next && !self->set->exists && !self->closed;
+    work->closed = !work->next && !hosted_set_exists(self->set) && !self->closed;
     self->closed |= work->closed;
     return work->next || work->overrun || work->closed || !aabb_list_is_empty(&work->joining) ||
            !aabb_list_is_empty(&work->leaving);
 }
 
 static void run_batch(set_watches *self, batch *work) {
+    assert(mutex_none_held());
     watch_list *watchers = &self->watchers;
     for (aabb_link *link; (link = aabb_list_pop_front(&work->joining));) {
         watch_list_add(watchers, AABB_CONTAINER_OF(link, watcher, link), self->notified);
@@ -197,18 +221,18 @@ static void run_batch(set_watches *self, batch *work) {
         watch_list_end_all(watchers, PROBLEM_UNAVAILABLE,
                            "the set's watches fell behind its writes");
     }
-    if (work->closed && self->set->was_unloaded) {
+    if (work->closed && hosted_set_was_unloaded(self->set)) {
         watch_list_end_all(watchers, PROBLEM_UNAVAILABLE, "the set must be loaded anew");
     } else if (work->closed) {
         watch_list_end_all(watchers, PROBLEM_NO_SUCH_SET, "the set was dropped");
     }
     if (work->next) {
         watch_list_notify(watchers, self->notified, work->next, &self->overrun);
-        move_on(self, work->next);
+        advance_to(self, work->next);
     }
 }
 
-static void serve(job *work, engine_thread *thread) {
+static void serve(job *work, thread_state *thread) {
     (void)thread;
     set_watches *self = AABB_CONTAINER_OF(work, set_watches, work);
     hosted_set *set = self->set;
@@ -221,6 +245,7 @@ static void serve(job *work, engine_thread *thread) {
     }
     self->busy = false;
     if (self->watchers.count == 0) {
+        assert(aabb_list_is_empty(&self->joining) && aabb_list_is_empty(&self->revisions));
         set->watches = NULL;
         aabb_version_unpin(self->notified);
         watch_list_destroy(&self->watchers);

@@ -22,7 +22,7 @@ static bool place(aabb_set **set, watcher *placed, aabb_box box) {
     return status == AABB_OK || status == AABB_NOT_FOUND;
 }
 
-/* Two ids may share a point, which only costs a watcher a look. */
+/* Two ids may share a point, which only costs a watcher a query. */
 static aabb_box point_for(aabb_text id) {
     aabb_vec point = aabb_vec_of(store_checksum_bytes(0, id), 0, 0);
     return (aabb_box){point, point};
@@ -45,28 +45,28 @@ bool watch_index_remove(watch_index *index, watcher *removed) {
            (!index->anchors || place(&index->anchors, removed, aabb_box_empty()));
 }
 
-typedef struct search {
+typedef struct index_search {
     const watch_index *index;
     size_t allowance;
     watch_index_visitor *visit;
     void *context;
     bool going;
-} search;
+} index_search;
 
-static bool spend(search *self) {
+static bool spend(index_search *self) {
     self->going = self->going && self->allowance-- > 0;
     return self->going;
 }
 
 static bool visit_hit(void *context, const aabb_hit *hit) {
-    search *self = context;
+    index_search *self = context;
     watcher *concerned;
     memcpy(&concerned, aabb_entry_id(hit->entry).bytes, sizeof concerned);
     self->going = self->visit(self->context, concerned);
     return spend(self);
 }
 
-static void visit_meeting(search *self, const aabb_set *set, aabb_box box) {
+static void visit_intersecting(index_search *self, const aabb_set *set, aabb_box box) {
     if (set && self->going) {
         const aabb_version *version = aabb_set_tip(set);
         aabb_region area = {.relation = AABB_INTERSECTING, .shape = AABB_SHAPE_BOX, .box = box};
@@ -76,19 +76,19 @@ static void visit_meeting(search *self, const aabb_set *set, aabb_box box) {
 }
 
 static bool visit_change(void *context, const aabb_entry *before, const aabb_entry *after) {
-    search *self = context;
+    index_search *self = context;
     const watch_index *index = self->index;
     aabb_box was = aabb_entry_box(before ? before : after);
     aabb_box is = aabb_entry_box(after ? after : before);
     /* Most changes are short moves, for which one query does. */
     if (aabb_box_intersects(was, is)) {
-        visit_meeting(self, index->reaches, aabb_box_include(was, is));
+        visit_intersecting(self, index->reaches, aabb_box_include(was, is));
     } else {
-        visit_meeting(self, index->reaches, was);
-        visit_meeting(self, index->reaches, is);
+        visit_intersecting(self, index->reaches, was);
+        visit_intersecting(self, index->reaches, is);
     }
     if (index->anchors) {
-        visit_meeting(self, index->anchors, point_for(aabb_entry_id(before ? before : after)));
+        visit_intersecting(self, index->anchors, point_for(aabb_entry_id(before ? before : after)));
     }
     return spend(self);
 }
@@ -96,6 +96,6 @@ static bool visit_change(void *context, const aabb_entry *before, const aabb_ent
 bool watch_index_search(const watch_index *index, const aabb_version *before,
                         const aabb_version *after, size_t allowance, watch_index_visitor *visit,
                         void *context) {
-    search self = {index, allowance, visit, context, true};
+    index_search self = {index, allowance, visit, context, true};
     return aabb_version_diff(before, after, visit_change, &self);
 }

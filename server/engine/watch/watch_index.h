@@ -14,7 +14,7 @@ typedef struct watch_index {
 /* Leaves it zeroed. */
 void watch_index_clear(watch_index *index);
 
-/* These are false without memory, after which the lookout can only be cleared. */
+/* These are false without memory, after which the index can only be cleared. */
 bool watch_index_add(watch_index *index, watcher *added, const aabb_version *version);
 /* Moves a watcher's reach to where it is at this version. */
 bool watch_index_update(watch_index *index, watcher *moved, const aabb_version *version);

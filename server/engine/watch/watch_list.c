@@ -8,11 +8,8 @@ enum {
     SEARCH_STEPS_PER_MEMBER = 64,
 };
 
-void watch_list_init(watch_list *self) {
-    *self = (watch_list){0};
-}
-
 void watch_list_destroy(watch_list *self) {
+    assert(self->count == 0 && aabb_list_is_empty(&self->members));
     watch_index_clear(&self->index);
 }
 

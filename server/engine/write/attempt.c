@@ -1,56 +1,75 @@
 #include "server/engine/write/attempt.h"
 
 #include "server/base/budget.h"
-#include "server/engine/upkeep/reclaimer.h"
 #include "server/engine/write/publish.h"
 
+enum {
+    /* Putting one box copies about as much of the indexes as this many take up. */
+    BOXES_COPIED_PER_PUT = 16
+};
+
 static budget_purpose purpose_of(const task *request) {
-    bool shrinks = request->call ? call_only_deletes(request->call)
-                                 : request->internal == INTERNAL_EXPIRE ||
-                                       request->route.kind == ROUTE_DELETE_SET;
+    bool shrinks = request->input.call ? call_only_deletes(request->input.call)
+                                       : request->internal == INTERNAL_EXPIRE ||
+                                             request->route.kind == ROUTE_DELETE_SET;
     return shrinks ? BUDGET_RECLAIM : BUDGET_GROWTH;
 }
 
-static attempt_end attempt_once(engine_thread *thread, task *request) {
+static attempt_end attempt_once(const write_path *path, thread_state *thread, task *request) {
     set_change change;
-    outcome result = change_prepare(thread, request, &change);
+    outcome result = change_prepare(&path->executor, thread, request, &change);
     if (result == OUTCOME_NEEDS_NEXT_LANE) {
-        return ATTEMPT_NEEDS_NEXT_LANE;
+        assert(thread->lane == LANE_LOOP);
+        return ATTEMPT_NEEDS_WORKER;
     }
-    bool posted = result == OUTCOME_ANSWERED
-                      ? publish_change(thread, request, &change)
-                      : request->problem.kind != PROBLEM_OUT_OF_MEMORY && publish_refusal(request);
-    return posted ? ATTEMPT_POSTED : ATTEMPT_CONCLUDED;
+    bool needs_commit =
+        result == OUTCOME_ANSWERED
+            ? publish_change(path, thread, request, &change)
+            : request->problem.kind != PROBLEM_OUT_OF_MEMORY && publish_refusal(request);
+    return needs_commit ? ATTEMPT_NEEDS_COMMIT : ATTEMPT_ANSWERED;
 }
 
-static attempt_end attempt_with_reclaim(engine_thread *thread, hosted_set *set, task *request) {
-    if (request->load) {
-        /* A load is used up by an attempt, so it gets no second one. */
-        reclaim_make_room_to_load(set, request);
-        return attempt_once(thread, request);
-    }
-    if (!request->call && request->internal == INTERNAL_NONE) {
-        publish_await_commits(set);
-    }
+/* An attempt uses a load up, so room is made beforehand, for the load's boxes and for what it
+ * copies or rebuilds of the set. */
+static attempt_end attempt_load(const write_path *path, thread_state *thread, task *request) {
+    hosted_set *set = request->hold.set;
+    size_t count = aabb_load_count(request->input.load);
+    size_t kept =
+        request->route.kind == ROUTE_BULK_REPLACE ? 0 : aabb_version_count(hosted_set_tip(set));
+    size_t copied = count * BOXES_COPIED_PER_PUT;
+    path->reclaim->make_room(path->reclaim, set, count + (copied < kept ? copied : kept));
+    return attempt_once(path, thread, request);
+}
+
+static attempt_end attempt_with_reclaim(const write_path *path, thread_state *thread,
+                                        task *request) {
+    hosted_set *set = request->hold.set;
     for (int round = 0;; round++) {
-        attempt_end end = attempt_once(thread, request);
-        bool on_loop = thread->lane == LANE_LOOP;
-        if (end != ATTEMPT_CONCLUDED || request->problem.kind != PROBLEM_OUT_OF_MEMORY ||
-            round == RECLAIM_ROUNDS || !(on_loop || reclaim_some(set->owner, set))) {
+        attempt_end end = attempt_once(path, thread, request);
+        if (end != ATTEMPT_ANSWERED || request->problem.kind != PROBLEM_OUT_OF_MEMORY) {
+            return end;
+        }
+        if (thread->lane == LANE_LOOP) {
+            task_forget_outcome(request);
+            return ATTEMPT_NEEDS_WORKER;
+        }
+        if (round == RECLAIM_ROUNDS || !path->reclaim->free_some(path->reclaim, set)) {
             return end;
         }
         task_forget_outcome(request);
-        if (on_loop) {
-            return ATTEMPT_NEEDS_NEXT_LANE;
-        }
     }
 }
 
-attempt_end attempt_write(engine_thread *thread, task *request) {
+attempt_end attempt_write(const write_path *path, thread_state *thread, task *request) {
     hosted_set *set = request->hold.set;
+    assert(hosted_set_is_writer(set));
+    if (task_manages_set(request)) {
+        publish_await_commits(path, set);
+    }
     budget_purpose purpose = purpose_of(request);
     budget_purpose before = budget_spend_on(purpose);
-    attempt_end end = attempt_with_reclaim(thread, set, request);
+    attempt_end end = request->input.load ? attempt_load(path, thread, request)
+                                          : attempt_with_reclaim(path, thread, request);
     budget_spend_on(before);
     if (purpose == BUDGET_RECLAIM) {
         reclaim_trim_history(set);

@@ -2,14 +2,14 @@
 #ifndef SERVER_ENGINE_WRITE_ATTEMPT_H
 #define SERVER_ENGINE_WRITE_ATTEMPT_H
 
-#include "server/engine/task/thread_state.h"
+#include "server/engine/write/write_path.h"
 
 typedef enum attempt_end {
-    ATTEMPT_CONCLUDED,       /* the task has its outcome, for the caller to finish */
-    ATTEMPT_POSTED,          /* it is with the store, and no longer the caller's */
-    ATTEMPT_NEEDS_NEXT_LANE, /* it is as it was, and needs a worker */
+    ATTEMPT_ANSWERED,     /* the task has its outcome, for the caller to finish */
+    ATTEMPT_NEEDS_COMMIT, /* the caller must give it to publish_post */
+    ATTEMPT_NEEDS_WORKER, /* it is as it was, and is too much for a loop */
 } attempt_end;
 
-attempt_end attempt_write(engine_thread *thread, task *request);
+attempt_end attempt_write(const write_path *path, thread_state *thread, task *request);
 
 #endif

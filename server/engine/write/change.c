@@ -1,20 +1,15 @@
 #include "server/engine/write/change.h"
 
 #include "core/set/staging.h"
-#include "server/engine/sets/registry.h"
 
 enum {
     /* About a millisecond's worth. Larger rebuilds wait until the reply is on its way. */
     MAX_REBUILD_BOXES = 4096
 };
 
-bool task_may_create_set(const task *request) {
-    return request->route.kind == ROUTE_PUT_SET || route_is_bulk(&request->route);
-}
-
 static bool check_existence(task *request, const hosted_set *set) {
-    if (set->exists) {
-        return execute_precondition(request, aabb_set_tip(set->boxes));
+    if (hosted_set_exists(set)) {
+        return execute_precondition(request, hosted_set_tip(set));
     }
     /* A revision names a set that existed, so a write that gives one must not make another. */
     return (task_may_create_set(request) && !request->route.has_if_revision) ||
@@ -22,8 +17,9 @@ static bool check_existence(task *request, const hosted_set *set) {
 }
 
 static bool configure(task *request, const hosted_set *set, set_change *change) {
-    const set_options_change *asked = &request->options;
-    if (asked->has_durable && set->exists && asked->to.durable != change->options.durable) {
+    const set_options_change *asked = &request->input.options;
+    if (asked->has_durable && hosted_set_exists(set) &&
+        asked->to.durable != change->options.durable) {
         return problem_set(&request->problem, PROBLEM_OPTION_CONFLICT,
                            "durable is %s and cannot change; drop the set and create it again",
                            change->options.durable ? "true" : "false");
@@ -34,7 +30,7 @@ static bool configure(task *request, const hosted_set *set, set_change *change) 
     if (asked->has_history) {
         change->options.history = asked->to.history;
     }
-    const aabb_version *tip = aabb_set_tip(set->boxes);
+    const aabb_version *tip = hosted_set_tip(set);
     set_info_write(&request->reply, hosted_set_name(set), change->options, tip,
                    aabb_version_revision(tip));
     return true;
@@ -42,7 +38,7 @@ static bool configure(task *request, const hosted_set *set, set_change *change) 
 
 /* The reply is the set's last description. */
 static bool drop(task *request, const hosted_set *set, set_change *change) {
-    const aabb_version *tip = aabb_set_tip(set->boxes);
+    const aabb_version *tip = hosted_set_tip(set);
     set_info_write(&request->reply, hosted_set_name(set), change->options, tip,
                    aabb_version_revision(tip));
     change->exists = false;
@@ -51,12 +47,11 @@ static bool drop(task *request, const hosted_set *set, set_change *change) {
 
 static bool load(task *request, const hosted_set *set, const set_change *change) {
     aabb_status status = request->route.kind == ROUTE_BULK_REPLACE
-                             ? aabb_draft_replace(change->draft, request->load)
-                             : aabb_draft_upsert(change->draft, request->load);
+                             ? aabb_draft_replace(change->draft, request->input.load)
+                             : aabb_draft_upsert(change->draft, request->input.load);
     if (status == AABB_OK) {
         set_info_write(&request->reply, hosted_set_name(set), change->options,
-                       aabb_draft_version(change->draft),
-                       aabb_version_revision(aabb_set_tip(set->boxes)) + 1);
+                       aabb_draft_version(change->draft), hosted_set_tip_revision(set) + 1);
     }
     return problem_check(&request->problem, status);
 }
@@ -74,26 +69,28 @@ static outcome outcome_of(bool answered) {
     return answered ? OUTCOME_ANSWERED : OUTCOME_FAILED;
 }
 
-static outcome edit(engine_thread *thread, task *request, const hosted_set *set,
-                    set_change *change) {
+static outcome edit(const executor *calls, thread_state *thread, task *request,
+                    const hosted_set *set, set_change *change) {
     change->draft = aabb_draft_begin(set->boxes);
     if (!change->draft) {
         return outcome_of(problem_no_memory(&request->problem));
     }
-    if (request->load) {
+    if (request->input.load) {
         return outcome_of(load(request, set, change));
     }
     aabb_draft_postpone_rebuilds(change->draft, MAX_REBUILD_BOXES);
     if (request->internal == INTERNAL_EXPIRE) {
         return outcome_of(expire(request, change));
     }
-    outcome result = execute_call(thread, request, aabb_set_tip(set->boxes), change->draft);
-    engine_thread_release(thread);
+    outcome result = execute_call(calls, thread, request, hosted_set_tip(set), change->draft);
+    thread_state_release(thread);
     return result;
 }
 
-outcome change_prepare(engine_thread *thread, task *request, set_change *change) {
+outcome change_prepare(const executor *calls, thread_state *thread, task *request,
+                       set_change *change) {
     const hosted_set *set = request->hold.set;
+    assert(hosted_set_is_writer(set));
     *change = (set_change){.exists = true, .options = set->options};
     if (!check_existence(request, set)) {
         return OUTCOME_FAILED;
@@ -104,7 +101,7 @@ outcome change_prepare(engine_thread *thread, task *request, set_change *change)
     } else if (request->route.kind == ROUTE_DELETE_SET) {
         result = outcome_of(drop(request, set, change));
     } else {
-        result = edit(thread, request, set, change);
+        result = edit(calls, thread, request, set, change);
     }
     if (result == OUTCOME_ANSWERED && request->reply.failed) {
         result = outcome_of(problem_no_memory(&request->problem));

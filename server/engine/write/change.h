@@ -13,9 +13,7 @@ typedef struct set_change {
 } set_change;
 
 /* If it answers, the task has its reply and the caller owns `change`. */
-outcome change_prepare(engine_thread *thread, task *request, set_change *change);
-
-/* Whether the task makes its set if there is none. */
-bool task_may_create_set(const task *request);
+outcome change_prepare(const executor *calls, thread_state *thread, task *request,
+                       set_change *change);
 
 #endif

@@ -1,7 +1,7 @@
 #include "server/engine/write/log_apply.h"
 
 #include "core/set/staging.h"
-#include "server/engine/state.h"
+#include "server/engine/write/set_log.h"
 #include "server/store/effects.h"
 
 enum {
@@ -16,24 +16,15 @@ static bool add_growth(void *total, const aabb_entry *before, const aabb_entry *
 
 static void publish(log_apply *self) {
     hosted_set *set = self->set;
-    const aabb_version *before = aabb_set_tip(set->boxes);
+    const aabb_version *before = hosted_set_tip(set);
     const aabb_version *after = aabb_draft_seal(self->log.draft, self->revision);
-    uint64_t live_growth = 0;
-    aabb_version_diff(before, after, add_growth, &live_growth);
-    if (set->exists) {
-        set->owner->stats.box_count += aabb_version_count(after) - aabb_version_count(before);
-    }
-    mutex_lock(&set->lock);
-    set_log *log = &set->log;
-    if (self->whole_revision != 0) {
-        log->whole_revision = self->whole_revision;
-        log->stored_bytes = 0;
-    }
-    log->stored_bytes += self->log.stored_bytes;
-    log->live_bytes += live_growth;
-    log->mark = self->mark;
-    hosted_set_publish(set, after);
-    mutex_unlock(&set->lock);
+    log_growth growth = {
+        .whole_revision = self->whole_revision,
+        .stored_bytes = self->log.stored_bytes,
+        .mark = self->mark,
+    };
+    aabb_version_diff(before, after, add_growth, &growth.live_bytes);
+    set_log_publish(set, after, &growth);
     aabb_set_collect(set->boxes);
 }
 
@@ -56,6 +47,7 @@ bool log_apply_end(log_apply *self, bool complete, problem *error) {
 
 bool log_apply_piece(void *context, const stored_piece *piece, problem *error) {
     log_apply *self = context;
+    assert(hosted_set_is_writer(self->set) && self->set->commits.in_flight == 0);
     if (self->by_revision && piece->revision != self->revision &&
         !log_apply_end(self, true, error)) {
         return false;

@@ -1,5 +1,5 @@
-/* Turns a store's records into published revisions of a set. For the set's writer, with nothing
- * unsettled. */
+/* Turns a store's records into published revisions of a set. For the set's writer, with none of
+ * its own writes in flight. */
 #ifndef SERVER_ENGINE_WRITE_LOG_APPLY_H
 #define SERVER_ENGINE_WRITE_LOG_APPLY_H
 

@@ -4,13 +4,15 @@
 #include "server/base/budget.h"
 #include "server/base/clock.h"
 #include "server/base/log.h"
-#include "server/engine/cluster/write_lock.h"
-#include "server/engine/upkeep/expiry.h"
-#include "server/engine/upkeep/reclaimer.h"
 #include "server/engine/write/publish.h"
 
+static bool wants_rebuild(const hosted_set *set) {
+    return hosted_set_exists(set) && aabb_set_wants_rebuild(set->boxes);
+}
+
 static void rebuild(hosted_set *set) {
-    uint64_t revision = aabb_version_revision(aabb_set_tip(set->boxes));
+    assert(set->commits.in_flight == 0);
+    uint64_t revision = hosted_set_tip_revision(set);
     int64_t began_ns = clock_steady_ns();
     budget_purpose before = budget_spend_on(BUDGET_RECLAIM);
     aabb_draft *draft = aabb_draft_begin(set->boxes);
@@ -28,30 +30,20 @@ static void rebuild(hosted_set *set) {
     budget_spend_on(before);
 }
 
-/* While the store is away the set is served as it is. One that no longer fits would stay behind for
- * good, so it goes. */
-static void follow(hosted_set *set) {
-    problem error;
-    if (!write_lock_follow(set, &error) && error.kind == PROBLEM_OUT_OF_MEMORY &&
-        hosted_set_options(set).durable) {
-        publish_unload(set);
+void maintenance_run(const write_path *path, hosted_set *set) {
+    assert(hosted_set_is_writer(set) && thread_role_is(THREAD_WORKER));
+    path->placement->refresh(path->placement, set);
+    if (set->commits.has_failed) {
+        publish_await_commits(path, set);
     }
-}
-
-void maintenance_run(hosted_set *set) {
-    if (set->is_stale && set->exists && !set->turn.session) {
-        follow(set);
+    if (wants_rebuild(set)) {
+        path->placement->release_write_lock(path->placement, set);
+        publish_await_commits(path, set);
     }
-    if (set->failed) {
-        publish_await_commits(set);
-    }
-    if (set->exists && aabb_set_wants_rebuild(set->boxes)) {
-        write_lock_release(set);
-        publish_await_commits(set);
-    }
-    if (set->exists && aabb_set_wants_rebuild(set->boxes)) {
+    /* The writes that wanted it may just have been undone. */
+    if (wants_rebuild(set)) {
         rebuild(set);
     }
     reclaim_collect(set);
-    expiry_note(set);
+    hosted_set_emit(set, SET_EVENT_WRITTEN);
 }

@@ -1,94 +1,83 @@
 #include "server/engine/write/publish.h"
 
 #include "core/set/staging.h"
-#include "server/base/budget.h"
-#include "server/engine/state.h"
-#include "server/engine/upkeep/compaction.h"
-#include "server/engine/watch/set_watches.h"
-#include "server/engine/write/writer.h"
+#include "server/engine/write/set_log.h"
 
-static void add_to_log(set_log *log, const pending_write *write) {
-    const recorder *effects = &write->effects;
-    if (effects->record.whole) {
-        log->live_bytes = log->stored_bytes = 0;
-        log->whole_revision = aabb_version_revision(write->version);
-    }
-    log->mark = write->commit.write.set.mark;
-    log->live_bytes += (uint64_t)effects->live_growth;
-    log->stored_bytes += effects->stored_bytes;
-}
-
-static void make_visible(hosted_set *set, const pending_write *write) {
+static void make_visible(hosted_set *set, const task_write *write) {
     if (!write->version) {
         return;
     }
-    /* Under the lock, so that compaction finds a version and a ledger that agree. */
-    mutex_lock(&set->lock);
-    add_to_log(&set->log, write);
-    hosted_set_publish(set, write->version);
-    mutex_unlock(&set->lock);
-    if (write->box_growth != 0 && set->exists) {
-        set->owner->stats.box_count += write->box_growth;
-    }
+    const recorder *effects = &write->effects;
+    log_growth growth = {
+        .whole_revision = effects->record.whole ? aabb_version_revision(write->version) : 0,
+        .stored_bytes = effects->stored_bytes,
+        .live_bytes = (uint64_t)effects->live_growth,
+        .restarts_live = effects->record.whole,
+        .mark = write->mark,
+    };
+    set_log_publish(set, write->version, &growth);
 }
 
-static void on_committed(commit *work, const problem *failure) {
-    task *request = AABB_CONTAINER_OF(work, task, write.commit);
+void publish_post(const write_path *path, task *request, commit_callback *done) {
     hosted_set *set = request->hold.set;
+    assert(hosted_set_is_writer(set) && hosted_set_exists(set));
+    commit *work = &request->write.commit;
+    work->abort_if = &set->commits.has_failed;
+    work->done = done;
+    work->context = path;
+    set->commits.in_flight++;
+    committer_post(path->committer, work);
+}
+
+void publish_complete(task *request, const problem *failure) {
+    assert(thread_role_is(THREAD_COMMITTER));
+    hosted_set *set = request->hold.set;
+    set_commits *commits = &set->commits;
     if (!failure) {
         make_visible(set, &request->write);
-        compaction_consider(set);
+        hosted_set_emit(set, SET_EVENT_COMMITTED);
     } else if (request->write.version) {
         request->problem = *failure;
-        set->failed = true;
-        set->failure_count++;
-    } else if (set->failed) {
+        commits->has_failed = true;
+        commits->failure_count++;
+    } else if (commits->has_failed) {
         problem_set(&request->problem, PROBLEM_UNAVAILABLE,
                     "the write before this one was not stored");
     }
-    set->in_flight--;
-    /* When memory is short, what this write made garbage is wanted before the next one comes. */
-    if (failure || budget_is_tight()) {
-        writer_request_maintenance(set);
-    }
-    task_finish(request);
-}
-
-static void post(hosted_set *set, task *request) {
-    commit *work = &request->write.commit;
-    work->abort_if = &set->failed;
-    work->done = on_committed;
-    set->in_flight++;
-    committer_post(set->owner->committer, work);
+    assert(commits->in_flight > 0);
+    commits->in_flight--;
 }
 
 bool publish_refusal(task *request) {
-    hosted_set *set = request->hold.set;
-    if (set->in_flight == 0 && !set->failed) {
+    const hosted_set *set = request->hold.set;
+    assert(hosted_set_is_writer(set) && task_failed(request));
+    if (set->commits.in_flight == 0 && !set->commits.has_failed) {
         return false;
     }
     request->write.commit.write = (store_write){.verb = STORE_NOTHING};
-    post(set, request);
     return true;
 }
 
-void publish_await_commits(hosted_set *set) {
-    if (set->in_flight > 0) {
+void publish_await_commits(const write_path *path, hosted_set *set) {
+    assert(hosted_set_is_writer(set) && thread_may_wait());
+    if (set->commits.in_flight > 0) {
         problem ignored;
-        committer_write(set->owner->committer, &(store_write){0}, &ignored);
+        committer_write(path->committer, &(store_write){.verb = STORE_NOTHING}, &ignored);
     }
-    if (set->failed) {
+    assert(set->commits.in_flight == 0);
+    if (set->commits.has_failed) {
         aabb_set_unseal(set->boxes);
-        set->failed = false;
-        set->turn.ends_ns = 0; /* a shared store may have those writes after all */
+        set->commits.has_failed = false;
     }
+    assert(hosted_set_tip_revision(set) == set->revision);
 }
 
-static store_verb verb_for(const hosted_set *set, const set_change *change) {
-    if (!set->owner->committer) {
+static store_verb verb_for(const write_path *path, const hosted_set *set,
+                           const set_change *change) {
+    if (!path->committer) {
         return STORE_NOTHING;
     }
-    if (set->exists != change->exists) {
+    if (hosted_set_exists(set) != change->exists) {
         return change->exists ? STORE_CREATE : STORE_DROP;
     }
     if (!change->draft) {
@@ -97,18 +86,29 @@ static store_verb verb_for(const hosted_set *set, const set_change *change) {
     return change->options.durable ? STORE_APPEND : STORE_NOTHING;
 }
 
-/* Does all that can fail before the store is asked, while the draft can still be dropped. */
-static bool prepare(const engine_thread *thread, task *request, const set_change *change) {
-    hosted_set *set = request->hold.set;
-    const aabb_version *tip = aabb_set_tip(set->boxes);
+/* `parts_to` is as in a recorder. */
+static bool record_effects(task *request, const set_change *change, committer *parts_to) {
+    const hosted_set *set = request->hold.set;
     recorder *effects = &request->write.effects;
+    bool whole = !hosted_set_exists(set) || request->route.kind == ROUTE_BULK_REPLACE;
+    effects->parts_to = parts_to;
+    bool recorded = recorder_record(effects, whole ? NULL : hosted_set_tip(set),
+                                    aabb_draft_version(change->draft), &request->problem);
+    request->write.commit.write.record = effects->record;
+    return recorded;
+}
+
+/* Does all that can fail before the store is asked, while the draft can still be dropped. */
+static bool prepare(const write_path *path, const thread_state *thread, task *request,
+                    const set_change *change) {
+    hosted_set *set = request->hold.set;
     store_write *write = &request->write.commit.write;
     *write = (store_write){
-        .verb = verb_for(set, change),
-        .set = hosted_set_as_stored(set, aabb_version_revision(tip) + (change->draft ? 1 : 0)),
+        .verb = verb_for(path, set, change),
+        .set = hosted_set_as_stored(set, hosted_set_tip_revision(set) + (change->draft ? 1 : 0)),
     };
     write->set.options = change->options;
-    write->set.mark = set->owner->is_shared && write->verb != STORE_NOTHING ? store_new_id() : 0;
+    write->set.mark = request->write.mark;
     /* A longer history needs memory, so it is taken now and given back if the write fails. */
     if (change->options.history > hosted_set_options(set).history &&
         aabb_set_keep_history(set->boxes, change->options.history) != AABB_OK) {
@@ -120,82 +120,47 @@ static bool prepare(const engine_thread *thread, task *request, const set_change
             return problem_no_memory(&request->problem);
         }
     }
-    if (write->verb == STORE_NOTHING || !change->draft) {
-        return true;
-    }
-    bool whole = !set->exists || request->route.kind == ROUTE_BULK_REPLACE;
-    effects->parts_to = thread->lane == LANE_LOOP ? NULL : set->owner->committer;
-    bool recorded = recorder_record(effects, whole ? NULL : tip, aabb_draft_version(change->draft),
-                                    &request->problem);
-    write->record = effects->record;
-    return recorded;
+    return write->verb == STORE_NOTHING || !change->draft ||
+           record_effects(request, change, thread->lane == LANE_LOOP ? NULL : path->committer);
 }
 
-static void seal(hosted_set *set, pending_write *write, aabb_draft *draft) {
-    size_t count_before = aabb_version_count(aabb_set_tip(set->boxes));
-    write->version = aabb_draft_seal(draft, write->commit.write.set.revision);
-    write->box_growth = aabb_version_count(write->version) - count_before;
-}
-
-void publish_standing(hosted_set *set, bool exists, set_options options) {
-    engine *owner = set->owner;
-    if (hosted_set_options(set).history != options.history || !set->exists) {
-        set->options = options;
-    }
-    if (set->exists == exists) {
-        return;
-    }
-    size_t box_count = aabb_version_count(aabb_set_tip(set->boxes));
-    owner->stats.set_count += exists ? 1 : (size_t)-1;
-    owner->stats.box_count += exists ? box_count : -box_count;
-    mutex_lock(&set->lock);
-    set->exists = exists;
-    if (set->watches) {
-        set_watches_on_end(set->watches);
-    }
-    mutex_unlock(&set->lock);
-    if (set->pending_read_count > 0) {
-        pending_reads_wake(owner->pending);
-    }
-}
-
-void publish_unload(hosted_set *set) {
-    set->was_unloaded = true;
-    publish_standing(set, false, set->options);
-}
-
-static void conclude(hosted_set *set, const pending_write *write, const set_change *change) {
+static void apply(hosted_set *set, const task_write *write, const set_change *change) {
     make_visible(set, write);
     if (write->commit.write.verb == STORE_CREATE) {
-        mutex_lock(&set->lock);
-        set->log.mark = write->commit.write.set.mark;
-        mutex_unlock(&set->lock);
+        set_log_set_mark(set, write->mark);
     }
-    publish_standing(set, change->exists, change->options);
+    if (change->exists) {
+        hosted_set_make_live(set, change->options);
+    } else {
+        hosted_set_end(set, SET_DROPPING);
+    }
 }
 
-bool publish_change(engine_thread *thread, task *request, const set_change *change) {
+bool publish_change(const write_path *path, const thread_state *thread, task *request,
+                    const set_change *change) {
     hosted_set *set = request->hold.set;
-    pending_write *write = &request->write;
-    if (!prepare(thread, request, change)) {
+    assert(hosted_set_is_writer(set));
+    task_write *write = &request->write;
+    if (!prepare(path, thread, request, change)) {
         aabb_draft_drop(change->draft);
         aabb_set_keep_history(set->boxes, hosted_set_options(set).history);
         return false;
     }
     if (change->draft) {
-        seal(set, write, change->draft);
+        write->version = aabb_draft_seal(change->draft, write->commit.write.set.revision);
     }
     store_verb verb = write->commit.write.verb;
     if (verb == STORE_APPEND) {
-        post(set, request);
         return true;
     }
-    if (verb != STORE_NOTHING &&
-        !committer_write(set->owner->committer, &write->commit.write, &request->problem)) {
-        aabb_set_unseal(set->boxes);
-        set->failure_count++;
+    /* This write is published here, so no earlier one may still be on its way. */
+    assert(set->commits.in_flight == 0);
+    if (verb == STORE_NOTHING ||
+        committer_write(path->committer, &write->commit.write, &request->problem)) {
+        apply(set, write, change);
     } else {
-        conclude(set, write, change);
+        aabb_set_unseal(set->boxes);
+        set->commits.failure_count++;
     }
     aabb_set_keep_history(set->boxes, hosted_set_options(set).history);
     return false;

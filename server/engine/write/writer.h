@@ -1,21 +1,21 @@
-/* Lets one write at a time into each set, in order of arrival.
- *
- * Being a set's writer is a role, not a thread. Whoever finds the set idle takes the role and runs
- * its own write on the spot; whoever finds it busy leaves the task in line and goes on. On giving
- * the role up with tasks still in line, a thread hands it to a worker, which drains them. */
+/* Lets one write at a time into each set, in order of arrival. Whoever finds the set idle runs its
+ * own write on the spot. What is left in the queue after that is drained by a worker. */
 #ifndef SERVER_ENGINE_WRITE_WRITER_H
 #define SERVER_ENGINE_WRITE_WRITER_H
 
-#include "server/engine/task/thread_state.h"
+#include "server/engine/write/write_path.h"
 
-/* A decoded task that writes. Only a call may come from a loop. */
-void writer_submit(engine_thread *thread, task *request);
+/* A decoded or internal task that writes, which is then no longer the caller's. Only a call may
+ * come from a loop. */
+void writer_submit(const write_path *path, thread_state *thread, task *request);
+/* The same for an internal task, later, on a worker. On any thread. */
+void writer_submit_later(const write_path *path, task *request);
 
-/* Drops a set of the shared store from memory, unless it is being written or watched. Releases the
- * hold. For a worker. */
-void writer_evict(set_hold *hold);
+/* Has maintenance.h done soon. On any thread; the caller keeps the set alive meanwhile. */
+void writer_request_maintenance(const write_path *path, hosted_set *set);
 
-/* Asks for upkeep.h to be done soon. The caller keeps the set alive meanwhile. */
-void writer_request_maintenance(hosted_set *set);
+/* Unloads a set, unless it is being written or watched, and releases the hold. For a thread that
+ * may wait. */
+void writer_unload(const write_path *path, set_hold *hold);
 
 #endif

@@ -1,0 +1,88 @@
+/* What other modules keep in each set. Each part belongs to the module that it names, and is
+ * declared here so that a set can embed it. "Under the lock" means the set's lock. */
+#ifndef SERVER_ENGINE_SETS_SET_PARTS_H
+#define SERVER_ENGINE_SETS_SET_PARTS_H
+
+#include "server/base/thread_role.h"
+#include "server/engine/task/workers.h"
+
+enum {
+    CACHE_LINE_BYTES = 64
+};
+
+/* sets/registry.h: the holds and the last use of one stripe. Padded so that no two of these, and
+ * nothing else, share a cache line. */
+typedef struct set_stripe {
+    char padding[CACHE_LINE_BYTES];
+    atomic_size_t holds;
+    _Atomic int64_t used_ns; /* roughly when the set was last asked for */
+} set_stripe;
+
+/* sets/reclaim.h */
+typedef struct set_reclaim {
+    atomic_bool is_owed; /* its history has been halved, and its writer has yet to free that */
+} set_reclaim;
+
+/* watch/set_watches.h: it is allocated, since most sets have none. */
+typedef struct set_watches set_watches;
+
+/* read/pending_reads.h */
+typedef struct set_pending_reads {
+    atomic_size_t count;
+} set_pending_reads;
+
+/* write/queue.h: under the lock, but for `drain`, which goes with the role of writer. */
+typedef struct set_queue {
+    aabb_list tasks;
+    bool has_writer; /* some thread is the writer, or a worker is about to be */
+    bool wants_maintenance;
+    thread_owner writer;
+    job drain;
+} set_queue;
+
+/* write/publish.h */
+typedef struct set_commits {
+    atomic_size_t in_flight;   /* writes that are with the committer */
+    atomic_bool has_failed;    /* one of those has, and the writer has yet to undo it */
+    atomic_uint failure_count; /* how often the store has failed this set */
+} set_commits;
+
+/* write/set_log.h: what the store holds of the current version. Under the lock. */
+typedef struct set_log {
+    uint64_t stored_bytes;
+    uint64_t live_bytes;     /* of a snapshot taken now */
+    uint64_t whole_revision; /* of the last whole record */
+    uint64_t mark;           /* of the current revision, as in stored_set */
+} set_log;
+
+/* upkeep/expiry.h: Unix times. */
+typedef struct set_expiry {
+    _Atomic int64_t next_deadline_ms; /* set by the writer */
+    _Atomic int64_t not_before_ms;    /* INT64_MAX while boxes are being expired */
+} set_expiry;
+
+/* upkeep/compaction.h: under the lock, but for `job`, which goes with `is_running`. */
+typedef struct set_compaction {
+    bool is_running;
+    int64_t not_before_ns;
+    job job;
+} set_compaction;
+
+/* cluster/write_lock.h: for the set's writer. */
+typedef struct set_write_lock {
+    struct shared_session *session; /* NULL unless the lock is held */
+    int64_t expires_ns;
+    /* As they were when the lock was taken. */
+    uint64_t first_revision;
+    unsigned failure_count;
+    uint64_t stored_set_count; /* if the store does not have this set */
+    bool managed_set;          /* it may have been created, configured or dropped since */
+} set_write_lock;
+
+/* cluster/follower.h */
+typedef struct set_follower {
+    atomic_bool is_stale;  /* the store may have more */
+    uint64_t agreed_round; /* the poller's: the last in which the store had just what is here */
+} set_follower;
+
+#endif

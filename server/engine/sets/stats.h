@@ -1,0 +1,12 @@
+/* What the engine counts. Any thread may read it. */
+#ifndef SERVER_ENGINE_SETS_STATS_H
+#define SERVER_ENGINE_SETS_STATS_H
+
+#include "server/base/histogram.h"
+
+typedef struct engine_stats {
+    atomic_size_t set_count, box_count, watch_count;
+    histogram commit_durations;
+} engine_stats;
+
+#endif

@@ -1,0 +1,40 @@
+/* What the layers above keep in each task. Each part belongs to the module that it names, and is
+ * declared here so that a task can embed it and allocate nothing. */
+#ifndef SERVER_ENGINE_TASK_TASK_PARTS_H
+#define SERVER_ENGINE_TASK_TASK_PARTS_H
+
+#include "proto/bulk/bulk_reader.h"
+#include "proto/call/watch.h"
+#include "server/store/recorder.h"
+
+/* calls/decode.h: the body, as its route needs it. Others read it. */
+typedef struct task_input {
+    bool is_decoded;
+    uint64_t min_revision; /* 0 for any */
+    arena memory;          /* of the call or the watch */
+    call *call;
+    watch *watch;
+    set_options_change options;
+    bulk_reader *bulk; /* while a bulk body is arriving, and until the task is finished */
+    aabb_load *load;
+} task_input;
+
+/* read/pending_reads.h */
+typedef struct task_pending {
+    int64_t deadline_ns; /* 0 until it has waited for min_revision */
+} task_pending;
+
+/* write/queue.h */
+typedef struct task_queued {
+    unsigned failure_count; /* of its set, as it joined the queue */
+} task_queued;
+
+/* write/publish.h: a write between its draft and its acknowledgement. */
+typedef struct task_write {
+    commit commit;
+    recorder effects;
+    const aabb_version *version; /* sealed; NULL if the boxes stay as they are */
+    uint64_t mark;               /* as in stored_set; 0 unless the placement gives it one */
+} task_write;
+
+#endif

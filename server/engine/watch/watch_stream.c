@@ -1,0 +1,94 @@
+#include "server/engine/watch/watch_stream.h"
+
+#include "server/engine/calls/execute.h"
+#include "server/engine/watch/set_watches.h"
+
+#include <inttypes.h>
+
+static watcher *watcher_of(stream *base) {
+    return AABB_CONTAINER_OF(base, watcher, base);
+}
+
+static stream_state next_piece(stream *base, buffer *out) {
+    return feed_next(&watcher_of(base)->events, out);
+}
+
+static void take_signal(stream *base, stream_signal kind) {
+    feed_signal(&watcher_of(base)->events, kind);
+}
+
+/* It is asked only of a stream that its client is not taking, and then it holds a backlog. */
+static bool is_stale(const stream *base) {
+    (void)base;
+    return true;
+}
+
+static void leave(stream *base) {
+    watcher *self = watcher_of(base);
+    self->hold.set->common->stats->watch_count--;
+    feed_abandon(&self->events);
+    set_watches_leave(self);
+}
+
+static stream event_stream(void) {
+    return (stream){
+        .content_type = TEXT("text/event-stream"),
+        /* The second keeps nginx from holding events back. */
+        .headers = TEXT("Cache-Control: no-store\r\nX-Accel-Buffering: no\r\n"),
+        .next = next_piece,
+        .signal = take_signal,
+        .is_stale = is_stale,
+        .free = leave,
+    };
+}
+
+/* Later revisions are added to the feed meanwhile, behind this event. */
+static void write_first_event(watcher *self, task *request, const aabb_version *first) {
+    uint64_t last_seen = request->last_event_id;
+    const aabb_version *seen = last_seen == self->first_revision ? aabb_version_pin(first)
+                               : last_seen < self->first_revision && last_seen > 0
+                                   ? aabb_set_pin_at(self->hold.set->boxes, last_seen)
+                                   : NULL;
+    buffer event = {0};
+    /* A change that cannot be written would fail each time that the client came back for it. */
+    problem ignored;
+    if (!seen || !watcher_write_event(self, seen, first, &request->cancelled, &event, &ignored)) {
+        buffer_free(&event);
+        watcher_write_event(self, NULL, first, &request->cancelled, &event, &request->problem);
+    }
+    aabb_version_unpin(seen);
+    feed_start(&self->events, &event);
+}
+
+/* Returns whether the task has a stream, which then has the watcher's place in the count. */
+static bool join(const watch_path *path, task *request) {
+    watcher *self = watcher_new(path->settings, request);
+    if (!self) {
+        return problem_no_memory(&request->problem);
+    }
+    self->base = event_stream();
+    const aabb_version *first = set_watches_join(self, path->pool, &request->problem);
+    if (!first) {
+        watcher_free(self);
+        return false;
+    }
+    request->stream = &self->base;
+    if (execute_precondition(request, first)) {
+        write_first_event(self, request, first);
+    }
+    aabb_version_unpin(first);
+    return true;
+}
+
+void watch_stream_open(const watch_path *path, task *request) {
+    assert(thread_role_is(THREAD_WORKER));
+    atomic_size_t *count = &request->hold.set->common->stats->watch_count;
+    uint64_t limit = path->settings->max_watches;
+    if ((*count)++ >= limit) {
+        problem_set(&request->problem, PROBLEM_UNAVAILABLE,
+                    "there are already %" PRIu64 " watches, the limit (--max-watches)", limit);
+    }
+    if (task_failed(request) || !join(path, request)) {
+        (*count)--;
+    }
+}
