@@ -1,8 +1,10 @@
-/* Many clients at once. */
+/* Many clients at once, on threads and sockets of their own. No test can end before its clients
+ * have seen each other's work. tests/server/concurrency_test.c forces particular overlaps. */
 #include "tests/api/fixture.h"
 
 #include <inttypes.h>
 #include <pthread.h>
+#include <stdatomic.h>
 
 enum {
     CLIENTS = 6,
@@ -18,7 +20,7 @@ typedef struct client_thread {
     int number;
 } client_thread;
 
-static void *play(void *context) {
+static void *run_role(void *context) {
     const client_thread *client = context;
     client->role(client->number);
     return NULL;
@@ -28,95 +30,142 @@ static void run_clients(client_role *role) {
     client_thread clients[CLIENTS];
     for (int i = 0; i < CLIENTS; i++) {
         clients[i] = (client_thread){.role = role, .number = i};
-        ck_assert_int_eq(pthread_create(&clients[i].thread, NULL, play, &clients[i]), 0);
+        ck_assert_int_eq(pthread_create(&clients[i].thread, NULL, run_role, &clients[i]), 0);
     }
     for (int i = 0; i < CLIENTS; i++) {
         pthread_join(clients[i].thread, NULL);
     }
 }
 
+/* Writers go on for as long as any reader has yet to see enough of them. */
+static atomic_int readers_left;
+static atomic_uint write_count;
 static uint64_t first_revision;
 
 /* Each write moves both boxes by one, so a revision says exactly where they are. */
-static void move_or_watch(int number) {
-    uint64_t newest = first_revision;
-    for (int round = 0; round < ROUNDS; round++) {
-        if (number % 2 == 0) {
-            uint64_t written = reply_revision(
-                op("batch", "{'ops':[{'op':'move','moves':[{'id':'a','by':[1,0,0]}]},"
-                            "{'op':'move','moves':[{'id':'b','by':[1,0,0]}]}]}"));
-            ck_assert_uint_gt(written, newest);
-            newest = written;
-        }
-        reply seen = op("hull", "{}");
-        ck_assert_uint_ge(reply_revision(seen), newest);
-        newest = reply_revision(seen);
-        int x = (int)(newest - first_revision);
-        assert_reply(seen, kept_printf("{'box':{'min':[%d,0,0],'max':[%d,0,0]},'count':2}", x, x));
+static uint64_t read_whole_revision(uint64_t at_least) {
+    reply seen = op("hull", "{}");
+    ck_assert_uint_ge(reply_revision(seen), at_least);
+    int x = (int)(reply_revision(seen) - first_revision);
+    assert_reply(seen, kept_printf("{'box':{'min':[%d,0,0],'max':[%d,0,0]},'count':2}", x, x));
+    return reply_revision(seen);
+}
+
+static void move_while_read(void) {
+    for (uint64_t newest = first_revision; readers_left > 0; write_count++) {
+        uint64_t written =
+            reply_revision(op("batch", "{'ops':[{'op':'move','moves':[{'id':'a','by':[1,0,0]}]},"
+                                       "{'op':'move','moves':[{'id':'b','by':[1,0,0]}]}]}"));
+        ck_assert_uint_gt(written, newest);
+        newest = read_whole_revision(written);
     }
+}
+
+static void read_through_changes(void) {
+    uint64_t newest = first_revision;
+    for (int changes = 0; changes < ROUNDS;) {
+        uint64_t seen = read_whole_revision(newest);
+        changes += seen > newest;
+        newest = seen;
+    }
+    readers_left--;
+}
+
+static void move_or_read(int number) {
+    (number % 2 == 0 ? move_while_read : read_through_changes)();
 }
 
 START_TEST(readers_see_whole_revisions) {
     first_revision = load("{'id':'a','points':[[0,0,0]]}{'id':'b','points':[[0,0,0]]}");
-    run_clients(move_or_watch);
-    ck_assert_uint_eq(reply_revision(op("hull", "{}")) - first_revision, CLIENTS * ROUNDS / 2);
+    readers_left = CLIENTS / 2;
+    run_clients(move_or_read);
+    ck_assert_uint_eq(read_whole_revision(first_revision) - first_revision, write_count);
 }
 END_TEST
 
+/* In the next two tests all clients look before any writes, so every write has competitors. */
+static pthread_barrier_t all_clients;
+
+static void count_outcome(reply written) {
+    ck_assert(written.status == 200 || written.status == 409);
+    write_count += written.status == 200;
+    pthread_barrier_wait(&all_clients);
+}
+
+static void assert_one_wins_each_round(client_role *role) {
+    ck_assert_int_eq(pthread_barrier_init(&all_clients, NULL, CLIENTS), 0);
+    run_clients(role);
+    pthread_barrier_destroy(&all_clients);
+    ck_assert_uint_eq(write_count, ROUNDS);
+}
+
 static void claim_plots(int number) {
     for (int plot = 0; plot < ROUNDS; plot++) {
-        reply got = op("batch", kept_printf("{'ops':[{'op':'containing','point':[%d,0,0],"
-                                            "'expect':'none'},{'op':'put','items':"
-                                            "[{'id':'%d-%d','points':[[%d,0,0]]}]}]}",
-                                            plot, number, plot, plot));
-        ck_assert(got.status == 200 || got.status == 409);
+        assert_reply_has(op("containing", kept_printf("{'point':[%d,0,0]}", plot)), "{'hits':[]}");
+        pthread_barrier_wait(&all_clients);
+        count_outcome(op("batch", kept_printf("{'ops':[{'op':'containing','point':[%d,0,0],"
+                                              "'expect':'none'},{'op':'put','items':"
+                                              "[{'id':'%d-%d','points':[[%d,0,0]]}]}]}",
+                                              plot, number, plot, plot)));
     }
 }
 
 START_TEST(each_plot_is_claimed_once) {
     load("[]");
-    run_clients(claim_plots);
+    assert_one_wins_each_round(claim_plots);
     assert_reply_has(call("GET /v1/sets/s", NULL), kept_printf("{'count':%d}", ROUNDS));
 }
 END_TEST
 
 static void count_up(int number) {
     (void)number;
-    for (int added = 0; added < 10;) {
+    for (int round = 0; round < ROUNDS; round++) {
         reply read = call("GET /v1/sets/s/boxes/n", NULL);
-        reply written =
+        pthread_barrier_wait(&all_clients);
+        count_outcome(
             call(kept_printf("PUT /v1/sets/s/boxes/n?if_revision=%" PRIu64, reply_revision(read)),
-                 kept_printf("{" UNIT ",'data':%d}", reply_member(read, "data")->valueint + 1));
-        ck_assert(written.status == 200 || written.status == 409);
-        added += written.status == 200;
+                 kept_printf("{" UNIT ",'data':%d}", reply_member(read, "data")->valueint + 1)));
     }
 }
 
 START_TEST(if_revision_loses_no_update) {
     load("{'id':'n'," UNIT ",'data':0}");
-    run_clients(count_up);
-    assert_reply_has(call("GET /v1/sets/s/boxes/n", NULL),
-                     kept_printf("{'data':%d}", 10 * CLIENTS));
+    assert_one_wins_each_round(count_up);
+    assert_reply_has(call("GET /v1/sets/s/boxes/n", NULL), kept_printf("{'data':%d}", ROUNDS));
 }
 END_TEST
 
+/* Ends once it has seen the set come and go several times. */
+static void export_through_changes(const char *lines) {
+    bool existed = false;
+    for (int changes = 0; changes < ROUNDS / 5;) {
+        reply export = call("GET /v1/sets/s/boxes", NULL);
+        bool exists = export.status != 404;
+        ck_assert_msg(!exists || strcmp(export.body, lines) == 0, "got %.200s", export.body);
+        changes += exists != existed;
+        existed = exists;
+    }
+    readers_left--;
+}
+
 static void load_drop_or_export(int number) {
     const char *lines = row_of_boxes(200);
-    for (int round = 0; round < ROUNDS / 2; round++) {
-        if (number % 3 == 0) {
-            assert_reply_has(call("PUT /v1/sets/s/boxes", lines), "{'count':200}");
-        } else if (number == 1) {
+    if (number >= CLIENTS / 2) {
+        export_through_changes(lines);
+        return;
+    }
+    while (readers_left > 0) {
+        if (number == 0) {
             int status = call("DELETE /v1/sets/s", NULL).status;
             ck_assert(status == 200 || status == 404);
         } else {
-            reply export = call("GET /v1/sets/s/boxes", NULL);
-            ck_assert_msg(export.status == 404 || strcmp(export.body, lines) == 0, "got %.200s",
-                          export.body);
+            assert_reply_has(call("PUT /v1/sets/s/boxes", lines), "{'count':200}");
         }
     }
 }
 
 START_TEST(a_set_is_whole_or_missing_while_it_is_loaded_and_dropped) {
+    readers_left = CLIENTS / 2;
     run_clients(load_drop_or_export);
 }
 END_TEST

@@ -1,14 +1,9 @@
 #include "tests/server/fixture.h"
 
-#include <stdlib.h>
-
 START_TEST(coalesce_has_no_time_limit_unless_in_a_batch) {
     the_harness.settings.max_request_ms = 1;
     start_harness();
-    char *lines = row_of_boxes(60000);
-    expect(200, "PUT /v1/sets/s/boxes", lines);
-    free(lines);
-    const uint64_t loaded = number_in_reply("revision");
+    const uint64_t loaded = load_row(60000);
 
     assert_contains(expect(422, "POST /v1/sets/s/batch", "{\"ops\":[{\"op\":\"coalesce\"}]}"),
                     "too_much_work");

@@ -5,12 +5,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-static void load_row(int count) {
-    char *lines = row_of_boxes(count);
-    expect(200, "PUT /v1/sets/s/boxes", lines);
-    free(lines);
-}
-
 static const struct {
     const char *line, *body;
 } writes[] = {
@@ -64,8 +58,7 @@ END_TEST
 
 START_TEST(work_too_large_for_a_loop_is_done_once_elsewhere) {
     start_harness();
-    load_row(30000);
-    uint64_t revision = number_in_reply("revision");
+    uint64_t revision = load_row(30000);
     const char *hits =
         expect(200, "POST /v1/sets/s/nearest", "{\"point\":[0,0,0],\"limit\":30000}");
     assert_contains(hits, "{\"id\":\"b29999\",\"distance\":29999,\"point\":[29999,0,0]}]}\n");
@@ -88,8 +81,7 @@ END_TEST
 START_TEST(a_dropped_set_frees_its_place_and_its_memory) {
     the_harness.settings.max_sets = 1;
     start_harness();
-    load_row(30000);
-    uint64_t revision = number_in_reply("revision");
+    uint64_t revision = load_row(30000);
     size_t loaded_bytes = aabb_memory_used();
     assert_contains(expect(413, "PUT /v1/sets/t", ""), "--max-sets");
     expect(200, "DELETE /v1/sets/s", "");

@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static void post(loop_state *at, exchange *finished) {
-    harness *self = AABB_CONTAINER_OF(at, harness, loop);
+static void post(loop_state *loop, exchange *finished) {
+    harness *self = AABB_CONTAINER_OF(loop, harness, loop);
     pthread_mutex_lock(&self->lock);
     finished->next = self->finished;
     self->finished = finished;
@@ -63,53 +63,83 @@ void harness_stop(harness *self) {
     self->output = NULL;
 }
 
-static void advance_http(harness *self, http_connection *http, aabb_text rest, size_t piece_bytes,
-                         FILE *output) {
-    buffer out = {0};
-    aabb_text piece = {0};
-    http_connection_need need;
-    do {
-        need = http_connection_advance(http, &piece, &out);
-        if (out.length > 0 && !out.failed) {
-            fwrite(out.bytes, 1, out.length, output);
+void harness_client_open(harness_client *self, harness *server, aabb_text input,
+                         size_t piece_bytes) {
+    *self = (harness_client){.server = server, .unsent = input, .piece_bytes = piece_bytes};
+    self->sink = open_memstream(&self->output, &self->output_length);
+    self->need = http_connection_init(&self->http, &server->loop) ? NEED_YIELD : NEED_CLOSE;
+}
+
+static void send_piece(harness_client *self) {
+    aabb_text rest = self->unsent;
+    if (rest.length == 0) {
+        http_connection_end_input(&self->http);
+        return;
+    }
+    size_t bytes = rest.length < self->piece_bytes ? rest.length : self->piece_bytes;
+    self->piece = (aabb_text){rest.bytes, bytes};
+    self->unsent = (aabb_text){rest.bytes + bytes, rest.length - bytes};
+}
+
+void harness_client_advance(harness_client *self) {
+    while (self->need != NEED_CLOSE) {
+        self->need = http_connection_advance(&self->http, &self->piece, &self->out);
+        if (self->out.failed) {
+            self->need = NEED_CLOSE;
+        } else if (self->out.length > 0) {
+            fwrite(self->out.bytes, 1, self->out.length, self->sink);
         }
-        out.length = 0;
-        if (need == NEED_ENGINE) {
+        self->out.length = 0;
+        if (self->need != NEED_INPUT) {
+            return;
+        }
+        send_piece(self);
+    }
+}
+
+char *harness_client_close(harness_client *self) {
+    while (!http_connection_release(&self->http)) {
+        await_engine(self->server);
+    }
+    buffer_free(&self->out);
+    fclose(self->sink);
+    return self->output;
+}
+
+const char *harness_client_finish(harness_client *self) {
+    harness *server = self->server;
+    free(server->output);
+    for (harness_client_advance(self); self->need != NEED_CLOSE; harness_client_advance(self)) {
+        if (self->need == NEED_ENGINE) {
             /* A watch would wait for ever, since what follows it waits for its end. */
-            http_connection_signal(http, STREAM_HANG_UP);
-            await_engine(self);
-        } else if (need == NEED_INPUT && rest.length > 0) {
-            piece = (aabb_text){rest.bytes, rest.length < piece_bytes ? rest.length : piece_bytes};
-            rest = (aabb_text){rest.bytes + piece.length, rest.length - piece.length};
-        } else if (need == NEED_INPUT) {
-            http_connection_end_input(http);
+            http_connection_signal(&self->http, STREAM_HANG_UP);
+            await_engine(server);
         }
-    } while (need != NEED_CLOSE && !out.failed);
-    buffer_free(&out);
+    }
+    server->output = harness_client_close(self);
+    server->output_length = self->output_length;
+    return server->output;
 }
 
 const char *harness_serve(harness *self, aabb_text input, size_t piece_bytes) {
-    free(self->output);
-    FILE *output = open_memstream(&self->output, &self->output_length);
-    http_connection http;
-    if (http_connection_init(&http, &self->loop)) {
-        advance_http(self, &http, input, piece_bytes, output);
-    }
-    while (!http_connection_release(&http)) {
-        await_engine(self);
-    }
-    fclose(output);
-    return self->output;
+    harness_client client;
+    harness_client_open(&client, self, input, piece_bytes);
+    return harness_client_finish(&client);
 }
 
 int harness_request(harness *self, const char *line, const char *headers, const char *body) {
     char *request;
-    if (asprintf(&request, "%s HTTP/1.1\r\nHost: localhost\r\n%sContent-Length: %zu\r\n\r\n%s",
-                 line, headers ? headers : "", strlen(body), body) < 0) {
+    if (asprintf(&request, HARNESS_HEAD_FORMAT "%s", line, headers ? headers : "", strlen(body),
+                 body) < 0) {
         abort();
     }
-    const char *output = harness_serve(self, aabb_text_of(request), (size_t)64 * 1024);
+    harness_serve(self, aabb_text_of(request), HARNESS_PIECE_BYTES);
     free(request);
+    return harness_status(self);
+}
+
+int harness_status(const harness *self) {
+    const char *output = self->output;
     return strstr(output, "\r\n\r\n") ? (int)strtol(output + strlen("HTTP/1.1"), NULL, 10) : 0;
 }
 
