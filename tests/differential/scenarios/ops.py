@@ -14,6 +14,9 @@ def calculator(client: Client) -> None:
         for name in list(bodies.FORMULAS) * client.rounds:
             for body in client.valid_and_damaged(v, name, partial(bodies.formula, v, name), 4):
                 client.call("POST", f"/v1/box/{name}", body)
+            # A small box seldom meets a segment, or holds another.
+            for box in v.several(v.large_box, 4, 4):
+                client.call("POST", f"/v1/box/{name}", bodies.formula(v, name) | {"box": box})
         for corner in (*map(Word, bodies.CORNERS), *range(8)):
             client.call("POST", "/v1/box/corner", {"box": v.box((1, 2)), "corner": corner})
 
