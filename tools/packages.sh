@@ -47,6 +47,7 @@ fuzz     libclang-rt-dev       clang    libclang_rt.fuzzer-$(uname -m).a
 lint     clang-format          program  clang-format
 lint     clang-tidy            program  clang-tidy
 lint     shellcheck            program  shellcheck
+lint     python3               program  python3
 lint     flake8                program  flake8
 lint     mypy                  program  mypy
 lint     lua-check             program  luacheck

@@ -8,18 +8,23 @@ files_ending = $(sort $(patsubst ./%,%,$(shell find . \( -name '.?*' -o -path ./
 	-o -path './$(BUILD)' -o -name node_modules \) -prune -o -name '*$(1)' -print)))
 TIDY_TARGETS := $(addprefix tidy/,$(CODE_SOURCES))
 
-.PHONY: lint lint-all lint-format lint-scripts lint-python lint-lua format $(TIDY_TARGETS)
+.PHONY: lint lint-all lint-format lint-layers lint-scripts lint-python lint-lua format \
+	$(TIDY_TARGETS)
 lint:
 	@$(PACKAGES) install build test bench lint npm
 	@$(MAKE) $(AFRESH) --keep-going --output-sync lint-all
 
-lint-all: lint-format lint-scripts lint-python lint-lua lint-javascript $(TIDY_TARGETS)
+lint-all: lint-format lint-layers lint-scripts lint-python lint-lua lint-javascript $(TIDY_TARGETS)
 
 lint-format: | require-lint
 	@clang-format --dry-run --Werror $(CODE_FILES)
 
 format: | require-lint
 	@clang-format -i $(CODE_FILES)
+
+lint-layers: | require-lint
+	python3 tests/layers/check_layers_test.py --quiet
+	python3 tools/check_layers.py tools/layers.txt
 
 lint-scripts: | require-lint
 	shellcheck .ci/run $(call files_ending,.sh) $(addprefix deploy/debian/,postinst prerm postrm)
