@@ -20,7 +20,8 @@ typedef struct access_options {
 } access_options;
 
 /* Rewrites the options' origins as browsers send them. False, after logging why, if a token or an
- * origin is unfit, or if listening at `at` would let in strangers who were not asked for. */
+ * origin is unfit, or if listening at `at` would admit other machines without a token or --no-auth.
+ */
 bool access_options_init(access_options *self, options *chosen, const address *at);
 
 #endif

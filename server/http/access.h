@@ -24,8 +24,8 @@ bool access_check_site(const access_policy *policy, const http_head *head,
                        const char **allowed_origin, problem *error);
 
 /* Checks the bearer token for a route of this kind, which may be ROUTE_NONE. A refusal replaces any
- * problem, so that a stranger learns nothing of routes. Otherwise the problem is left alone, and
- * `read_only` says whether a write that the body turns out to hold must be refused. */
+ * problem, so that a client with no token learns nothing of routes. Otherwise the problem is left
+ * alone, and `read_only` says whether a write that the body turns out to hold must be refused. */
 bool access_check_token(const access_policy *policy, const http_head *head, route_kind kind,
                         bool *read_only, problem *error);
 

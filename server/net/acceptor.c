@@ -79,7 +79,7 @@ static void enter_phase(acceptor *self, loop_phase phase) {
     if (phase >= PHASE_CLOSING) {
         uv_poll_stop(&self->poll);
         uv_timer_stop(&self->pause);
-        /* Refuses newcomers, who would otherwise wait in the backlog until the exit. */
+        /* Refuses new connections, which would otherwise wait in the backlog until the exit. */
         shutdown(self->listener, SHUT_RD);
     }
     for (size_t i = 0; i < self->loop_count; i++) {

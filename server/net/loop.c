@@ -10,10 +10,10 @@ enum {
     STOPPING_SWEEP_MS = 5,
 };
 
-typedef struct arrival {
+typedef struct accepted_socket {
     int socket;
     bool over_limit;
-} arrival;
+} accepted_socket;
 
 struct loop {
     connection_group group;
@@ -26,7 +26,7 @@ struct loop {
     /* The inbox. Other threads signal `wakeup` under the lock, so that it cannot be closed
      * meanwhile. */
     mutex lock;
-    buffer arrivals;
+    buffer accepted;
     exchange *finished;
     bool wakeup_closed;
 };
@@ -40,23 +40,23 @@ static void close_handles(loop *self) {
     uv_close((uv_handle_t *)&self->group.resumer, NULL);
 }
 
-static void open_arrivals(loop *self) {
+static void open_accepted(loop *self) {
     mutex_lock(&self->lock);
-    buffer arrivals = self->arrivals;
-    self->arrivals = (buffer){0};
+    buffer accepted = self->accepted;
+    self->accepted = (buffer){0};
     mutex_unlock(&self->lock);
-    for (size_t at = 0; at < arrivals.length; at += sizeof(arrival)) {
-        arrival next;
-        memcpy(&next, arrivals.bytes + at, sizeof next);
+    for (size_t at = 0; at < accepted.length; at += sizeof(accepted_socket)) {
+        accepted_socket next;
+        memcpy(&next, accepted.bytes + at, sizeof next);
         connection_open(&self->group, next.socket, next.over_limit);
     }
-    buffer_free(&arrivals);
+    buffer_free(&accepted);
 }
 
 static void on_sweep(uv_timer_t *timer) {
     loop *self = AABB_CONTAINER_OF(timer, loop, sweeper);
     loop_phase phase = self->phase;
-    open_arrivals(self);
+    open_accepted(self);
     sweep_rule rule = phase == PHASE_ABORTING  ? SWEEP_ALL
                       : phase == PHASE_CLOSING ? SWEEP_IDLE
                                                : SWEEP_OVERDUE;
@@ -88,7 +88,7 @@ static void on_wakeup(uv_async_t *wakeup) {
         self->group.state.draining = true;
         uv_timer_start(&self->sweeper, on_sweep, 0, STOPPING_SWEEP_MS);
     }
-    open_arrivals(self);
+    open_accepted(self);
     for (exchange *next, *each = take_finished(self); each; each = next) {
         next = each->next;
         exchange_take_back(each);
@@ -106,8 +106,8 @@ static void wake(loop *self) {
     }
 }
 
-static void post(loop_state *at, exchange *finished) {
-    loop *self = AABB_CONTAINER_OF(at, loop, group.state);
+static void post(loop_state *state, exchange *finished) {
+    loop *self = AABB_CONTAINER_OF(state, loop, group.state);
     mutex_lock(&self->lock);
     finished->next = self->finished;
     self->finished = finished;
@@ -116,11 +116,11 @@ static void post(loop_state *at, exchange *finished) {
 }
 
 bool loop_adopt(loop *self, int socket, bool over_limit) {
-    arrival added = {socket, over_limit};
+    accepted_socket added = {socket, over_limit};
     mutex_lock(&self->lock);
-    size_t before = self->arrivals.length;
-    buffer_append(&self->arrivals, (aabb_text){(const char *)&added, sizeof added});
-    bool adopted = self->arrivals.length > before;
+    size_t before = self->accepted.length;
+    buffer_append(&self->accepted, (aabb_text){(const char *)&added, sizeof added});
+    bool adopted = self->accepted.length > before;
     wake(self);
     mutex_unlock(&self->lock);
     return adopted;

@@ -127,7 +127,7 @@ START_TEST(a_token_must_match_whole) {
 }
 END_TEST
 
-START_TEST(a_stranger_learns_only_that_it_is_up) {
+START_TEST(a_client_with_no_token_learns_only_that_it_is_up) {
     ck_assert_int_eq(call("GET /healthz", NULL).status, 200);
     ck_assert_int_eq(daemon_run(LIST("--healthcheck", "--listen", served->address), NULL).status,
                      0);
@@ -138,7 +138,7 @@ START_TEST(a_stranger_learns_only_that_it_is_up) {
 }
 END_TEST
 
-START_TEST(a_stranger_cannot_make_it_hold_a_body) {
+START_TEST(a_client_with_no_token_cannot_make_it_hold_a_body) {
     const struct {
         const char *line;
         int status;
@@ -297,8 +297,8 @@ Suite *test_suite(void) {
     tcase_add_test(guarded, a_connection_keeps_no_rights);
     tcase_add_test(guarded, a_kept_reply_is_for_writers_alone);
     tcase_add_test(guarded, a_token_must_match_whole);
-    tcase_add_test(guarded, a_stranger_learns_only_that_it_is_up);
-    tcase_add_test(guarded, a_stranger_cannot_make_it_hold_a_body);
+    tcase_add_test(guarded, a_client_with_no_token_learns_only_that_it_is_up);
+    tcase_add_test(guarded, a_client_with_no_token_cannot_make_it_hold_a_body);
     tcase_add_test(guarded, with_a_token_any_host_will_do);
     tcase_add_test(guarded, a_preflight_needs_no_token);
     tcase_add_test(guarded, an_allowed_page_can_read_replies_streams_and_errors);

@@ -1,4 +1,4 @@
-/* Flags, their twins in the environment, and starting. */
+/* Flags, their environment variables, and starting. */
 #include "tests/api/fixture.h"
 #include "tests/support/gzipped.h"
 
@@ -42,17 +42,17 @@ START_TEST(a_mistaken_flag_is_named) {
 }
 END_TEST
 
-START_TEST(a_flag_wins_over_its_twin) {
+START_TEST(a_flag_wins_over_its_variable) {
     scratch_file("level.jsonl", aabb_text_of(row_of_boxes(2)));
-    const char *const *twins =
+    const char *const *variables =
         LIST("AABBD_MEMORY=1", "AABBD_LOAD=a=level.jsonl,b=level.jsonl", "AABBD_MAX_SETS=2");
-    served = daemon_start(LIST(NULL), twins);
+    served = daemon_start(LIST(NULL), variables);
     ck_assert_int_eq(call("PUT /v1/sets/c", NULL).status, 413);
     assert_reply_has(call("GET /v1/sets", NULL), "{'sets':[{'name':'a','count':2},{'name':'b'}]}");
     daemon_stop(served);
 
     served = daemon_start(LIST("--load=c=level.jsonl", "--listen", "127.0.0.1:0"),
-                          LIST(twins[0], twins[1], "AABBD_LISTEN=127.0.0.1:70000"));
+                          LIST(variables[0], variables[1], "AABBD_LISTEN=127.0.0.1:70000"));
     assert_reply_has(call("GET /v1/sets", NULL), "{'sets':[{'name':'c'}]}");
     daemon_stop(served);
 }
@@ -122,7 +122,7 @@ Suite *test_suite(void) {
     tcase_add_test(tests, help_and_version);
     tcase_add_test(tests, the_manual_lists_every_flag);
     tcase_add_test(tests, a_mistaken_flag_is_named);
-    tcase_add_test(tests, a_flag_wins_over_its_twin);
+    tcase_add_test(tests, a_flag_wins_over_its_variable);
     tcase_add_test(tests, files_are_loaded_before_it_listens);
     tcase_add_test(tests, a_bad_file_stops_the_start);
     tcase_add_test(tests, a_bad_file_is_told_where_and_why);

@@ -90,9 +90,9 @@ static raw_client send_and_hold_its_sync(const char *request_text) {
     return client;
 }
 
-static void assert_fleeting_set_works(void) {
-    assert_reply_has(call("PUT /v1/sets/fleeting/boxes/a", "{" UNIT "}"), "{'id':'a'}");
-    assert_reply_has(call("POST /v1/sets/fleeting/boxes", "{'id':'b'," UNIT "}"), "{'count':2}");
+static void assert_non_durable_set_works(void) {
+    assert_reply_has(call("PUT /v1/sets/non_durable/boxes/a", "{" UNIT "}"), "{'id':'a'}");
+    assert_reply_has(call("POST /v1/sets/non_durable/boxes", "{'id':'b'," UNIT "}"), "{'count':2}");
 }
 
 START_TEST(refused_writes_change_nothing_and_writing_resumes) {
@@ -200,12 +200,12 @@ START_TEST(writes_pipelined_behind_a_failed_one_fail_too) {
 }
 END_TEST
 
-START_TEST(reads_and_fleeting_sets_go_on_while_the_disk_fails) {
-    assert_reply_has(call("PUT /v1/sets/fleeting", "{'durable':false}"), "{'durable':false}");
+START_TEST(reads_and_non_durable_sets_go_on_while_the_disk_fails) {
+    assert_reply_has(call("PUT /v1/sets/non_durable", "{'durable':false}"), "{'durable':false}");
     break_disk(&faults[_i]);
     assert_refused(op("delete", "{'ids':['a']}"), &faults[_i]);
     assert_reply(op("containing", "{'point':[0,0,0]}"), "{'hits':[{'id':'a'}],'truncated':false}");
-    assert_fleeting_set_works();
+    assert_non_durable_set_works();
 }
 END_TEST
 
@@ -221,11 +221,11 @@ START_TEST(a_write_is_neither_seen_nor_acknowledged_before_its_sync) {
 }
 END_TEST
 
-START_TEST(fleeting_writes_are_answered_during_a_sync) {
-    assert_reply_has(call("PUT /v1/sets/fleeting", "{'durable':false}"), "{'durable':false}");
+START_TEST(non_durable_writes_are_answered_during_a_sync) {
+    assert_reply_has(call("PUT /v1/sets/non_durable", "{'durable':false}"), "{'durable':false}");
     raw_client client = send_and_hold_its_sync(raw_request("DELETE /v1/sets/s/boxes/a", "", NULL));
-    assert_fleeting_set_works();
-    request keyed = {"DELETE /v1/sets/fleeting/boxes/a", .headers = LIST("Idempotency-Key: k")};
+    assert_non_durable_set_works();
+    request keyed = {"DELETE /v1/sets/non_durable/boxes/a", .headers = LIST("Idempotency-Key: k")};
     ck_assert_int_eq(client_send(served, keyed).status, 200);
     disk->holds_syncs = false;
     ck_assert_int_eq(raw_read_reply(client).status, 200);
@@ -244,9 +244,10 @@ Suite *test_suite(void) {
     tcase_add_loop_test(tests, a_bulk_load_is_whole_or_absent_wherever_the_disk_fails, 0,
                         FAULT_COUNT);
     tcase_add_test(tests, writes_pipelined_behind_a_failed_one_fail_too);
-    tcase_add_loop_test(tests, reads_and_fleeting_sets_go_on_while_the_disk_fails, 0, FAULT_COUNT);
+    tcase_add_loop_test(tests, reads_and_non_durable_sets_go_on_while_the_disk_fails, 0,
+                        FAULT_COUNT);
     tcase_add_loop_test(tests, a_write_is_neither_seen_nor_acknowledged_before_its_sync, 0,
                         WRITE_COUNT);
-    tcase_add_test(tests, fleeting_writes_are_answered_during_a_sync);
+    tcase_add_test(tests, non_durable_writes_are_answered_during_a_sync);
     return suite;
 }

@@ -163,7 +163,7 @@ START_TEST(a_restart_keeps_deadlines_and_expires_before_it_listens) {
 }
 END_TEST
 
-START_TEST(while_the_disk_fails_only_fleeting_boxes_expire_and_the_rest_do_later) {
+START_TEST(while_the_disk_fails_only_non_durable_boxes_expire_and_the_rest_do_later) {
     faulty_disk *disk = serve_on_faulty_disk();
     call("PUT /v1/sets/canary", "{'durable':false}");
     uint64_t loaded = load("[]");
@@ -218,7 +218,7 @@ Suite *test_suite(void) {
 
     tests = suite_add_case(suite, "own daemon");
     tcase_add_test(tests, a_restart_keeps_deadlines_and_expires_before_it_listens);
-    tcase_add_test(tests, while_the_disk_fails_only_fleeting_boxes_expire_and_the_rest_do_later);
+    tcase_add_test(tests, while_the_disk_fails_only_non_durable_boxes_expire_and_the_rest_do_later);
     tcase_add_test(tests, boxes_expire_when_memory_is_full);
     return suite;
 }

@@ -453,7 +453,7 @@ static void play(int scenario, const model_write *const *script) {
     check_notes();
 }
 
-START_TEST(random_writes_are_told_as_the_model_has_them) {
+START_TEST(random_writes_are_reported_as_the_model_has_them) {
     play(_i, NULL);
     ck_assert_uint_eq(run.checked[NOTE_WRITE], (size_t)WRITERS * WRITES_EACH);
     ck_assert_uint_gt(run.checked[NOTE_CHANGE], WRITES_EACH);
@@ -462,7 +462,7 @@ START_TEST(random_writes_are_told_as_the_model_has_them) {
 }
 END_TEST
 
-START_TEST(a_trace_is_told_as_the_model_has_it) {
+START_TEST(a_trace_is_reported_as_the_model_has_it) {
     play(_i, trace_writes(getenv("LIVE_TRACE")));
     const size_t *checked = run.checked;
     ck_assert_uint_gt(checked[NOTE_CHANGE], 0);
@@ -478,10 +478,10 @@ Suite *test_suite(void) {
     int count = sizeof scenarios / sizeof *scenarios;
     TCase *tests;
     Suite *suite = suite_with_case("live model", &tests);
-    tcase_add_loop_test(tests, random_writes_are_told_as_the_model_has_them, 0, count);
+    tcase_add_loop_test(tests, random_writes_are_reported_as_the_model_has_them, 0, count);
     if (getenv("LIVE_TRACE")) {
-        tcase_add_loop_test(suite_add_case(suite, "trace"), a_trace_is_told_as_the_model_has_it, 0,
-                            count);
+        tcase_add_loop_test(suite_add_case(suite, "trace"), a_trace_is_reported_as_the_model_has_it,
+                            0, count);
     }
     return suite;
 }

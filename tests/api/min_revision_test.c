@@ -68,7 +68,7 @@ START_TEST(a_request_waits_for_its_revision) {
 }
 END_TEST
 
-START_TEST(a_batch_that_writes_waits_outside_the_line) {
+START_TEST(a_batch_that_writes_waits_outside_the_queue) {
     uint64_t wanted = load("[]") + 1;
     raw_client client =
         ask("POST /v1/sets/s/batch",
@@ -129,7 +129,7 @@ Suite *test_suite(void) {
     TCase *tests;
     Suite *suite = suite_with_daemon("min_revision", &tests);
     tcase_add_test(tests, a_request_waits_for_its_revision);
-    tcase_add_test(tests, a_batch_that_writes_waits_outside_the_line);
+    tcase_add_test(tests, a_batch_that_writes_waits_outside_the_queue);
     tcase_add_test(tests, a_watch_starts_at_its_revision);
     tcase_add_test(tests, dropping_the_set_ends_the_wait);
     tcase_add_test(tests, a_revision_that_never_comes_is_unavailable);

@@ -47,7 +47,7 @@ START_TEST(a_restart_finds_everything_and_answers_at_once) {
 }
 END_TEST
 
-START_TEST(a_fleeting_set_keeps_only_its_options) {
+START_TEST(a_non_durable_set_keeps_only_its_options) {
     assert_reply_has(call("PUT /v1/sets/s", "{'durable':false}"), "{'durable':false}");
     uint64_t revision = load(row_of_boxes(3));
     daemon_kill(served);
@@ -139,7 +139,7 @@ Suite *test_suite(void) {
     Suite *suite = suite_with_case("store", &tests);
     tcase_add_checked_fixture(tests, start, stop);
     tcase_add_loop_test(tests, a_restart_finds_everything_and_answers_at_once, 0, 2);
-    tcase_add_test(tests, a_fleeting_set_keeps_only_its_options);
+    tcase_add_test(tests, a_non_durable_set_keeps_only_its_options);
     tcase_add_test(tests, a_second_daemon_is_refused);
     tcase_add_test(tests, a_file_in_the_folders_place_is_named);
     tcase_add_test(tests, disk_use_follows_the_live_data);

@@ -9,7 +9,7 @@ enum {
     MATCH_COUNT = 100,
 };
 
-START_TEST(daemons_take_turns_at_a_set) {
+START_TEST(daemons_share_the_write_lock_of_a_set) {
     test_daemon *servers[DAEMON_COUNT];
     for (int i = 0; i < DAEMON_COUNT; i++) {
         servers[i] = cluster_join(NULL);
@@ -25,7 +25,7 @@ START_TEST(daemons_take_turns_at_a_set) {
 }
 END_TEST
 
-START_TEST(sets_take_turns_at_a_connection) {
+START_TEST(sets_share_a_connection) {
     test_daemon *server = cluster_join(LIST("--postgres-connections", "1"));
     writer_group *writers = writer_group_new(server, 4, MUST_SUCCEED);
     for (int i = 0; i < 8; i++) {
@@ -38,7 +38,7 @@ START_TEST(sets_take_turns_at_a_connection) {
 }
 END_TEST
 
-START_TEST(twins_on_two_daemons_are_applied_once) {
+START_TEST(duplicates_on_two_daemons_are_applied_once) {
     test_daemon *servers[] = {cluster_join(NULL), cluster_join(NULL)};
     uint64_t revision = create_set(servers[0], "s");
     raw_client clients[] = {raw_connect(servers[0]), raw_connect(servers[1])};
@@ -80,9 +80,9 @@ END_TEST
 Suite *test_suite(void) {
     TCase *tests;
     Suite *suite = suite_with_database("cluster contention", &tests);
-    tcase_add_test(tests, daemons_take_turns_at_a_set);
-    tcase_add_test(tests, sets_take_turns_at_a_connection);
-    tcase_add_test(tests, twins_on_two_daemons_are_applied_once);
+    tcase_add_test(tests, daemons_share_the_write_lock_of_a_set);
+    tcase_add_test(tests, sets_share_a_connection);
+    tcase_add_test(tests, duplicates_on_two_daemons_are_applied_once);
     tcase_add_test(tests, writes_that_all_ask_for_a_missing_set_are_answered);
     return suite;
 }

@@ -7,7 +7,7 @@
 
 enum {
     LINE_LENGTH = 20,
-    /* Far above what a failure takes, and far below what a whole line's would, one by one. */
+    /* Far above what a failure takes, and far below what a whole queue's would, one by one. */
     DEADLINE_SECONDS = 40,
 };
 
@@ -23,7 +23,7 @@ static void assert_serves_what_it_has(uint64_t revision) {
     ck_assert_int_eq(client_call(first, "GET /readyz", NULL).status, 200);
 }
 
-/* Sends a line of writes, each with its number as a key. Returns how many had no known outcome. */
+/* Sends a queue of writes, each with its number as a key. Returns how many had no known outcome. */
 static int fail_writes(const char *line, const char *json) {
     time_t began = time(NULL);
     raw_client clients[LINE_LENGTH];
@@ -107,7 +107,7 @@ START_TEST(a_missing_standby) {
 END_TEST
 
 /* Each of these takes the write lock and has a commit of its own. */
-START_TEST(a_line_of_slow_failures_does_not_add_up) {
+START_TEST(a_queue_of_slow_failures_does_not_add_up) {
     create_sets();
     database_require_standby();
     ck_assert_int_gt(fail_writes("PUT /v1/sets/s", "{'history':1}"), 0);
@@ -134,7 +134,7 @@ Suite *test_suite(void) {
     tcase_add_test(tests, a_database_that_is_down);
     tcase_add_test(tests, a_database_that_is_silent);
     tcase_add_test(tests, a_missing_standby);
-    tcase_add_test(tests, a_line_of_slow_failures_does_not_add_up);
+    tcase_add_test(tests, a_queue_of_slow_failures_does_not_add_up);
     tcase_add_test(tests, a_wait_for_the_standby_that_is_cancelled_is_no_success);
     return suite;
 }

@@ -21,7 +21,7 @@ START_TEST(a_set_is_loaded_on_first_use_and_then_followed) {
 }
 END_TEST
 
-START_TEST(a_write_is_followed_without_its_news) {
+START_TEST(a_write_is_followed_without_its_notification) {
     uint64_t revision = create_set(first, "s");
     export_at(second, "s", revision);
     sql("UPDATE aabbd.sets SET history = 7");
@@ -190,7 +190,7 @@ Suite *test_suite(void) {
     TCase *tests;
     Suite *suite = suite_with_pair("cluster sharing", &tests);
     tcase_add_test(tests, a_set_is_loaded_on_first_use_and_then_followed);
-    tcase_add_test(tests, a_write_is_followed_without_its_news);
+    tcase_add_test(tests, a_write_is_followed_without_its_notification);
     tcase_add_test(tests, min_revision_reads_a_write_made_elsewhere);
     tcase_add_test(tests, conditions_rest_on_the_latest_revision);
     tcase_add_test(tests, a_key_holds_on_every_daemon);

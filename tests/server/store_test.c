@@ -52,7 +52,7 @@ static bool print_piece(void *out, const stored_piece *piece, problem *error) {
 
 static bool print_set(void *out, const stored_set *set, problem *error) {
     fprintf(out, "[%.*s #%" PRIu64 " %s %u @%" PRIu64, TEXT_ARGS(set->name), set->id,
-            set->options.durable ? "durable" : "fleeting", set->options.history, set->revision);
+            set->options.durable ? "durable" : "non_durable", set->options.history, set->revision);
     bool read = subject->methods->read(subject, set, print_piece, out, error);
     fputc(']', out);
     return read;
@@ -137,11 +137,11 @@ START_TEST(options_are_kept) {
     store_write write = {.verb = STORE_CREATE,
                          .set = {INT64_MAX, TEXT("b"), {false, 3}, 7, .mark = 7}};
     commit(write);
-    assert_holds("[b #9223372036854775807 fleeting 3 @7 7=]");
+    assert_holds("[b #9223372036854775807 non_durable 3 @7 7=]");
     write.verb = STORE_CONFIGURE;
     write.set.options.history = LIMIT_HISTORY;
     commit(write);
-    assert_holds("[b #9223372036854775807 fleeting 65536 @7 7=]");
+    assert_holds("[b #9223372036854775807 non_durable 65536 @7 7=]");
 }
 END_TEST
 

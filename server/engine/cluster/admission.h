@@ -1,5 +1,5 @@
 /* Readies a set that others share for a task to run on it, and makes the checks that only the store
- * can settle. For the set's writer. */
+ * can decide. For the set's writer. */
 #ifndef SERVER_ENGINE_CLUSTER_ADMISSION_H
 #define SERVER_ENGINE_CLUSTER_ADMISSION_H
 

@@ -84,18 +84,20 @@ static void refresh_unless_agreed(void *context, hosted_set *set) {
     }
 }
 
+static void tidy(store *shared) {
+    for (int step = 0; step < MAX_TIDY_STEPS && shared_tidy(shared, store_clock_ms()); step++) {
+    }
+}
+
 static void poll_and_tidy(background_thread *thread, void *context) {
     follower *self = context;
-    store *source = self->store;
     budget_spend_on(BUDGET_RECLAIM);
     while (background_thread_sleep(thread, POLL_INTERVAL_NS)) {
         problem ignored;
         self->round++;
-        if (source->methods->each_set(source, compare, self, &ignored)) {
+        if (self->store->methods->each_set(self->store, compare, self, &ignored)) {
             registry_each(self->writes->sets, refresh_unless_agreed, self);
-            for (int step = 0; step < MAX_TIDY_STEPS && shared_tidy(source, store_clock_ms());
-                 step++) {
-            }
+            tidy(self->store);
         }
     }
 }

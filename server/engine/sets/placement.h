@@ -43,7 +43,7 @@ struct placement {
 
     /* Gives the task a hold on whatever is listed under its set's name, for it to queue at. */
     lookup (*hold_for_write)(placement *self, size_t stripe, task *request);
-    /* Whether hold_for_write would settle it now, with no LOOKUP_MUST_WAIT. */
+    /* Whether hold_for_write would find or refuse the set now, with no LOOKUP_MUST_WAIT. */
     bool (*can_queue_now)(placement *self, size_t stripe, const task *request);
     /* For the set's writer, before each task. It may load or end the set, or take its write lock.
      */

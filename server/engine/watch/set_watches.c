@@ -110,11 +110,13 @@ static void advance_to(set_watches *self, const aabb_version *pinned) {
 }
 
 static bool is_far_behind(const set_watches *self) {
-    return !aabb_list_is_empty(&self->revisions) &&
-           clock_steady_ns() -
-                   AABB_CONTAINER_OF(aabb_list_first(&self->revisions), queued_revision, link)
-                       ->queued_ns >
-               (budget_is_tight() ? MAX_TIGHT_LAG_NS : MAX_LAG_NS);
+    aabb_link *oldest = aabb_list_first(&self->revisions);
+    if (!oldest) {
+        return false;
+    }
+    int64_t lag_ns =
+        clock_steady_ns() - AABB_CONTAINER_OF(oldest, queued_revision, link)->queued_ns;
+    return lag_ns > (budget_is_tight() ? MAX_TIGHT_LAG_NS : MAX_LAG_NS);
 }
 
 static void drop_revisions(set_watches *self) {
@@ -189,9 +191,9 @@ static void take_watchers(set_watches *self, batch *work) {
 /* Returns whether there is anything to do. */
 static bool take_batch(set_watches *self, batch *work) {
     assert(mutex_is_held(&self->set->lock) && self->busy);
-    work->joining = (aabb_list){0};
-    work->leaving = (aabb_list){0};
-    /* No writer may come to see it, least of all while the queue keeps memory from them. */
+    *work = (batch){0};
+    /* Publishing checks this too, but no write may come, least of all while the queue keeps memory
+     * from writes. */
     if (is_far_behind(self)) {
         drop_revisions(self);
     }

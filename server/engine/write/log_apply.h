@@ -16,7 +16,7 @@ typedef struct log_apply {
     uint64_t whole_revision; /* 0 unless the draft has had a whole record */
 } log_apply;
 
-/* A store_piece_visitor, whose context is the intake. */
+/* A store_piece_visitor, whose context is the log_apply. */
 bool log_apply_piece(void *context, const stored_piece *piece, problem *error);
 /* Call it whatever happened. If `complete`, it publishes what remains and says whether it could. */
 bool log_apply_end(log_apply *self, bool complete, problem *error);

@@ -1,7 +1,7 @@
 /* The connections of one daemon, made as they are needed. Safe on any thread.
  *
- * While the database is away, one caller at a time tries to reach it and the others fail at once,
- * so that waits do not pile up behind each other. */
+ * While the database cannot be reached, one caller at a time tries to reach it and the others fail
+ * at once, so that waits do not pile up behind each other. */
 #ifndef SERVER_STORE_POSTGRES_POOL_H
 #define SERVER_STORE_POSTGRES_POOL_H
 

@@ -34,7 +34,7 @@ static const char create_if_missing[] =
     " INSERT INTO aabbd.format VALUES (" STORE_QUOTED(STORE_FORMAT) "); END $$";
 
 static int64_t settle_format(pg *db) {
-    /* Daemons that start together take turns. */
+    /* Daemons that start together do this one at a time. */
     pg_queue(db, "SELECT pg_advisory_xact_lock(x'61616264'::int, 0)", NULL);
     pg_queue(db, create_if_missing, NULL);
     pg_queue(db, "SELECT max(version), " POSTGRES_NOW_US " FROM aabbd.format", NULL);

@@ -20,14 +20,14 @@ typedef struct options {
 } options;
 
 /* A caller on a core of its own, with or without another beside it. */
-typedef struct heat {
+typedef struct trial {
     const char *name;
     caller *first, *second;
     bool second_reads; /* so that its rate counts too */
-    const struct heat *baseline;
+    const struct trial *baseline;
     double target; /* 0 for none */
     double reads[MAX_ROUNDS], moves[MAX_ROUNDS], cpu_us[MAX_ROUNDS];
-} heat;
+} trial;
 
 typedef struct runner {
     caller *work;
@@ -83,7 +83,7 @@ static void *run(void *argument) {
     return NULL;
 }
 
-static void run_heat(heat *self, size_t round, const int cores[2], double seconds) {
+static void run_trial(trial *self, size_t round, const int cores[2], double seconds) {
     runner first = {self->first, cores[0], .seconds = seconds};
     runner second = {self->second, cores[1], .seconds = seconds};
     pthread_t thread;
@@ -104,7 +104,7 @@ static double median_of(const double values[MAX_ROUNDS], size_t rounds) {
     return timing_median(memcpy(copy, values, sizeof copy), rounds);
 }
 
-static void print_heat(const heat *self, size_t rounds) {
+static void print_trial(const trial *self, size_t rounds) {
     double reads = median_of(self->reads, rounds);
     printf("%-40s %10.0f %8.2f %10.0f", self->name, reads, median_of(self->cpu_us, rounds),
            median_of(self->moves, rounds));
@@ -118,21 +118,22 @@ static void print_heat(const heat *self, size_t rounds) {
     putchar('\n');
 }
 
-static void race(const caller_set *all, const options *chosen, const int cores[2]) {
-    heat heats[] = {
+static void run_trials(const caller_set *all, const options *chosen, const int cores[2]) {
+    trial trials[] = {
         {.name = "one reader", .first = all->readers[0]},
-        {"two readers", all->readers[0], all->readers[1], true, &heats[0], .target = 1.8},
-        {"a reader beside single moves", all->readers[0], all->single_mover, false, &heats[0],
+        {"two readers", all->readers[0], all->readers[1], true, &trials[0], .target = 1.8},
+        {"a reader beside single moves", all->readers[0], all->single_mover, false, &trials[0],
          .target = 0.8},
         {"a reader beside moves by the hundred", all->readers[0], all->crowd_mover, false,
-         &heats[0], .target = 0.8},
+         &trials[0], .target = 0.8},
         {.name = "control: one thread on the bare index", .first = all->controls[0]},
-        {"control: two", all->controls[0], all->controls[1], true, .baseline = &heats[4]},
+        {"control: two", all->controls[0], all->controls[1], true, .baseline = &trials[4]},
     };
-    const size_t count = sizeof heats / sizeof *heats;
+    const size_t count = sizeof trials / sizeof *trials;
     for (size_t round = 0; round < chosen->rounds; round++) {
         for (size_t i = 0; i < count; i++) {
-            run_heat(&heats[round % 2 ? count - 1 - i : i], round, cores, (double)chosen->ms / 1e3);
+            run_trial(&trials[round % 2 ? count - 1 - i : i], round, cores,
+                      (double)chosen->ms / 1e3);
         }
     }
     printf("%zu boxes, cores %d and %d; medians of %zu\n", chosen->box_count, cores[0], cores[1],
@@ -140,7 +141,7 @@ static void race(const caller_set *all, const options *chosen, const int cores[2
     printf("%-40s %10s %8s %10s %6s  %s\n", "", "segments/s", "CPU us", "moves/s", "ratio",
            "target");
     for (size_t i = 0; i < count; i++) {
-        print_heat(&heats[i], chosen->rounds);
+        print_trial(&trials[i], chosen->rounds);
     }
 }
 
@@ -177,7 +178,7 @@ int main(int argc, char **argv) {
     pin_to(cores[1]);
     scene *boxes = scene_new("uniform", chosen.box_count);
     caller_set all = caller_set_begin(boxes);
-    race(&all, &chosen, cores);
+    run_trials(&all, &chosen, cores);
     caller_set_end();
     scene_free(boxes);
     return EXIT_SUCCESS;
