@@ -56,7 +56,8 @@ static void run_call(task *request, aabb_set *set) {
         .max_reply_bytes = DEFAULT_REPLY_BYTES,
         .scratch = &scratch,
     };
-    if (!request->call || !call_run(request->call, &world, &request->reply, &request->problem)) {
+    if (!request->input.call ||
+        !call_run(request->input.call, &world, &request->reply, &request->problem)) {
         fatal("a tick failed: %s", request->problem.detail);
     }
     aabb_version_unpin(base);
@@ -77,8 +78,8 @@ size_t tick_time_steps(const tick *self, aabb_set *set, double seconds[PART_COUN
     double mark = timing_cpu_seconds();
     read_request(buffer_text(&self->request.bytes), &request);
     seconds[PART_HTTP] += lap(&mark);
-    request.call =
-        call_decode(request.route.op, buffer_text(&request.body), &request.arena, &request.problem);
+    request.input.call = call_decode(request.route.op, buffer_text(&request.body),
+                                     &request.input.memory, &request.problem);
     seconds[PART_DECODE] += lap(&mark);
     run_call(&request, set);
     seconds[PART_RUN] += lap(&mark);
