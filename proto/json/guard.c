@@ -2,6 +2,7 @@
 
 #include "proto/base/limits.h"
 #include "proto/base/utf8.h"
+#include "proto/json/placeholders.h"
 
 #include <ctype.h>
 

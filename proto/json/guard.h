@@ -3,7 +3,9 @@
 #ifndef PROTO_JSON_GUARD_H
 #define PROTO_JSON_GUARD_H
 
-#include "proto/json/placeholders.h"
+#include <aabb/base.h>
+
+typedef struct placeholders placeholders;
 
 typedef struct json_fault {
     const char *cause; /* what is wrong, as a static string; NULL if nothing is */

@@ -1,7 +1,7 @@
 #include "proto/json/placeholders.h"
 
 #include "proto/base/buffer.h"
-#include "proto/json/digits.h"
+#include "proto/base/digits.h"
 
 #include <math.h>
 

@@ -2,18 +2,8 @@
 #ifndef PROTO_JSON_WRITE_H
 #define PROTO_JSON_WRITE_H
 
+#include "proto/base/json_number.h"
 #include "proto/base/json_string.h"
-#include "proto/json/digits.h"
-
-/* From here up, not every whole number is a double. */
-#define JSON_EXACT_LIMIT 0x1p53
-
-/* Prints the fewest digits that read back bit for bit, at most DIGITS_MAX_BYTES with no
- * terminator, and returns their end. Whole numbers below JSON_EXACT_LIMIT get no exponent, so that
- * typed clients can read them as integers. What is not finite is null. */
-char *json_print_number(char *to, double value);
-
-void json_write_number(buffer *out, double value);
 
 static inline void json_write_bool(buffer *out, bool value) {
     buffer_append(out, value ? TEXT("true") : TEXT("false"));
@@ -27,10 +17,9 @@ static inline void json_write_comma(buffer *out) {
     }
 }
 
-/* Starts a member whose name needs no escapes. Inlined, a literal is measured while compiling. */
-static inline void json_write_name(buffer *out, const char *name) {
+/* Starts a member whose name needs no escapes. */
+static inline void json_write_name_text(buffer *out, aabb_text text) {
     json_write_comma(out);
-    aabb_text text = aabb_text_of(name);
     char *room = buffer_room(out, text.length + 3);
     if (room) {
         room[0] = '"';
@@ -39,6 +28,10 @@ static inline void json_write_name(buffer *out, const char *name) {
         room[text.length + 2] = ':';
         out->length += text.length + 3;
     }
+}
+
+static inline void json_write_name(buffer *out, const char *name) {
+    json_write_name_text(out, aabb_text_of(name));
 }
 
 #endif

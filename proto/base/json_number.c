@@ -1,4 +1,4 @@
-#include "proto/json/write.h"
+#include "proto/base/json_number.h"
 
 #include <math.h>
 

@@ -1,4 +1,4 @@
-#include "proto/json/digits.h"
+#include "proto/base/digits.h"
 
 #include <charconv>
 #include <cmath>

@@ -1,7 +1,7 @@
 /* Doubles to decimal digits and back, by C++'s library: C has no printer of the shortest digits,
  * and its reader takes four times as long. Safe on any thread. */
-#ifndef PROTO_JSON_DIGITS_H
-#define PROTO_JSON_DIGITS_H
+#ifndef PROTO_BASE_DIGITS_H
+#define PROTO_BASE_DIGITS_H
 
 #include <aabb/base.h>
 

@@ -1,0 +1,29 @@
+/* A double as a JSON number. Safe on any thread. */
+#ifndef PROTO_BASE_JSON_NUMBER_H
+#define PROTO_BASE_JSON_NUMBER_H
+
+#include "proto/base/buffer.h"
+#include "proto/base/digits.h"
+
+/* From here up, not every whole number is a double. */
+#define JSON_EXACT_LIMIT 0x1p53
+
+/* Prints the fewest digits that read back bit for bit, at most DIGITS_MAX_BYTES with no
+ * terminator, and returns their end. Whole numbers below JSON_EXACT_LIMIT get no exponent, so that
+ * typed clients can read them as integers. What is not finite is null. */
+char *json_print_number(char *to, double value);
+
+void json_write_number(buffer *out, double value);
+
+/* The same digits, terminated, for a message. */
+typedef struct number_text {
+    char text[DIGITS_MAX_BYTES + 1];
+} number_text;
+
+static inline number_text number_to_text(double value) {
+    number_text printed = {{0}};
+    json_print_number(printed.text, value);
+    return printed;
+}
+
+#endif
