@@ -3,7 +3,7 @@
 #include "core/memory/memory.h"
 #include "proto/base/gzip.h"
 #include "proto/bulk/bulk_splitter.h"
-#include "proto/values/item.h"
+#include "proto/json/item.h"
 
 #include <inttypes.h>
 #include <stdio.h>

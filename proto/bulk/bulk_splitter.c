@@ -118,7 +118,7 @@ static bool read_item(bulk_splitter *splitter, aabb_text *piece, problem *error)
     return true;
 }
 
-/* Stray text is gathered before it is judged, so that the verdict does not depend on where the
+/* Stray text is gathered before it is judged, so that the message does not depend on where the
  * pieces were cut. */
 
 static bool fail_on_stray(bulk_splitter *splitter, problem *error) {

@@ -1,6 +1,6 @@
 #include "proto/bulk/bulk_writer.h"
 
-#include "proto/values/item.h"
+#include "proto/json/item.h"
 
 typedef struct piece {
     bulk_writer *writer;

@@ -1,129 +1,126 @@
 #include "proto/call/call.h"
 
-#include "proto/json/pointer.h"
-#include "proto/ops/op.h"
-#include "proto/values/item.h"
+#include "proto/json/decode.h"
+#include "proto/json/encode.h"
+#include "proto/ops/batch.h"
+#include "proto/ops/list.h"
+#include "proto/ops/one_item.h"
+
+size_t op_kind_count(void) {
+    return OP_COUNT + 1;
+}
+
+const op_kind *op_kind_at(size_t index) {
+    return index < OP_COUNT ? op_list[index] : &batch_op;
+}
+
+size_t op_kind_index(const op_kind *kind) {
+    size_t index = 0;
+    while (index < OP_COUNT && op_list[index] != kind) {
+        index++;
+    }
+    return index;
+}
+
+const char *op_kind_name(const op_kind *kind) {
+    return kind->name;
+}
+
+const op_kind *op_kind_named(aabb_text name) {
+    for (size_t i = 0; name.length > 0 && i < op_kind_count(); i++) {
+        const op_kind *kind = op_kind_at(i);
+        if (name.bytes[0] == kind->name[0] && aabb_text_equals(name, aabb_text_of(kind->name))) {
+            return kind;
+        }
+    }
+    return NULL;
+}
 
 struct call {
-    op whole;
+    op *request;
+    const origin *body; /* NULL if there is none */
 };
 
-call *call_decode(const op_kind *kind, aabb_text body, arena *memory, problem *error) {
-    decoder in;
-    if (!decoder_open(&in, body, memory, error)) {
-        return NULL;
-    }
-    members found;
-    call *request = decoder_alloc(&in, sizeof *request);
-    bool decoded = request && members_decode(&in, in.root, kind->members & ~WITH(EXPECT), &found) &&
-                   op_decode(&in, kind, &found, &request->whole);
-    decoder_close(&in);
-    return decoded ? request : NULL;
-}
-
-bool call_refuse_members(aabb_text body, arena *memory, problem *error) {
-    decoder in;
-    if (!decoder_open(&in, body, memory, error)) {
-        return false;
-    }
-    members found;
-    bool bare = cJSON_IsNull(in.root) || members_decode(&in, in.root, 0, &found);
-    decoder_close(&in);
-    return bare;
-}
-
-bool call_writes(const call *request) {
-    return request->whole.effects != OP_READS;
-}
-
-bool call_only_deletes(const call *request) {
-    return request->whole.effects == OP_DELETES;
-}
-
-op_cost call_cost(const call *request) {
-    return request->whole.kind->cost;
-}
-
-uint64_t call_min_revision(const call *request) {
-    return (uint64_t)request->whole.min_revision;
-}
-
-void call_scratch_free(call_scratch *scratch) {
-    aabb_hits_free(&scratch->hits);
-    arena_free(&scratch->memory);
-}
-
-bool call_run(const call *request, const call_world *world, buffer *out, problem *error) {
-    const op *whole = &request->whole;
-    runner run = {.world = world, .out = out, .reply_start = out->length, .error = error};
-    buffer_append(out, TEXT("{\"revision\":"));
-    buffer_append_uint(out, whole->at.source ? (uint64_t)whole->at.revision : world->revision);
-    if (!op_run(&run, whole)) {
-        if (run.culprit) {
-            json_pointer_add_path(error, whole->source, run.culprit);
-        }
-        return false;
-    }
-    buffer_append_char(out, '}');
-    return runner_spend(&run, 0);
-}
-
-/* The routes of one item. Their kinds are in no table, and their arguments are a sent_item. */
-
-static bool item_get_run(runner *run, const void *arguments) {
-    const sent_item *named = arguments;
-    const aabb_entry *entry = runner_find(run, &(reference){.name = named->item.id});
-    if (!entry) {
-        return false;
-    }
-    const aabb_item item = aabb_entry_item(entry);
-    item_write_members(run->out, &item);
-    return true;
-}
-
-static bool item_put_run(runner *run, const void *arguments) {
-    const aabb_item item = sent_item_at(arguments, run->world->now_ms);
-    item_write_members(run->out, &item);
-    return runner_check(run, aabb_draft_put(run->world->draft, &item));
-}
-
-static bool item_delete_run(runner *run, const void *arguments) {
-    const sent_item *named = arguments;
-    runner_write_count(run, 1);
-    return runner_find(run, &(reference){.name = named->item.id}) &&
-           runner_check(run, aabb_draft_delete(run->world->draft, named->item.id));
-}
-
-/* The item has the id, and whatever the decoder's body says if it has one. */
-static call *decode_item_call(decoder *in, const op_kind *kind, aabb_text id) {
-    call *request = decoder_alloc(in, sizeof *request);
+static call *call_new(const op_kind *kind, arena *memory, problem *error) {
+    call *made = arena_alloc(memory, sizeof *made);
+    op *request = made ? op_new(kind, NULL, memory) : NULL;
     if (!request) {
+        problem_no_memory(error);
         return NULL;
     }
-    request->whole = (op){.kind = kind, .source = in->root, .effects = kind->effect};
-    sent_item *sent = op_new_arguments(in, &request->whole, sizeof *sent);
-    bool decoded = sent && decoder_copy(in, id, &sent->item.id) &&
-                   (!in->root || decode_item(in, in->root, sent));
-    return decoded ? request : NULL;
+    *made = (call){.request = request};
+    return made;
+}
+
+/* Accepts NULL, for a call that could not be made. */
+static call *read_body(call *self, aabb_text body, arena *memory, problem *error) {
+    if (!self) {
+        return NULL;
+    }
+    self->body = json_decode_body(body, self->request->kind->request, self->request, memory, error);
+    return self->body ? self : NULL;
+}
+
+call *call_decode(const op_kind *kind, aabb_text body, arena *memory, problem *error) {
+    return read_body(call_new(kind, memory, error), body, memory, error);
+}
+
+static call *item_call_new(const op_kind *kind, aabb_text id, arena *memory, problem *error) {
+    char *copy = arena_alloc(memory, id.length);
+    if (!copy) {
+        problem_no_memory(error);
+        return NULL;
+    }
+    call *made = call_new(kind, memory, error);
+    if (made) {
+        ((item_request *)made->request)->id =
+            (aabb_text){memcpy(copy, id.bytes, id.length), id.length};
+    }
+    return made;
 }
 
 call *call_decode_item_put(aabb_text id, aabb_text body, arena *memory, problem *error) {
-    static const op_kind kind = {.run = item_put_run, .effect = OP_STORES};
-    decoder in;
-    if (!decoder_open(&in, body, memory, error)) {
-        return NULL;
-    }
-    call *request = decode_item_call(&in, &kind, id);
-    decoder_close(&in);
-    return request;
+    return read_body(item_call_new(&put_item_op, id, memory, error), body, memory, error);
 }
 
 call *call_decode_item_get(aabb_text id, arena *memory, problem *error) {
-    static const op_kind kind = {.run = item_get_run, .effect = OP_READS};
-    return decode_item_call(&(decoder){.memory = memory, .error = error}, &kind, id);
+    return item_call_new(&get_item_op, id, memory, error);
 }
 
 call *call_decode_item_delete(aabb_text id, arena *memory, problem *error) {
-    static const op_kind kind = {.run = item_delete_run, .effect = OP_DELETES};
-    return decode_item_call(&(decoder){.memory = memory, .error = error}, &kind, id);
+    return item_call_new(&delete_item_op, id, memory, error);
+}
+
+bool call_refuse_members(aabb_text body, arena *memory, problem *error) {
+    return json_decode_nothing(body, memory, error);
+}
+
+bool call_writes(const call *self) {
+    return self->request->effects != OP_READS;
+}
+
+bool call_only_deletes(const call *self) {
+    return self->request->effects == OP_DELETES;
+}
+
+op_cost call_cost(const call *self) {
+    return self->request->kind->cost;
+}
+
+uint64_t call_min_revision(const call *self) {
+    return (uint64_t)self->request->min_revision;
+}
+
+bool call_run(const call *self, const call_world *world, buffer *out, problem *error) {
+    const op *request = self->request;
+    uint64_t revision = request->at.origin ? (uint64_t)request->at.revision : world->revision;
+    json_reply reply = json_reply_to(out, revision, self->body);
+    runner run = runner_start(world, &reply.sink, out, error);
+    if (op_run(&run, &(op_rows){.row = &request, .end = 1})) {
+        return true;
+    }
+    if (run.fault) {
+        json_point_at(error, self->body, run.fault);
+    }
+    return false;
 }

@@ -3,9 +3,9 @@
 #define PROTO_HTTP_ROUTE_H
 
 #include "proto/base/limits.h"
+#include "proto/call/calculator.h"
 #include "proto/call/call.h"
 #include "proto/http/request_parser.h"
-#include "proto/ops/calculator.h"
 
 /* In order: pages, then the API from ROUTE_CALCULATOR, then one set's routes from ROUTE_GET_SET. */
 typedef enum route_kind {

@@ -1,170 +1,163 @@
-/* Many operations as one: in order, each seeing those before it, all or nothing. */
-#include "proto/base/limits.h"
-#include "proto/json/pointer.h"
-#include "proto/json/write.h"
-#include "proto/ops/operations.h"
+#include "proto/ops/batch.h"
 
-enum expectation {
-    EXPECT_NONE,
-    EXPECT_SOME,
+#include "proto/base/limits.h"
+#include "proto/ops/list.h"
+#include "proto/run/revisions.h"
+
+static const member step_members[] = {
+    {OPTIONAL("optional", op, optional, boolean_type),
+     .doc = "If it fails as it runs, its result is an `error` and the batch goes on."},
+    {0},
 };
 
-typedef struct step {
-    op action;
-    const cJSON *expect_source; /* NULL if it expects nothing */
-    int expectation;
-    bool optional;
-} step;
+static const value_type step_options_group = {
+    .members = step_members,
+    .is_optional = true,
+    .name = "StepOptions",
+};
 
-typedef struct batch {
-    const cJSON *source; /* the array */
-    list steps;
-} batch;
+static const char *const expectations[] = {[EXPECT_NONE] = "none", [EXPECT_SOME] = "some"};
+static const value_type expectation_type = {.kind = VALUE_WORD, WORDS(expectations)};
 
-/* The answers to a run of steps. */
-typedef struct volley {
-    size_t first, end;
-    aabb_segment_query shots[AABB_SEGMENT_BATCH_SIZE];
-} volley;
+static const member read_step_members[] = {
+    {OPTIONAL("expect", op, expectation, expectation_type),
+     .doc = "Any other outcome fails the batch with `expectation_failed`."},
+    {INCLUDE(step_options_group)},
+    {0},
+};
 
-static bool decode_step(decoder *in, const cJSON *value, void *element) {
-    static const char *const expectations[] = {
-        [EXPECT_NONE] = "none", [EXPECT_SOME] = "some", NULL};
-    const cJSON *name = members_peek(in, value, MEMBER_OP);
-    const op_kind *kind = name ? op_kind_decode(in, name) : NULL;
-    members found;
-    if (!kind || !members_decode(in, value, kind->members | WITH(OP) | WITH(OPTIONAL), &found)) {
-        return false;
-    }
-    step *decoded = element;
-    *decoded = (step){.expect_source = members_get(&found, MEMBER_EXPECT)};
-    return decode_word(in, decoded->expect_source, expectations, &decoded->expectation) &&
-           decode_bool(in, members_get(&found, MEMBER_OPTIONAL), &decoded->optional) &&
-           op_decode(in, kind, &found, &decoded->action);
+static const value_type read_step_options_group = {
+    .members = read_step_members,
+    .is_optional = true,
+    .name = "ReadStepOptions",
+};
+
+static const value_type *step_options(size_t index) {
+    return op_list[index]->effects == OP_READS ? &read_step_options_group : &step_options_group;
 }
 
-bool batch_decode(decoder *in, const members *found, op *decoded) {
-    static const list_type steps_type = {sizeof(step), decode_step, LIMIT_BATCH_OPS};
-    batch *whole = op_new_arguments(in, decoded, sizeof *whole);
-    if (!whole || !members_require_named(in, found, WITH(OPS))) {
-        return false;
-    }
-    whole->source = members_get(found, MEMBER_OPS);
-    if (!decode_list(in, whole->source, &steps_type, &whole->steps)) {
-        return false;
-    }
-    const step *steps = whole->steps.elements;
-    for (size_t i = 0; i < whole->steps.count; i++) {
-        const op *action = &steps[i].action;
-        decoded->effects |= action->effects;
-        if (action->min_revision > decoded->min_revision) {
-            decoded->min_revision = action->min_revision;
+static void *start_step(size_t index, const origin *where, arena *memory) {
+    return op_new(op_list[index], where, memory);
+}
+
+static const variant step_cases = {
+    .tag = "op",
+    .body = op_list_request,
+    .options = step_options,
+    .start = start_step,
+    .case_suffix = "Step",
+};
+
+static const value_type step_type = {
+    .kind = VALUE_VARIANT,
+    .words = {.count = OP_COUNT, .at = op_list_name},
+    .variant = &step_cases,
+    .name = "Step",
+    .doc = "An operation's body, with its name in `op`.",
+};
+
+static const value_type steps_type = {
+    .kind = VALUE_ARRAY,
+    .element = &step_type,
+    .most = LIMIT_BATCH_OPS,
+};
+
+typedef struct batch_request {
+    op op;
+    array steps; /* of pointers to op */
+    const origin *steps_origin;
+} batch_request;
+
+static const member request_members[] = {
+    {OPTIONAL("min_revision", batch_request, op.min_revision, min_revision_type)},
+    {NULLABLE("ops", batch_request, steps, steps_type)},
+    {0},
+};
+
+static bool request_rule(members *in, void *value) {
+    batch_request *batch = value;
+    const op *const *steps = batch->steps.elements;
+    batch->steps_origin = members_given(in, "ops");
+    batch->op.effects = OP_READS;
+    for (size_t i = 0; i < batch->steps.count; i++) {
+        batch->op.effects |= steps[i]->effects;
+        if (steps[i]->min_revision > batch->op.min_revision) {
+            batch->op.min_revision = steps[i]->min_revision;
         }
     }
     return true;
 }
 
-static bool check_expectation(runner *run, const step *done) {
-    if (!done->expect_source || run->found == (done->expectation == EXPECT_SOME)) {
-        return true;
-    }
-    problem_set(run->error, PROBLEM_EXPECTATION_FAILED, "%s was expected to find %s",
-                done->action.kind->name,
-                run->found ? "no box, but found one or more" : "a box, but found none");
-    return runner_blame(run, done->action.source);
-}
+static const value_type request_type = {
+    .bytes = sizeof(batch_request),
+    .members = request_members,
+    .rule = request_rule,
+    .name = "BatchRequest",
+};
 
-static bool run_step(runner *run, const step *next) {
-    buffer_append_char(run->out, '{');
-    if (!op_run(run, &next->action)) {
-        return false;
-    }
-    buffer_append_char(run->out, '}');
-    return check_expectation(run, next);
-}
+const value_type step_result_type = {
+    .name = "StepResult",
+    .doc = "The members of the op's usual reply but `revision`, or the `error` of an optional op "
+           "that failed.",
+};
 
-/* "optional" excuses what is wrong with an op, but not the limits of the request as a whole. */
-static bool is_excusable(const runner *run) {
-    problem_kind kind = run->error->kind;
-    return kind != PROBLEM_OUT_OF_MEMORY && kind != PROBLEM_TOO_MUCH_WORK &&
-           kind != PROBLEM_TOO_LARGE;
-}
+static const value_type results_type = {.kind = VALUE_SEQUENCE, .element = &step_result_type};
 
-/* Looks for the culprit within the one op, or a batch in which all fail would take n squared. */
-static void write_excuse(runner *run, const batch *whole, size_t index, const cJSON *source) {
-    if (json_pointer_add_name(run->error, whole->source->string) &&
-        json_pointer_add_index(run->error, index) && run->culprit) {
-        json_pointer_add_path(run->error, source, run->culprit);
-    }
-    buffer_append(run->out, TEXT("{\"error\":"));
-    problem_write(run->out, run->error);
-    buffer_append_char(run->out, '}');
-    runner_forget_problem(run);
-}
+static const value_type reply_type = {
+    .bytes = sizeof(sequence),
+    .members = MEMBERS({ALWAYS("results", results_type), .doc = "One for each op, in order."}),
+    .name = "BatchReply",
+};
 
-static bool try_step(runner *run, const batch *whole, size_t index) {
-    const step *next = (const step *)whole->steps.elements + index;
-    size_t result_start = run->out->length;
-    bool undoable = next->optional && next->action.effects != OP_READS;
-    if (undoable) {
-        aabb_draft_mark(run->world->draft);
-    }
-    if (run_step(run, next)) {
-        return true;
-    }
-    if (!next->optional || !is_excusable(run)) {
-        return runner_blame(run, run->culprit ? run->culprit : next->action.source);
-    }
-    if (undoable) {
-        aabb_draft_revert(run->world->draft);
-    }
-    if (run->out->failed) {
-        return problem_no_memory(run->error);
-    }
-    run->out->length = result_start;
-    write_excuse(run, whole, index, next->action.source);
-    return true;
-}
+typedef struct running_batch {
+    runner *run;
+    const batch_request *batch;
+} running_batch;
 
-static bool guards_the_rest(const step *next) {
-    return next->expect_source && !next->optional;
-}
-
-/* Answers the segments from step `first` on together, as far as each is sure to be run. What it
- * leaves is run, and perhaps fails, in its turn. */
-static bool fire_volley(runner *run, const batch *whole, size_t first, volley *ahead) {
-    const step *steps = whole->steps.elements;
-    bool pays = aabb_version_count(runner_latest(run)) >= AABB_SEGMENT_BATCH_MIN_BOXES;
-    size_t count = 0;
-    while (pays && count < AABB_SEGMENT_BATCH_SIZE && first + count < whole->steps.count &&
-           segment_aim(run, &steps[first + count].action, &ahead->shots[count])) {
-        if (guards_the_rest(&steps[first + count++])) {
-            break;
+/* Neighbouring steps of one kind are the rows of one range. */
+static bool run_steps(const void *source, value_sink *results) {
+    const running_batch *self = source;
+    const size_t count = self->batch->steps.count;
+    op_rows rows = {.row = self->batch->steps.elements, .origin = self->batch->steps_origin};
+    self->run->sink = results;
+    while (rows.next < count) {
+        while (rows.end < count && rows.row[rows.end]->kind == rows.row[rows.next]->kind) {
+            rows.end++;
         }
-    }
-    ahead->first = first;
-    ahead->end = count > 1 ? first + count : first;
-    return count < 2 ||
-           runner_check(run, aabb_query_segment_batch(ahead->shots, count, run->world->work)) ||
-           runner_blame(run, steps[first].action.source);
-}
-
-bool batch_run(runner *run, const void *arguments) {
-    const batch *whole = arguments;
-    json_write_name(run->out, "results");
-    buffer_append_char(run->out, '[');
-    volley ahead;
-    ahead.end = 0;
-    for (size_t i = 0; i < whole->steps.count; i++) {
-        if (i >= ahead.end && !fire_volley(run, whole, i, &ahead)) {
-            return false;
-        }
-        run->shot = i < ahead.end ? &ahead.shots[i - ahead.first] : NULL;
-        json_write_comma(run->out);
-        if (!try_step(run, whole, i) || !runner_spend(run, STEPS_TO_PRINT)) {
+        if (!op_run(self->run, &rows)) {
             return false;
         }
     }
-    buffer_append_char(run->out, ']');
     return true;
 }
+
+/* The steps run as the reply is written, so that each result is encoded before the next step
+ * changes the entries that it borrows. */
+static bool run_row(runner *run, const void *request) {
+    const running_batch self = {run, request};
+    return op_reply(run, &(sequence){run_steps, &self});
+}
+
+const op_kind batch_op = {
+    .name = "batch",
+    .effects = OP_STORES | OP_DELETES,
+    .request = &request_type,
+    .reply = &reply_type,
+    .run_row = run_row,
+    .doc.summary = "Run several ops as one revision, all or nothing",
+    .doc.description = "The ops run in order, and each sees those before it.",
+    .doc.reply = "Each op's result.",
+    .doc.examples = EXAMPLES(
+        {"tick",
+         "{'ops':[{'op':'slide','id':'player','by':[2,-1,0],'apply':true},{'op':'segment','from':{'"
+         "id':'player'},'to':[10,1,0],'exclude':['player'],'at':1798200000000001},{'op':'move','"
+         "moves':[{'id':'gone','by':[1,0,0]}],'optional':true}]}",
+         "{'results':[{'box':{'min':[1.5,0,-0.5],'max':[2.5,2,0.5]},'contacts':[{'id':'floor','"
+         "normal':[0,1,0]}]},{'hits':[{'id':'crate','t':0.25,'point':[4,1,0],'normal':[-1,0,0]}]},{"
+         "'error':{'status':404,'code':'no_such_box','title':'No such box','detail':'set "
+         "\\'yard\\' has no box \\'gone\\'','pointer':'/ops/2/moves/0/id'}}]}"},
+        {"claim",
+         "{'ops':[{'op':'intersecting','box':{'min':[1,0,0],'max':[4,1,1]},'touching':false,'"
+         "expect':'none'},{'op':'put','items':[{'id':'shed','min':[1,0,0],'max':[4,1,1]}]}]}",
+         "{'results':[{'hits':[],'truncated':false},{'count':1}]}"}),
+};

@@ -1,33 +1,92 @@
-/* The operation that covers the same space with fewer boxes. */
-#include "proto/json/write.h"
-#include "proto/ops/operations.h"
+#include "proto/run/op.h"
 
 #include <aabb/coalesce.h>
 
-typedef struct coalescence {
-    aabb_coalescing core;
-    list references; /* the ids as given, to blame one that is missing */
-} coalescence;
+typedef struct coalesce_request {
+    op op;
+    aabb_coalescing choice;
+    array references; /* the ids as given, to point at one that is missing */
+} coalesce_request;
 
-bool coalesce_decode(decoder *in, const members *found, op *decoded) {
-    const cJSON *mask = members_get(found, MEMBER_MASK);
-    const cJSON *listed = members_get(found, MEMBER_IDS);
-    coalescence *plan = op_new_arguments(in, decoded, sizeof *plan);
-    list ids = {0};
-    if (!plan || (listed && !members_forbid(in, found, WITH(MASK), "ids")) ||
-        !decode_bits(in, mask, &plan->core.mask) || !decode_ids(in, listed, 0, &ids) ||
-        !decode_id_references(in, listed, &plan->references)) {
-        return false;
+static bool mask_rule(members *in, void *value) {
+    coalesce_request *request = value;
+    request->choice.masked = members_given(in, "mask");
+    request->choice.listed = members_given(in, "ids");
+    return !request->choice.listed || members_forbid(in, NAMES("mask"), "ids");
+}
+
+static const value_type mask_group = {
+    .members = MEMBERS({OPTIONAL("mask", coalesce_request, choice.mask, mask_type)}),
+    .rule = mask_rule,
+};
+
+static const member request_members[] = {
+    {INCLUDE(mask_group)},
+    {OPTIONAL("ids", coalesce_request, references, id_references_type),
+     .doc = "Only these may join, and the reply gains `joined`."},
+    {0},
+};
+
+/* The core wants the ids sorted. */
+static bool request_rule(members *in, void *value) {
+    coalesce_request *request = value;
+    const reference *given = request->references.elements;
+    aabb_text *ids = arena_alloc(in->memory, request->references.count * sizeof *ids);
+    if (!ids) {
+        return problem_no_memory(in->error);
     }
-    list_sort_unique(&ids, sizeof(aabb_text));
-    plan->core.masked = mask != NULL;
-    plan->core.listed = listed != NULL;
-    plan->core.ids = ids.elements;
-    plan->core.id_count = ids.count;
+    array sorted = {ids, request->references.count};
+    for (size_t i = 0; i < sorted.count; i++) {
+        ids[i] = given[i].name;
+    }
+    array_sort_unique(&sorted, sizeof *ids);
+    request->choice.ids = ids;
+    request->choice.id_count = sorted.count;
     return true;
 }
 
-static bool find_each(runner *run, const list *references) {
+static const value_type request_type = {
+    .bytes = sizeof(coalesce_request),
+    .members = request_members,
+    .rule = request_rule,
+    .name = "CoalesceRequest",
+    .doc = "At most one of the two.",
+};
+
+enum {
+    HAS_JOINED = 1 << 0
+};
+
+typedef struct coalesce_reply {
+    unsigned present;
+    array joined; /* of map_entry */
+    int64_t before, after;
+} coalesce_reply;
+
+static const value_type parts_type = {.kind = VALUE_ARRAY, .element = &id_type};
+
+static const value_type joined_type = {
+    .kind = VALUE_MAP,
+    .element = &parts_type,
+    .name = "Joined",
+    .doc = "For each box made of two or more, its parts, itself included.",
+};
+
+static const member reply_members[] = {
+    {OPTIONAL("joined", coalesce_reply, joined, joined_type), .when = HAS_JOINED},
+    {REQUIRED("before", coalesce_reply, before, count_type)},
+    {REQUIRED("after", coalesce_reply, after, count_type)},
+    {0},
+};
+
+static const value_type reply_type = {
+    .bytes = sizeof(coalesce_reply),
+    .members = reply_members,
+    .name = "CoalesceReply",
+    .doc = "`before` and `after` count the whole set.",
+};
+
+static bool find_each(runner *run, const array *references) {
     const reference *ids = references->elements;
     for (size_t i = 0; i < references->count; i++) {
         if (!runner_find(run, &ids[i]) || !runner_spend(run, STEPS_TO_LOOK_UP)) {
@@ -37,58 +96,86 @@ static bool find_each(runner *run, const list *references) {
     return true;
 }
 
-typedef struct part_writer {
+/* Fills `joined`, in the scratch memory. */
+typedef struct part_collector {
     runner *run;
-    bool list_is_open, failed;
-} part_writer;
+    map_entry *boxes;
+    size_t box_count;
+    aabb_text *next_part;
+    bool failed;
+} part_collector;
 
-static void close_list(const part_writer *writer) {
-    if (writer->list_is_open) {
-        buffer_append_char(writer->run->out, ']');
+/* The entries of the parts are about to be deleted, so their ids are copied. */
+static bool add_part(part_collector *self, aabb_text id, bool starts_box) {
+    char *copy = arena_alloc(&self->run->world->scratch->memory, id.length);
+    if (!copy) {
+        return problem_no_memory(self->run->error);
     }
-}
-
-static bool write_part(void *context, const aabb_entry *survivor, const aabb_entry *part) {
-    part_writer *writer = context;
-    buffer *out = writer->run->out;
-    if (part == survivor) {
-        close_list(writer);
-        json_write_comma(out);
-        json_write_string(out, aabb_entry_id(survivor));
-        buffer_append(out, TEXT(":["));
-        writer->list_is_open = true;
+    aabb_text *part = self->next_part++;
+    *part = (aabb_text){memcpy(copy, id.bytes, id.length), id.length};
+    if (starts_box) {
+        self->boxes[self->box_count++] = (map_entry){.key = *part, .value.elements = part};
     }
-    json_write_comma(out);
-    json_write_string(out, aabb_entry_id(part));
-    writer->failed = !runner_spend(writer->run, STEPS_TO_PRINT);
-    return !writer->failed;
+    self->boxes[self->box_count - 1].value.count++;
+    return runner_spend(self->run, STEPS_TO_PRINT);
 }
 
-static bool coalesce_listed(runner *run, aabb_coalescing core) {
-    part_writer writer = {.run = run};
-    core.visit = write_part;
-    core.context = &writer;
-    json_write_name(run->out, "joined");
-    buffer_append_char(run->out, '{');
-    aabb_status status = aabb_draft_coalesce(run->world->draft, &core, run->world->work);
-    close_list(&writer);
-    buffer_append_char(run->out, '}');
-    return !writer.failed && runner_check(run, status);
+static bool visit_part(void *context, const aabb_entry *survivor, const aabb_entry *part) {
+    part_collector *self = context;
+    self->failed = !add_part(self, aabb_entry_id(part), part == survivor);
+    return !self->failed;
 }
 
-bool coalesce_run(runner *run, const void *arguments) {
-    const coalescence *plan = arguments;
+static bool coalesce_listed(runner *run, aabb_coalescing choice, array *joined) {
+    arena *memory = &run->world->scratch->memory;
+    part_collector parts = {
+        .run = run,
+        .boxes = arena_alloc(memory, choice.id_count / 2 * sizeof(map_entry)),
+        .next_part = arena_alloc(memory, choice.id_count * sizeof(aabb_text)),
+    };
+    if (!parts.boxes || !parts.next_part) {
+        return problem_no_memory(run->error);
+    }
+    choice.visit = visit_part;
+    choice.context = &parts;
+    aabb_status status = aabb_draft_coalesce(run->world->draft, &choice, run->world->work);
+    *joined = (array){parts.boxes, parts.box_count};
+    return !parts.failed && runner_check(run, status);
+}
+
+static bool coalesce(runner *run, const coalesce_request *request, coalesce_reply *reply) {
     const call_world *world = run->world;
-    const size_t before = aabb_version_count(runner_version(run));
-    bool done =
-        plan->core.listed
-            ? find_each(run, &plan->references) && coalesce_listed(run, plan->core)
-            : runner_check(run, aabb_draft_coalesce(world->draft, &plan->core, world->work));
-    if (done) {
-        json_write_name(run->out, "before");
-        buffer_append_uint(run->out, before);
-        json_write_name(run->out, "after");
-        buffer_append_uint(run->out, aabb_version_count(runner_version(run)));
+    if (!request->choice.listed) {
+        return runner_check(run, aabb_draft_coalesce(world->draft, &request->choice, world->work));
     }
+    reply->present = HAS_JOINED;
+    return find_each(run, &request->references) &&
+           coalesce_listed(run, request->choice, &reply->joined);
+}
+
+static bool run_row(runner *run, const void *request) {
+    coalesce_reply reply = {.before = (int64_t)aabb_version_count(runner_version(run))};
+    bool done = coalesce(run, request, &reply);
+    if (done) {
+        reply.after = (int64_t)aabb_version_count(runner_version(run));
+        done = op_reply(run, &reply) && runner_spend(run, 0);
+    }
+    arena_reset(&run->world->scratch->memory);
     return done;
 }
+
+const op_kind coalesce_op = {
+    .name = "coalesce",
+    .effects = OP_STORES,
+    /* A set that took long to load may take long to coalesce. A batch could ask for that 100,000
+     * times, so it keeps its own cost. */
+    .cost = OP_COST_BULK,
+    .request = &request_type,
+    .reply = &reply_type,
+    .run_row = run_row,
+    .doc.summary = "Join boxes into fewer that cover the same space",
+    .doc.reply = "How many boxes the set had, and has.",
+    .doc.examples = EXAMPLES({"all", "{}", "{'before':4,'after':3}"},
+                             {"ids", "{'ids':['floor','porch']}",
+                              "{'joined':{'floor':['floor','porch']},'before':4,'after':3}"}),
+};

@@ -1,4 +1,4 @@
-#include "proto/ops/calculator.h"
+#include "proto/call/calculator.h"
 #include "tests/proto/fake_world.h"
 #include "tests/support/failing_memory.h"
 #include "tests/support/suite.h"

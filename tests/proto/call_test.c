@@ -177,7 +177,7 @@ static const struct {
     {"'op':'within','result':'count','planes':[", ""},
 };
 
-START_TEST(long_work_can_be_stopped_and_is_never_excused) {
+START_TEST(long_work_can_be_stopped_and_optional_never_covers_it) {
     multiply_world("pqrstuvwxyz");
     char before[128];
     snprintf(before, sizeof before, "{'ops':[{'optional':true,%s", long_ops[_i].before);
@@ -212,7 +212,7 @@ END_TEST
 
 static const struct {
     const char *op, *before, *element, *after;
-} hungry[] = {
+} allocating[] = {
     {"batch", "{'ops':[", EVERY_OP, "]}"},
     {"PUT", "{" SPAN(1, 2) ",'data':[", "'some text that is rather long'", "]}"},
     {"GET", "", "", ""},
@@ -220,15 +220,15 @@ static const struct {
 };
 
 START_TEST(every_failed_allocation_is_out_of_memory) {
-    char *body = repeated(hungry[_i].before, hungry[_i].element, 40, hungry[_i].after);
-    char *expected = strdup(world_ask(hungry[_i].op, body));
+    char *body = repeated(allocating[_i].before, allocating[_i].element, 40, allocating[_i].after);
+    char *expected = strdup(world_ask(allocating[_i].op, body));
     ck_assert_int_eq(expected[0], '\'');
     long spare = 0;
     for (bool refused = true; refused; spare++) {
         world_teardown();
         world_setup();
         memory_fail_after(spare);
-        const char *answer = world_ask(hungry[_i].op, body);
+        const char *answer = world_ask(allocating[_i].op, body);
         refused = memory_restore();
         if (strcmp(answer, expected) != 0) {
             ck_assert_msg(refused && world.error.kind == PROBLEM_OUT_OF_MEMORY, "%.200s", answer);
@@ -250,8 +250,9 @@ Suite *test_suite(void) {
     tcase_add_loop_test(tests, a_call_knows_its_effects, 0, ROWS(effects));
     tcase_add_loop_test(tests, lists_stop_at_their_limits, 0, ROWS(counts));
     tcase_add_test(tests, a_reply_stops_at_its_limit);
-    tcase_add_loop_test(tests, long_work_can_be_stopped_and_is_never_excused, 0, ROWS(long_ops));
+    tcase_add_loop_test(tests, long_work_can_be_stopped_and_optional_never_covers_it, 0,
+                        ROWS(long_ops));
     tcase_add_test(tests, the_hull_of_a_wide_floor_can_be_stopped);
-    tcase_add_loop_test(tests, every_failed_allocation_is_out_of_memory, 0, ROWS(hungry));
+    tcase_add_loop_test(tests, every_failed_allocation_is_out_of_memory, 0, ROWS(allocating));
     return suite;
 }

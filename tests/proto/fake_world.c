@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-world_knobs world;
+world_settings world;
 
 enum {
     SET_COUNT = 3,
@@ -69,7 +69,7 @@ void world_setup(void) {
         {0, 1, "a", "", 0, 1},         {0, 2, "b", "{\"hp\":3}", 1, 2}, {0, 6, "c", "", 4, 6},
         {1, 8, "a", "\"wall\"", 0, 1}, {1, 1, "z", "", 8, 9},           {2, 1, "a", "", 0, 3},
     };
-    world = (world_knobs){.max_reply_bytes = DEFAULT_REPLY_BYTES, .now_ms = 1000};
+    world = (world_settings){.max_reply_bytes = DEFAULT_REPLY_BYTES, .now_ms = 1000};
     memory_at_first = aabb_memory_used();
     for (int i = 0; i < SET_COUNT; i++) {
         sets[i] = aabb_set_new(100);

@@ -18,16 +18,16 @@ void world_setup(void);
 /* Fails the test if any memory is still held. */
 void world_teardown(void);
 
-typedef struct world_knobs {
+typedef struct world_settings {
     size_t max_reply_bytes;
     aabb_work work;
     int64_t now_ms;      /* at first 1000 */
     uint64_t rewound_to; /* the revision that replies must carry, unless 0 */
     problem error;       /* of the last call */
     bool wrote, only_deleted;
-} world_knobs;
+} world_settings;
 
-extern world_knobs world;
+extern world_settings world;
 
 /* `op` is a row of the table, or "PUT", "GET" or "DELETE" for the item "b", or such a method, a
  * space and an id. A write that succeeds is committed. The answer lasts until the next one. */

@@ -5,15 +5,15 @@
 
 #include <stdlib.h>
 
-#define SHOT(from, to, more)                                                                       \
+#define SEGMENT(from, to, more)                                                                    \
     "{'op':'segment','fields':['id'],'from':" from ",'to':[" #to ",0.5,0.5]" more "}"
-#define EAST(more) SHOT("[-1,0.5,0.5]", 20, more)
-#define WEST(more) SHOT("[20,0.5,0.5]", -1, more)
+#define EAST(more) SEGMENT("[-1,0.5,0.5]", 20, more)
+#define WEST(more) SEGMENT("[20,0.5,0.5]", -1, more)
 #define HIT(id) "{'hits':[{'id':'" id "'}]}"
 #define OPS(ops) "{'ops':[" ops "]}"
 
-/* At revision 104, with a crowd far from every shot. */
-static void crowd_the_world(void) {
+/* At revision 104, with many boxes far from every segment. */
+static void fill_the_world(void) {
     world_setup();
     buffer body = {0};
     buffer_printf(&body, "{'items':[");
@@ -29,19 +29,20 @@ static void crowd_the_world(void) {
 static const struct {
     const char *body, *answer;
 } batches[] = {
-    {OPS(EAST("") "," WEST("") "," SHOT("[7,0.5,0.5]", 9, "")),
+    {OPS(EAST("") "," WEST("") "," SEGMENT("[7,0.5,0.5]", 9, "")),
      "'results':[" HIT("a") "," HIT("c") ",{'hits':[]}]"},
     {OPS(EAST(",'mask':4") "," EAST(",'exclude':['a']") "," EAST(",'mask':8")),
      "'results':[" HIT("c") "," HIT("b") ",{'hits':[]}]"},
     {OPS(WEST(",'at':102") "," WEST("") "," WEST(",'at':102")),
      "'results':[" HIT("b") "," HIT("c") "," HIT("b") "]"},
-    {OPS(SHOT("{'id':'b'}", 9, ",'skip_inside':true") "," SHOT("{'id':'b'}", 9, "")),
+    {OPS(SEGMENT("{'id':'b'}", 9, ",'skip_inside':true") "," SEGMENT("{'id':'b'}", 9, "")),
      "'results':[" HIT("c") "," HIT("b") "]"},
     {OPS(EAST(",'limit':2") "," WEST(",'also':['level']") "," EAST(",'result':'count'")),
      "'results':[{'hits':[{'id':'a'},{'id':'b'}]}," HIT("z") ",{'count':3}]"},
     {OPS(EAST("") "," EAST("") ",{'op':'delete','ids':['a']}," EAST("") "," EAST("")),
      "'results':[" HIT("a") "," HIT("a") ",{'count':1}," HIT("b") "," HIT("b") "]"},
-    {OPS(EAST("") "," EAST("") "," SHOT("{'id':'nobody'}", 9, "")), "no_such_box /ops/2/from/id"},
+    {OPS(EAST("") "," EAST("") "," SEGMENT("{'id':'nobody'}", 9, "")),
+     "no_such_box /ops/2/from/id"},
     {OPS(EAST("") "," EAST("") "," EAST(",'at':101")), "revision_gone /ops/2/at"},
     {OPS(EAST("") "," EAST(",'expect':'none'") "," EAST(",'at':101")), "expectation_failed /ops/1"},
 };
@@ -92,7 +93,7 @@ END_TEST
 Suite *test_suite(void) {
     TCase *tests;
     Suite *suite = suite_with_case("ops_segment_batch", &tests);
-    tcase_add_checked_fixture(tests, crowd_the_world, world_teardown);
+    tcase_add_checked_fixture(tests, fill_the_world, world_teardown);
     tcase_add_loop_test(tests, each_segment_gets_its_own_answer, 0, ROWS(batches));
     tcase_add_test(tests, a_long_run_keeps_its_order);
     tcase_add_test(tests, nothing_is_walked_past_a_failed_expectation);

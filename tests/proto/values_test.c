@@ -1,5 +1,6 @@
 #include "proto/call/set_info.h"
-#include "proto/values/item.h"
+#include "proto/json/item.h"
+#include "proto/json/placeholders.h"
 #include "tests/proto/fake_world.h"
 #include "tests/support/suite.h"
 

@@ -1,6 +1,6 @@
 #include "tools/import/output.h"
 
-#include "proto/values/item.h"
+#include "proto/json/item.h"
 #include "tools/import/report.h"
 
 #include <errno.h>

@@ -93,7 +93,7 @@ size_t tick_time_steps(const tick *self, aabb_set *set, double seconds[PART_COUN
     return hits;
 }
 
-static void announce(const aabb_draft *draft, const nudge *moves, size_t left) {
+static void prefetch_ids(const aabb_draft *draft, const nudge *moves, size_t left) {
     aabb_text ids[AABB_PREFETCH_IDS];
     size_t count = 0;
     for (; count < left && count < AABB_PREFETCH_IDS; count++) {
@@ -105,7 +105,7 @@ static void announce(const aabb_draft *draft, const nudge *moves, size_t left) {
 static void move_all(aabb_draft *draft, const nudge moves[TICK_MOVES]) {
     for (size_t i = 0; i < TICK_MOVES; i++) {
         if (i % AABB_PREFETCH_IDS == 0) {
-            announce(draft, &moves[i], TICK_MOVES - i);
+            prefetch_ids(draft, &moves[i], TICK_MOVES - i);
         }
         aabb_spot spot;
         if (!aabb_draft_find(draft, moves[i].id, &spot)) {
@@ -129,17 +129,18 @@ static size_t hits_one_by_one(const aabb_version *version, const aabb_segment *s
     return hits;
 }
 
-static size_t hits_in_volleys(const aabb_version *version, const aabb_segment *segments) {
-    aabb_segment_query shots[AABB_SEGMENT_BATCH_SIZE];
+static size_t hits_in_batches(const aabb_version *version, const aabb_segment *segments) {
+    aabb_segment_query queries[AABB_SEGMENT_BATCH_SIZE];
     size_t hits = 0;
     for (size_t next = 0; next < TICK_SEGMENTS;) {
         size_t count = 0;
         while (count < AABB_SEGMENT_BATCH_SIZE && next < TICK_SEGMENTS) {
-            shots[count++] = (aabb_segment_query){.version = version, .segment = segments[next++]};
+            queries[count++] =
+                (aabb_segment_query){.version = version, .segment = segments[next++]};
         }
-        fatal_unless_ok(aabb_query_segment_batch(shots, count, NULL), "a volley");
+        fatal_unless_ok(aabb_query_segment_batch(queries, count, NULL), "a segment batch");
         for (size_t i = 0; i < count; i++) {
-            hits += shots[i].hit.entry != NULL;
+            hits += queries[i].hit.entry != NULL;
         }
     }
     return hits;
@@ -153,7 +154,7 @@ size_t tick_time_index(const tick *self, aabb_set *set, double seconds[PART_COUN
 
     const aabb_version *moved = aabb_draft_version(draft);
     size_t hits = aabb_version_count(moved) >= AABB_SEGMENT_BATCH_MIN_BOXES
-                      ? hits_in_volleys(moved, self->segments)
+                      ? hits_in_batches(moved, self->segments)
                       : hits_one_by_one(moved, self->segments);
     seconds[PART_SEGMENTS] += lap(&mark);
 

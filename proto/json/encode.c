@@ -1,0 +1,207 @@
+#include "proto/json/encode.h"
+
+#include "proto/json/match.h"
+#include "proto/json/pointer.h"
+#include "proto/json/write.h"
+
+#include <aabb/box.h>
+#include <assert.h>
+
+/* As a sink, it takes the elements of an array that is open. */
+typedef struct encoder {
+    value_sink sink;
+    buffer *out;
+    const origin *body;
+} encoder;
+
+typedef bool value_encoder(encoder *to, const value_type *type, const void *value);
+
+static bool encode_nothing(encoder *to, const value_type *type, const void *value) {
+    (void)type;
+    (void)value;
+    buffer_append(to->out, TEXT("null"));
+    return true;
+}
+
+static bool encode_boolean(encoder *to, const value_type *type, const void *value) {
+    (void)type;
+    json_write_bool(to->out, *(const bool *)value);
+    return true;
+}
+
+static bool encode_number(encoder *to, const value_type *type, const void *value) {
+    (void)type;
+    json_write_number(to->out, *(const double *)value);
+    return true;
+}
+
+static bool encode_integer(encoder *to, const value_type *type, const void *value) {
+    (void)type;
+    assert(*(const int64_t *)value >= 0);
+    buffer_append_uint(to->out, *(const uint64_t *)value);
+    return true;
+}
+
+static bool encode_bits(encoder *to, const value_type *type, const void *value) {
+    (void)type;
+    buffer_append_uint(to->out, *(const uint32_t *)value);
+    return true;
+}
+
+static bool encode_text(encoder *to, const value_type *type, const void *value) {
+    (void)type;
+    json_write_string(to->out, *(const aabb_text *)value);
+    return true;
+}
+
+static bool encode_data(encoder *to, const value_type *type, const void *value) {
+    (void)type;
+    const aabb_text *data = value;
+    buffer_append(to->out, data->length > 0 ? *data : TEXT("null"));
+    return true;
+}
+
+static bool encode_vector(encoder *to, const value_type *type, const void *value) {
+    const aabb_vec *vec = value;
+    buffer *out = to->out;
+    if (isnan(vec->x)) {
+        return encode_nothing(to, type, value);
+    }
+    char *room = buffer_room(out, 3 * DIGITS_MAX_BYTES + 4);
+    if (!room) {
+        return true;
+    }
+    char *at = room;
+    for (int axis = 0; axis < 3; axis++) {
+        *at++ = axis == 0 ? '[' : ',';
+        at = json_print_number(at, vec->axis[axis]);
+    }
+    *at++ = ']';
+    out->length += (size_t)(at - room);
+    return true;
+}
+
+static bool encode_failure(encoder *to, const value_type *type, const void *value) {
+    (void)type;
+    const row_failure *failure = value;
+    problem *error = failure->error;
+    if (json_pointer_add_path(error, node_at(to->body), node_at(failure->rows)) &&
+        json_pointer_add_index(error, failure->index)) {
+        json_pointer_add_path(error, node_at(failure->row), node_at(failure->fault));
+    }
+    problem_write(to->out, error);
+    return true;
+}
+
+static bool encode_sequence(encoder *to, const value_type *type, const void *value) {
+    (void)type;
+    const sequence *elements = value;
+    buffer_append_char(to->out, '[');
+    bool encoded = elements->produce(elements->source, &to->sink);
+    buffer_append_char(to->out, ']');
+    return encoded;
+}
+
+static value_encoder encode_object, encode_array, encode_map;
+
+static value_encoder *const encoders[VALUE_KIND_COUNT] = {
+    [VALUE_OBJECT] = encode_object,     [VALUE_BOOLEAN] = encode_boolean,
+    [VALUE_NUMBER] = encode_number,     [VALUE_INTEGER] = encode_integer,
+    [VALUE_BITS] = encode_bits,         [VALUE_TEXT] = encode_text,
+    [VALUE_DATA] = encode_data,         [VALUE_VECTOR] = encode_vector,
+    [VALUE_ARRAY] = encode_array,       [VALUE_NOTHING] = encode_nothing,
+    [VALUE_SEQUENCE] = encode_sequence, [VALUE_MAP] = encode_map,
+    [VALUE_FAILURE] = encode_failure,
+};
+
+static bool encode_value(encoder *to, const value_type *type, const void *value) {
+    assert(encoders[type->kind]);
+    return encoders[type->kind](to, type, value);
+}
+
+static inline bool encode_members(encoder *to, const value_type *type, const char *value) {
+    unsigned unwritten = type->is_sparse ? *(const unsigned *)value : ~0U;
+    for (const member *line = type->members; line->type && unwritten; line++) {
+        if (line->when && !(*(const unsigned *)value & line->when)) {
+            continue;
+        }
+        unwritten &= ~line->when;
+        if (!line->name.bytes) {
+            if (!encode_members(to, line->type, value + line->offset)) {
+                return false;
+            }
+            continue;
+        }
+        json_write_name_text(to->out, line->name);
+        if (!encode_value(to, line->type, value + line->offset)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool encode_object(encoder *to, const value_type *type, const void *value) {
+    if (type->is_null && type->is_null(value)) {
+        return encode_nothing(to, type, value);
+    }
+    buffer_append_char(to->out, '{');
+    bool encoded = encode_members(to, type, value);
+    buffer_append_char(to->out, '}');
+    return encoded;
+}
+
+static bool put_element(value_sink *sink, const value_type *type, const void *value) {
+    encoder *to = (encoder *)sink;
+    json_write_comma(to->out);
+    return encode_value(to, type, value);
+}
+
+static bool encode_array(encoder *to, const value_type *type, const void *value) {
+    const array *all = value;
+    const char *elements = all->elements;
+    const size_t element_bytes = type_bytes(type->element);
+    bool encoded = true;
+    buffer_append_char(to->out, '[');
+    for (size_t i = 0; encoded && i < all->count; i++) {
+        encoded = put_element(&to->sink, type->element, elements + i * element_bytes);
+    }
+    buffer_append_char(to->out, ']');
+    return encoded;
+}
+
+static bool encode_map(encoder *to, const value_type *type, const void *value) {
+    const array *all = value;
+    const map_entry *entries = all->elements;
+    bool encoded = true;
+    buffer_append_char(to->out, '{');
+    for (size_t i = 0; encoded && i < all->count; i++) {
+        json_write_comma(to->out);
+        json_write_string(to->out, entries[i].key);
+        buffer_append_char(to->out, ':');
+        encoded = encode_value(to, type->element, &entries[i].value);
+    }
+    buffer_append_char(to->out, '}');
+    return encoded;
+}
+
+bool json_encode(buffer *out, const value_type *type, const void *value, const origin *body) {
+    return encode_value(&(encoder){{put_element}, out, body}, type, value);
+}
+
+bool json_encode_members(buffer *out, const value_type *type, const void *value,
+                         const origin *body) {
+    return encode_members(&(encoder){{put_element}, out, body}, type, value);
+}
+
+static bool put_reply(value_sink *sink, const value_type *type, const void *value) {
+    const json_reply *reply = (const json_reply *)sink;
+    buffer_append(reply->out, TEXT("{\"revision\":"));
+    buffer_append_uint(reply->out, reply->revision);
+    bool encoded = json_encode_members(reply->out, type, value, reply->body);
+    buffer_append_char(reply->out, '}');
+    return encoded;
+}
+
+json_reply json_reply_to(buffer *out, uint64_t revision, const origin *body) {
+    return (json_reply){{put_reply}, out, revision, body};
+}

@@ -1,0 +1,26 @@
+/* Matches the members of a JSON object to the lines of a table. Private to proto/json. Each
+ * function fails as in decoder.h. */
+#ifndef PROTO_JSON_MATCH_H
+#define PROTO_JSON_MATCH_H
+
+#include "proto/json/decoder.h"
+#include "proto/schema/members.h"
+
+/* A node of the tree is its own origin. */
+static inline const origin *origin_of(const cJSON *node) {
+    return (const origin *)node;
+}
+
+static inline const cJSON *node_at(const origin *where) {
+    return (const cJSON *)where;
+}
+
+/* Fills `found`. Refuses what is not an object, and any member that is repeated or in no line. */
+bool match_members(decoder *in, const cJSON *object, const member *table, members *found);
+/* The value of the member that says what the object's others may be. */
+const cJSON *match_tag(decoder *in, const cJSON *object, const char *tag);
+
+/* Gives the problem that a function of members.h has set its pointer. */
+bool match_point_at_fault(decoder *in, const members *found);
+
+#endif

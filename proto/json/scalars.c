@@ -1,0 +1,185 @@
+#include "proto/json/scalars.h"
+
+#include "proto/base/json_number.h"
+#include "proto/base/name_list.h"
+#include "proto/schema/vector.h"
+
+#include <assert.h>
+#include <limits.h>
+
+bool decode_boolean(decoder *in, const cJSON *json, const value_type *type, void *value) {
+    bool *flag = value;
+    (void)type;
+    *flag = json->type == cJSON_True;
+    return *flag || json->type == cJSON_False || decoder_expected(in, json, "true or false");
+}
+
+static bool is_finite(const cJSON *json) {
+    return json->type == cJSON_Number && isfinite(json->valuedouble);
+}
+
+static bool is_whole(const cJSON *json) {
+    return is_finite(json) && trunc(json->valuedouble) == json->valuedouble;
+}
+
+static bool is_between(const cJSON *json, double least, double most) {
+    return json->valuedouble >= least && json->valuedouble <= most;
+}
+
+bool decode_number(decoder *in, const cJSON *json, const value_type *type, void *value) {
+    double *number = value;
+    *number = json->valuedouble;
+    return (is_finite(json) &&
+            (!type_is_bounded(type) || is_between(json, type->least, type->most))) ||
+           decoder_expected(in, json, type->expected);
+}
+
+bool decode_integer(decoder *in, const cJSON *json, const value_type *type, void *value) {
+    int64_t *integer = value;
+    assert(type_is_bounded(type) && type->most < JSON_EXACT_LIMIT);
+    if (is_whole(json) && is_between(json, type->least, type->most)) {
+        *integer = (int64_t)json->valuedouble;
+        return true;
+    }
+    char wanted[80];
+    snprintf(wanted, sizeof wanted, "a whole number from %.0f to %.0f", type->least, type->most);
+    decoder_expected(in, json, wanted);
+    if (type->excess && is_whole(json) && json->valuedouble > type->most) {
+        in->error->kind = type->excess;
+    }
+    return false;
+}
+
+bool decode_bits(decoder *in, const cJSON *json, const value_type *type, void *value) {
+    uint32_t *bits = value;
+    (void)type;
+    if (!is_whole(json) || !is_between(json, INT32_MIN, UINT32_MAX)) {
+        return decoder_expected(in, json, "32 bits, as a whole number");
+    }
+    *bits = (uint32_t)(int64_t)json->valuedouble;
+    return true;
+}
+
+bool decode_text(decoder *in, const cJSON *json, const value_type *type, void *value) {
+    aabb_text *text = value;
+    if (json->type != cJSON_String) {
+        return decoder_expected(in, json, type->expected);
+    }
+    *text = aabb_text_of(json->valuestring);
+    return true;
+}
+
+bool decode_id(decoder *in, const cJSON *json, const value_type *type, void *value) {
+    aabb_text *id = value;
+    (void)type;
+    if (json->type == cJSON_String) {
+        *id = aabb_text_of(json->valuestring);
+        if (!memchr(id->bytes, JSON_NUL[0], id->length)) {
+            return true;
+        }
+        problem_set(in->error, PROBLEM_BAD_VALUE,
+                    "an id cannot hold the control character \\u0000");
+        return decoder_point_at(in, json);
+    }
+    if (!is_whole(json) || fabs(json->valuedouble) >= JSON_EXACT_LIMIT) {
+        return decoder_expected(in, json, "a string, or a whole number below 2^53 in magnitude");
+    }
+    char digits[DIGITS_MAX_BYTES];
+    char *end = json_print_number(digits, json->valuedouble == 0 ? 0 : json->valuedouble);
+    return decoder_copy(in, (aabb_text){digits, (size_t)(end - digits)}, id);
+}
+
+/* NULL if it is not on offer. Without `within`, all the list's words are. */
+static const char *offered_word(const word_list *words, const word_set *within, size_t index) {
+    return !within || within->offered >> index & 1 ? word_at(words, index) : NULL;
+}
+
+static bool refuse_word(decoder *in, const cJSON *json, const word_list *words,
+                        const word_set *within) {
+    name_list choices = {{0}};
+    for (size_t i = 0; i < words->count; i++) {
+        const char *word = offered_word(words, within, i);
+        if (word) {
+            name_list_add(&choices, word);
+        }
+    }
+    char wanted[sizeof choices + 16];
+    snprintf(wanted, sizeof wanted, "one of (%s)", choices.text);
+    return decoder_expected(in, json, wanted);
+}
+
+static bool find_word(decoder *in, const cJSON *json, const word_list *words,
+                      const word_set *within, int *index) {
+    for (size_t i = 0; json->type == cJSON_String && i < words->count; i++) {
+        const char *word = offered_word(words, within, i);
+        if (word && name_is_spelling_of(json->valuestring, word)) {
+            *index = (int)i;
+            return true;
+        }
+    }
+    return refuse_word(in, json, words, within);
+}
+
+bool decode_word(decoder *in, const cJSON *json, const value_type *type, void *value) {
+    int *index = value;
+    if (!type->by_index || json->type != cJSON_Number) {
+        return find_word(in, json, &type->words, NULL, index);
+    }
+    const value_type indexes = {.most = (double)type->words.count - 1};
+    int64_t number = 0;
+    bool decoded = decode_integer(in, json, &indexes, &number);
+    *index = (int)number;
+    return decoded;
+}
+
+bool decode_word_set(decoder *in, const cJSON *json, const value_type *type, void *value) {
+    word_set *words = value;
+    assert(type->element->words.count <= sizeof words->chosen * CHAR_BIT);
+    if (json->type != cJSON_Array) {
+        return decoder_expected(in, json, "an array of names");
+    }
+    words->chosen = 0;
+    for (const cJSON *name = json->child; name; name = name->next) {
+        int index = 0;
+        if (!find_word(in, name, &type->element->words, words, &index)) {
+            return false;
+        }
+        words->chosen |= 1U << index;
+    }
+    return true;
+}
+
+/* decode_number for coordinate_type, which is most of what a request holds. */
+static bool decode_coordinate(decoder *in, const cJSON *json, double *coordinate) {
+    *coordinate = json->valuedouble;
+    return (json->type == cJSON_Number && fabs(*coordinate) <= AABB_COORDINATE_MAX) ||
+           decoder_expected(in, json, coordinate_type.expected);
+}
+
+bool decode_triple(decoder *in, const cJSON *json, const value_type *type, void *value) {
+    aabb_vec *vec = value;
+    (void)type;
+    const cJSON *x = json->child;
+    const cJSON *y = x ? x->next : NULL;
+    const cJSON *z = y ? y->next : NULL;
+    if (!z || z->next) {
+        return decoder_expected(in, json, "a vector, [x,y,z] or {\"x\",\"y\",\"z\"}");
+    }
+    return decode_coordinate(in, x, &vec->x) && decode_coordinate(in, y, &vec->y) &&
+           decode_coordinate(in, z, &vec->z);
+}
+
+bool decode_matrix(decoder *in, const cJSON *json, const value_type *type, void *value) {
+    aabb_matrix *matrix = value;
+    (void)type;
+    if (json->type != cJSON_Array || cJSON_GetArraySize(json) != COUNT_OF(matrix->cell)) {
+        return decoder_expected(in, json, "an array of 16 numbers, column by column");
+    }
+    double *cell = matrix->cell;
+    for (const cJSON *number = json->child; number; number = number->next) {
+        if (!decode_coordinate(in, number, cell++)) {
+            return false;
+        }
+    }
+    return true;
+}

@@ -1,0 +1,15 @@
+/* Reads the kinds of value that have no parts of a described type. Private to proto/json. Each
+ * fails as in decoder.h. */
+#ifndef PROTO_JSON_SCALARS_H
+#define PROTO_JSON_SCALARS_H
+
+#include "proto/json/decoder.h"
+
+value_decoder decode_boolean, decode_number, decode_integer, decode_bits, decode_text, decode_id;
+/* Words are matched as the names of members are. */
+value_decoder decode_word, decode_word_set;
+/* A vector that is not an object. */
+value_decoder decode_triple;
+value_decoder decode_matrix;
+
+#endif

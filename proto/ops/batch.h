@@ -1,0 +1,12 @@
+/* Many operations as one: in order, each seeing those before it, all or nothing. */
+#ifndef PROTO_OPS_BATCH_H
+#define PROTO_OPS_BATCH_H
+
+#include "proto/run/op.h"
+
+extern const op_kind batch_op;
+
+/* What its reply lists. Each is in fact of some op's type of reply, or of op_failure_type. */
+extern const value_type step_result_type;
+
+#endif

@@ -1,0 +1,62 @@
+#include "proto/run/mover.h"
+
+#include "proto/schema/box.h"
+#include "proto/schema/members.h"
+
+/* Thickness is the one rule of a valid mover that the types of its members do not see to. */
+static bool check_thickness(const aabb_mover *mover, problem *error) {
+    if (aabb_mover_is_valid(mover)) {
+        return true;
+    }
+    aabb_vec size = aabb_box_size(mover->box);
+    return problem_set(error, PROBLEM_BAD_VALUE,
+                       "the mover is %g by %g by %g, but must be thicker than twice its skin of %g "
+                       "on every axis; to move a point, use segment",
+                       size.x, size.y, size.z, mover->skin);
+}
+
+static bool box_or_id_rule(members *in, void *value) {
+    (void)value;
+    return members_choose(in, NAMES("id", "box"), NULL);
+}
+
+static const value_type box_or_id_group = {
+    .members = MEMBERS({OPTIONAL("box", sent_mover, mover.box, box_input_type)},
+                       {OPTIONAL("id", sent_mover, id, id_reference_type)}),
+    .rule = box_or_id_rule,
+};
+
+static const member mover_members[] = {
+    {INCLUDE(box_or_id_group)},
+    {REQUIRED("by", sent_mover, mover.by, vector_input_type)},
+    {OPTIONAL("skin", sent_mover, mover.skin, distance_type),
+     .doc = "The overlap that does not block. Default 1e-4."},
+    {0},
+};
+
+static bool mover_rule(members *in, void *value) {
+    const sent_mover *sent = value;
+    return sent->id.origin || check_thickness(&sent->mover, in->error) ||
+           members_point_at(in, "box");
+}
+
+const value_type mover_group = {
+    .bytes = sizeof(sent_mover),
+    .members = mover_members,
+    .rule = mover_rule,
+    .name = "Mover",
+    .doc = "The mover is a `box`, or the `id` of one in the set.",
+};
+
+bool mover_locate(runner *run, const sent_mover *sent, aabb_mover *mover) {
+    *mover = sent->mover;
+    if (!sent->id.origin) {
+        return true;
+    }
+    mover->self = runner_find(run, &sent->id);
+    if (!mover->self) {
+        return false;
+    }
+    mover->box = aabb_entry_box(mover->self);
+    return check_thickness(mover, run->error) || runner_point_at(run, sent->id.origin);
+}

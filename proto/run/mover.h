@@ -1,0 +1,23 @@
+/* A box that moves among the others, as sweep and slide are given it. */
+#ifndef PROTO_RUN_MOVER_H
+#define PROTO_RUN_MOVER_H
+
+#include "proto/run/runner.h"
+
+#include <aabb/movement.h>
+
+/* By its box, or by an id that is looked up later. */
+typedef struct sent_mover {
+    aabb_mover mover;
+    reference id; /* its origin is NULL if there is none */
+} sent_mover;
+
+#define SENT_MOVER_DEFAULTS                                                                        \
+    { .mover.skin = AABB_DEFAULT_SKIN }
+
+extern const value_type mover_group;
+
+/* The mover as the set has it now. Sets the problem when it fails. */
+bool mover_locate(runner *run, const sent_mover *sent, aabb_mover *mover);
+
+#endif

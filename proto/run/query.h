@@ -1,0 +1,78 @@
+/* What all queries share: their options, and a reply of hits, a count or "any". Failures are as in
+ * runner.h. */
+#ifndef PROTO_RUN_QUERY_H
+#define PROTO_RUN_QUERY_H
+
+#include "proto/run/hit.h"
+#include "proto/run/op.h"
+#include "proto/run/scope.h"
+
+typedef enum query_result {
+    RESULT_HITS,
+    RESULT_COUNT,
+    RESULT_ANY,
+} query_result;
+
+/* The start of a query's request struct. Its defaults must give `limit` and `fields`. */
+typedef struct query_options {
+    op op;
+    scope_options scope;
+    aabb_text after; /* empty but in a query that sorts by id */
+    int64_t limit;
+    word_set fields;
+    int result; /* of query_result */
+} query_options;
+
+/* Without `after`. */
+extern const value_type query_options_group;
+
+/* How one kind of query searches. `shape` is what it gives to query_answer. */
+typedef struct query_search {
+    bool by_id; /* the order; such a reply says whether it was truncated */
+    aabb_status (*find)(const aabb_scope *scope, const void *shape, const query_options *options,
+                        aabb_hits *hits);
+    /* The same boxes without a limit, in any order. */
+    aabb_status (*visit)(const aabb_scope *scope, const void *shape, aabb_hit_visitor *visit,
+                         void *context);
+    /* Fills in those of FIELDS_OF_CROSSING that the query offers. NULL if it offers none. */
+    void (*measure)(const void *shape, const aabb_hit *hit, aabb_crossing *measures);
+} query_search;
+
+/* Hits that have been found, with all that it takes to report them. Everything is borrowed. */
+typedef struct hit_source {
+    runner *run;
+    const aabb_hit *hits;
+    size_t count;
+    unsigned fields;
+    const aabb_text *set_names; /* by a hit's source */
+    const query_search *search; /* these two only for FIELDS_OF_CROSSING */
+    const void *shape;
+} hit_source;
+
+/* Of hit_result. It borrows the source. */
+sequence hit_sequence(const hit_source *source);
+
+enum {
+    REPLY_HAS_HITS = 1 << 0,
+    REPLY_HAS_COUNT = 1 << 1,
+    REPLY_HAS_ANY = 1 << 2,
+    REPLY_HAS_TRUNCATED = 1 << 3,
+    REPLY_HAS_CHANGES = 1 << 4,
+};
+
+typedef struct query_reply {
+    unsigned present;
+    bool any, truncated;
+    int64_t count;
+    sequence hits;
+    sequence entered, exited, changed;
+} query_reply;
+
+/* Both are of query_reply: the second for a query that sorts by id, and the first for the rest. */
+extern const value_type ranked_reply_type, list_reply_type;
+
+/* Searches, and replies. */
+bool query_answer(runner *run, const query_options *options, const query_search *search,
+                  const void *shape);
+
+#endif

@@ -1,0 +1,28 @@
+/* What containing, within and intersecting share. Failures are as in runner.h. */
+#ifndef PROTO_RUN_REGION_QUERY_H
+#define PROTO_RUN_REGION_QUERY_H
+
+#include "proto/run/query.h"
+#include "proto/run/region.h"
+
+typedef struct region_query {
+    query_options options;
+    region area;
+} region_query;
+
+#define REGION_QUERY_DEFAULTS(relation)                                                            \
+    (&(const region_query){                                                                        \
+        .options = {.limit = 1000, .fields = {.chosen = FIELD_ID, .offered = FIELDS_OF_ITEM}},     \
+        .area = REGION_DEFAULTS(relation),                                                         \
+    })
+
+/* query_options_group, with `after` and `since`. */
+extern const value_type list_options_group;
+
+/* For a table that includes region_group. */
+bool region_query_rule(members *in, void *request);
+
+op_row_function region_query_run;
+extern const op_watch region_query_watch;
+
+#endif

@@ -1,0 +1,91 @@
+/* The state of a call while it runs, and the steps that operations share. Every function that
+ * returns bool or a pointer sets the problem when it fails. One thread at a time. */
+#ifndef PROTO_RUN_RUNNER_H
+#define PROTO_RUN_RUNNER_H
+
+#include "core/set/staging.h"
+#include "proto/run/world.h"
+#include "proto/schema/vector.h"
+
+typedef struct runner {
+    const call_world *world;
+    value_sink *sink;   /* takes each op's result */
+    const buffer *out;  /* what that fills, whose size is limited */
+    size_t reply_start; /* where in `out` */
+    problem *error;
+    const origin *fault; /* the part of the request that the problem is about, if any */
+
+    const struct op *row;           /* that is running */
+    const aabb_version *at, *since; /* NULL unless it names them */
+    bool found;                     /* whether the last read found anything */
+} runner;
+
+/* For a reply that `sink` appends to `out`. */
+static inline runner runner_start(const call_world *world, value_sink *sink, const buffer *out,
+                                  problem *error) {
+    return (runner){
+        .world = world, .sink = sink, .out = out, .reply_start = out->length, .error = error};
+}
+
+/* What things cost in aabb_work's steps, of which visiting a node is one. */
+enum {
+    STEPS_TO_LOOK_UP = 4,
+    STEPS_TO_PRINT = 8,
+    STEPS_TO_EDIT = 16,
+};
+
+/* The set as the ops so far have left it. */
+static inline const aabb_version *runner_latest(const runner *run) {
+    return run->world->draft ? aabb_draft_version(run->world->draft) : run->world->base;
+}
+
+/* The set as the op that is running sees it. */
+static inline const aabb_version *runner_version(const runner *run) {
+    return run->at ? run->at : runner_latest(run);
+}
+
+static inline bool runner_check(runner *run, aabb_status status) {
+    return status == AABB_OK || problem_check(run->error, status);
+}
+
+/* Call it in every loop whose length the request or the set decides. It fails once time is up, or
+ * the reply is too long or out of memory. */
+bool runner_spend(runner *run, uint64_t steps);
+/* The problem of a reply that is too long. Returns false. */
+bool runner_too_large(runner *run);
+
+/* Puts an element of a sequence, and spends what that costs. */
+static inline bool runner_put(runner *run, value_sink *elements, const value_type *type,
+                              const void *value) {
+    return sink_put(elements, type, value) && runner_spend(run, STEPS_TO_PRINT);
+}
+
+/* Says what the problem, which is already set, is about. Returns false. */
+static inline bool runner_point_at(runner *run, const origin *fault) {
+    run->fault = fault;
+    return false;
+}
+
+static inline void runner_clear_problem(runner *run) {
+    run->error->kind = PROBLEM_NONE;
+    run->fault = NULL;
+}
+
+const aabb_entry *runner_find(runner *run, const reference *id);
+/* Where a position is at this step, even for an op that looks at the past. */
+bool runner_locate(runner *run, const position *point, aabb_vec *vec);
+/* Where it is, given the box that it is anchored to. */
+bool runner_locate_by(runner *run, const position *point, const aabb_entry *anchor, aabb_vec *vec);
+/* The latest version of a set, which is runner_version if it is this one. */
+const aabb_version *runner_open_set(runner *run, const reference *set);
+
+/* Finds an item of the draft, so that runner_rewrite needs no second search. */
+bool runner_find_spot(runner *run, const reference *id, aabb_spot *spot);
+/* Stores the item that was found there, changed. If its box is unfit, the fault is at `cause`. */
+bool runner_rewrite(runner *run, aabb_spot *spot, const aabb_item *item, const origin *cause);
+/* Call before each of `count` edits, whose ids lie `stride_bytes` apart: every so often it tells
+ * the draft which come next. */
+void runner_prefetch_ids(runner *run, const aabb_text *first_id, size_t stride_bytes, size_t count,
+                         size_t next);
+
+#endif

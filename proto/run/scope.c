@@ -1,0 +1,76 @@
+#include "proto/run/scope.h"
+
+#include "proto/run/revisions.h"
+
+static const value_type exclude_type = {
+    .kind = VALUE_ARRAY,
+    .element = &id_input_type,
+    .most = LIMIT_EXCLUDE,
+};
+
+static const value_type also_type = {
+    .kind = VALUE_ARRAY,
+    .element = &set_reference_type,
+    .most = LIMIT_ALSO,
+    .name = "Also",
+    .doc = "Other sets to search as well, each at its latest revision.",
+};
+
+static const member filter_members[] = {
+    {OPTIONAL("mask", scope_options, mask, mask_type)},
+    {OPTIONAL("exclude", scope_options, exclude, exclude_type), .doc = "Ignore these ids."},
+    {0},
+};
+
+static const value_type filter_group = {.members = filter_members, .name = "ScopeOptions"};
+
+static const member scope_members[] = {
+    {INCLUDE(filter_group)},
+    {OPTIONAL("also", scope_options, also, also_type), .tags = TAG_CUTS},
+    {0},
+};
+
+static bool scope_rule(members *in, void *value) {
+    scope_options *options = value;
+    options->masked = members_given(in, "mask");
+    options->has_also = members_given(in, "also");
+    array_sort_unique(&options->exclude, sizeof(aabb_text));
+    array_sort_unique(&options->also, sizeof(reference));
+    return true;
+}
+
+const value_type scope_group = {
+    .bytes = sizeof(scope_options),
+    .members = scope_members,
+    .rule = scope_rule,
+};
+
+static bool add_set(runner *run, const reference *set, open_scope *scope) {
+    size_t index = scope->core.version_count++;
+    scope->names[index] = set->name;
+    scope->versions[index] = runner_open_set(run, set);
+    return scope->versions[index] != NULL;
+}
+
+bool scope_open(runner *run, const scope_options *options, open_scope *scope) {
+    scope->core = scope_filters(options);
+    scope->core.versions = scope->versions;
+    scope->core.work = run->world->work;
+    const aabb_text own_name = run->world->set_name;
+    const reference *also = options->also.elements;
+    size_t next = 0;
+    for (; next < options->also.count && aabb_text_compare(also[next].name, own_name) < 0; next++) {
+        if (!add_set(run, &also[next], scope)) {
+            return false;
+        }
+    }
+    scope->names[next] = own_name;
+    scope->versions[next] = runner_version(run);
+    scope->core.version_count++;
+    for (; next < options->also.count; next++) {
+        if (!aabb_text_equals(also[next].name, own_name) && !add_set(run, &also[next], scope)) {
+            return false;
+        }
+    }
+    return true;
+}

@@ -1,0 +1,94 @@
+/* Which members one object of a request has, for the rules between them. A codec fills it in.
+ *
+ * A function here that refuses something sets the problem, notes where the fault lies, and returns
+ * false. One thread at a time. */
+#ifndef PROTO_SCHEMA_MEMBERS_H
+#define PROTO_SCHEMA_MEMBERS_H
+
+#include "proto/schema/type.h"
+
+enum {
+    /* In the table of one object, with its groups. */
+    MEMBERS_MAX = 64
+};
+
+typedef struct sent_member {
+    const member *line;
+    const char *spelling; /* the client's */
+    const origin *value;
+    unsigned rank; /* of its line, among those of the table and its groups */
+    bool is_null;
+} sent_member;
+
+struct members {
+    const origin *object;
+    arena *memory; /* the request's */
+    problem *error;
+
+    /* After a refusal: the value at fault and the name that it lacks, either of which may be NULL.
+     */
+    const origin *fault;
+    const char *missing;
+
+    size_t count;
+    sent_member sent[MEMBERS_MAX]; /* by rank */
+};
+
+/* With none sent yet. It leaves `sent` alone, which is too large to clear for every object. */
+static inline void members_start(members *self, const origin *object, arena *memory,
+                                 problem *error) {
+    self->object = object;
+    self->memory = memory;
+    self->error = error;
+    self->fault = NULL;
+    self->missing = NULL;
+    self->count = 0;
+}
+
+/* Names are so short that calling strcmp would cost more than comparing them. */
+static inline bool names_are_equal(const char *a, const char *b) {
+    for (; *a == *b; a++, b++) {
+        if (*a == '\0') {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* NULL if the request does not name it, even as null. */
+static inline const sent_member *members_named(const members *in, const char *name) {
+    for (const sent_member *each = in->sent; each != in->sent + in->count; each++) {
+        if (names_are_equal(each->line->name.bytes, name)) {
+            return each;
+        }
+    }
+    return NULL;
+}
+
+/* NULL if it is absent or null. */
+static inline const origin *members_given(const members *in, const char *name) {
+    const sent_member *sent = members_named(in, name);
+    return sent && !sent->is_null ? sent->value : NULL;
+}
+
+/* The argument of the functions below that take several names. */
+#define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+bool members_any_given(const members *in, const char *const *names);
+
+/* All of them must be given. */
+bool members_require(members *in, const char *const *names);
+/* That line of a table must be as its `presence` says. */
+bool members_check_presence(members *in, const member *line);
+/* Exactly one must be given. Its index goes in `chosen`, unless that is NULL. */
+bool members_choose(members *in, const char *const *names, int *chosen);
+/* None may be given, since they do not go with `rival`, which names the reason. */
+bool members_forbid(members *in, const char *const *names, const char *rival);
+bool members_forbid_tagged(members *in, unsigned tags, const char *rival);
+
+/* For a problem that is already set: the fault is that member, or with NULL the whole object. */
+bool members_point_at(members *in, const char *name);
+/* Sets a bad_value, and points at it in the same way. */
+bool members_refuse(members *in, const char *name, const char *detail);
+
+#endif

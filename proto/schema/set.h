@@ -1,0 +1,28 @@
+/* The types of a set's options, as they are sent, and of its description. */
+#ifndef PROTO_SCHEMA_SET_H
+#define PROTO_SCHEMA_SET_H
+
+#include "proto/schema/type.h"
+
+#include <aabb/box.h>
+
+typedef struct sent_set_options {
+    bool has_durable, has_history;
+    bool durable;
+    int64_t history;
+} sent_set_options;
+
+extern const value_type sent_set_options_type;
+
+typedef struct set_info {
+    aabb_text name;
+    int64_t count;
+    aabb_box bounds;
+    int64_t revision;
+    bool durable;
+    int64_t history;
+} set_info;
+
+extern const value_type set_info_type;
+
+#endif

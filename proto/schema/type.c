@@ -1,0 +1,38 @@
+#include "proto/schema/type.h"
+
+#include <aabb/box.h>
+
+size_t type_bytes(const value_type *type) {
+    static const size_t usual[VALUE_KIND_COUNT] = {
+        [VALUE_BOOLEAN] = sizeof(bool),        [VALUE_NUMBER] = sizeof(double),
+        [VALUE_INTEGER] = sizeof(int64_t),     [VALUE_BITS] = sizeof(uint32_t),
+        [VALUE_TEXT] = sizeof(aabb_text),      [VALUE_DATA] = sizeof(aabb_text),
+        [VALUE_VECTOR] = sizeof(aabb_vec),     [VALUE_ARRAY] = sizeof(array),
+        [VALUE_ID] = sizeof(aabb_text),        [VALUE_WORD] = sizeof(int),
+        [VALUE_WORD_SET] = sizeof(word_set),   [VALUE_MATRIX] = sizeof(aabb_matrix),
+        [VALUE_HULL] = sizeof(aabb_box),       [VALUE_VARIANT] = sizeof(void *),
+        [VALUE_SEQUENCE] = sizeof(sequence),   [VALUE_MAP] = sizeof(array),
+        [VALUE_FAILURE] = sizeof(row_failure),
+    };
+    return type->bytes > 0 ? type->bytes : usual[type->kind];
+}
+
+void type_set_defaults(const value_type *type, void *value) {
+    if (type->defaults) {
+        memcpy(value, type->defaults, type->bytes);
+    } else {
+        memset(value, 0, type_bytes(type));
+    }
+}
+
+const member *type_find_member(const value_type *type, const char *name) {
+    for (const member *line = type->members; line->type; line++) {
+        const member *found = !line->name.bytes ? type_find_member(line->type, name)
+                              : strcmp(line->name.bytes, name) == 0 ? line
+                                                                    : NULL;
+        if (found) {
+            return found;
+        }
+    }
+    return NULL;
+}

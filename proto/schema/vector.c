@@ -1,0 +1,114 @@
+#include "proto/schema/vector.h"
+
+#include "proto/schema/members.h"
+
+const value_type coordinate_type = {
+    .kind = VALUE_NUMBER,
+    .least = -AABB_COORDINATE_MAX,
+    .most = AABB_COORDINATE_MAX,
+    .expected = "a number of magnitude at most 1e15",
+    .name = "Coordinate",
+};
+
+const value_type vector_type = {.kind = VALUE_VECTOR, .name = "Vector", .doc = "x, y and z."};
+
+const value_type vector_or_null_type = {
+    .kind = VALUE_VECTOR,
+    .name = "VectorOrNull",
+    .forms = FORMS(&vector_type, &null_type),
+};
+
+static const member vector_members[] = {
+    {REQUIRED("x", aabb_vec, x, coordinate_type)},
+    {REQUIRED("y", aabb_vec, y, coordinate_type)},
+    {REQUIRED("z", aabb_vec, z, coordinate_type)},
+    {0},
+};
+
+static const value_type named_vector_form = {.name = "NamedVector", .members = vector_members};
+
+const value_type vector_input_type = {
+    .kind = VALUE_VECTOR,
+    .members = vector_members,
+    .name = "VectorInput",
+    .doc = "Each coordinate is at most 1e15 in magnitude.",
+    .forms = FORMS(&vector_type, &named_vector_form),
+};
+
+static bool position_rule(members *in, void *value) {
+    (void)value;
+    const char *const *axes = NAMES("x", "y", "z");
+    if (!members_any_given(in, NAMES("id", "offset"))) {
+        return members_require(in, axes);
+    }
+    return members_require(in, NAMES("id")) && members_forbid(in, axes, "id");
+}
+
+static const member position_members[] = {
+    {OPTIONAL("id", position, anchor, id_reference_type)},
+    {OPTIONAL("x", position, vec.x, coordinate_type)},
+    {OPTIONAL("y", position, vec.y, coordinate_type)},
+    {OPTIONAL("z", position, vec.z, coordinate_type)},
+    {OPTIONAL("offset", position, vec, vector_input_type)},
+    {0},
+};
+
+static const value_type anchor_form = {
+    .members = MEMBERS({ALWAYS("id", id_input_type)}, {MAYBE("offset", vector_input_type)}),
+    .name = "Anchor",
+    .doc = "The center of the box with this id, plus the offset.",
+};
+
+const value_type position_type = {
+    .kind = VALUE_VECTOR,
+    .bytes = sizeof(position),
+    .members = position_members,
+    .rule = position_rule,
+    .name = "PointInput",
+    .forms = FORMS(&vector_type, &named_vector_form, &anchor_form),
+};
+
+const value_type query_sphere_type = {
+    .bytes = sizeof(query_sphere),
+    .members = MEMBERS({REQUIRED("center", query_sphere, center, position_type)},
+                       {REQUIRED("radius", query_sphere, radius, distance_type)}),
+    .name = "QuerySphere",
+};
+
+const value_type sphere_type = {
+    .bytes = sizeof(aabb_sphere),
+    .members = MEMBERS({REQUIRED("center", aabb_sphere, center, vector_input_type)},
+                       {REQUIRED("radius", aabb_sphere, radius, distance_type)}),
+    .name = "Sphere",
+};
+
+static bool plane_rule(members *in, void *value) {
+    const aabb_vec normal = ((const aabb_plane *)value)->normal;
+    return normal.x != 0 || normal.y != 0 || normal.z != 0 ||
+           members_refuse(in, "normal", "a plane's normal cannot be zero");
+}
+
+const value_type plane_type = {
+    .bytes = sizeof(aabb_plane),
+    .members = MEMBERS({REQUIRED("normal", aabb_plane, normal, vector_input_type)},
+                       {REQUIRED("offset", aabb_plane, offset, number_type)}),
+    .rule = plane_rule,
+    .name = "Plane",
+    .doc = "The points p where normal·p = offset. The normal has any length but zero.",
+};
+
+static bool check_affine(const void *matrix, problem *error) {
+    const double *cell = ((const aabb_matrix *)matrix)->cell;
+    return (cell[3] == 0 && cell[7] == 0 && cell[11] == 0 && cell[15] == 1) ||
+           problem_set(error, PROBLEM_BAD_VALUE,
+                       "the matrix's last row must be 0 0 0 1, not %g %g %g %g; it is read "
+                       "column-major, so transpose one that is row-major",
+                       cell[3], cell[7], cell[11], cell[15]);
+}
+
+const value_type matrix_type = {
+    .kind = VALUE_MATRIX,
+    .check = check_affine,
+    .name = "Matrix",
+    .doc = "Column by column, as in glTF. The bottom row must be 0 0 0 1.",
+};
