@@ -11,6 +11,7 @@
 # make bench    the index beside its peers; SCENES names bulk files, and ARGS=--help lists options
 # make load     the daemon on the wire beside its peers; see docs/load-testing.md
 # make fuzz     the fuzzers; docs/testing.md also has make soak, bench-store and bench-live
+# make openapi  writes proto/openapi.json from the descriptors of the operations
 # make lint     each language's static checks; make format rewrites the layout of C
 #
 # run, import, deb, test, bench, fuzz and lint first install any Debian package that they lack.

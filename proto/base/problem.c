@@ -5,13 +5,15 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#define PROBLEM_ROW(name, status, code, title) [PROBLEM_##name] = {status, code, title},
+#define PROBLEM_ROW(name, ...) [PROBLEM_##name] = {__VA_ARGS__},
 
 static const struct {
     int status;
     const char *code;
     const char *title;
-} rows[PROBLEM_KIND_COUNT] = {[PROBLEM_NONE] = {200, "ok", "OK"}, PROBLEM_TABLE(PROBLEM_ROW)};
+    const char *meaning;
+} rows[PROBLEM_KIND_COUNT] = {[PROBLEM_NONE] = {200, "ok", "OK", "no problem"},
+                              PROBLEM_TABLE(PROBLEM_ROW)};
 
 _Static_assert(6 * sizeof(problem) + 256 < PROBLEM_MAX_BYTES, "escaping can make one byte six");
 
@@ -55,6 +57,10 @@ int problem_status(problem_kind kind) {
 
 const char *problem_code(problem_kind kind) {
     return rows[kind].code;
+}
+
+const char *problem_meaning(problem_kind kind) {
+    return rows[kind].meaning;
 }
 
 void problem_write(buffer *out, const problem *error) {

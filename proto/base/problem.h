@@ -4,35 +4,41 @@
 
 #include "proto/base/buffer.h"
 
-/* X(name, status, code, title) */
+/* X(name, status, code, title, meaning). The last is for the OpenAPI document. */
 #define PROBLEM_TABLE(X)                                                                           \
-    X(BAD_REQUEST, 400, "bad_request", "Bad HTTP request")                                         \
-    X(BAD_JSON, 400, "bad_json", "Malformed JSON")                                                 \
-    X(BAD_VALUE, 400, "bad_value", "Bad value")                                                    \
-    X(MISSING_MEMBER, 400, "missing_member", "Missing member")                                     \
-    X(UNKNOWN_MEMBER, 400, "unknown_member", "Unknown member")                                     \
-    X(INVERTED_BOX, 400, "inverted_box", "Inverted box")                                           \
-    X(UNAUTHORIZED, 401, "unauthorized", "Unauthorized")                                           \
-    X(FORBIDDEN, 403, "forbidden", "Forbidden")                                                    \
-    X(NO_SUCH_ROUTE, 404, "no_such_route", "No such route")                                        \
-    X(NO_SUCH_SET, 404, "no_such_set", "No such set")                                              \
-    X(NO_SUCH_BOX, 404, "no_such_box", "No such box")                                              \
-    X(METHOD_NOT_ALLOWED, 405, "method_not_allowed", "Method not allowed")                         \
-    X(ID_CONFLICT, 409, "id_conflict", "Id conflict")                                              \
-    X(OPTION_CONFLICT, 409, "option_conflict", "Option conflict")                                  \
-    X(REVISION_CONFLICT, 409, "revision_conflict", "Revision conflict")                            \
-    X(EXPECTATION_FAILED, 409, "expectation_failed", "Expectation failed")                         \
-    X(REVISION_GONE, 410, "revision_gone", "Revision gone")                                        \
-    X(TOO_LARGE, 413, "too_large", "Too large")                                                    \
-    X(TOO_MUCH_WORK, 422, "too_much_work", "Too much work")                                        \
-    X(KEY_REUSED, 422, "key_reused", "Idempotency key reused")                                     \
-    X(HEAD_TOO_LARGE, 431, "too_large", "Request head too large")                                  \
-    X(UNAVAILABLE, 503, "unavailable", "Unavailable")                                              \
-    X(OUTCOME_UNKNOWN, 504, "outcome_unknown", "Outcome unknown")                                  \
-    X(OUT_OF_MEMORY, 507, "out_of_memory", "Out of memory")                                        \
-    X(STORAGE_FULL, 507, "storage_full", "Storage full")
+    X(BAD_REQUEST, 400, "bad_request", "Bad HTTP request", "malformed HTTP or gzip")               \
+    X(BAD_JSON, 400, "bad_json", "Malformed JSON", "the body is not JSON in UTF-8")                \
+    X(BAD_VALUE, 400, "bad_value", "Bad value", "a value of the wrong type or out of range")       \
+    X(MISSING_MEMBER, 400, "missing_member", "Missing member", "`detail` names it")                \
+    X(UNKNOWN_MEMBER, 400, "unknown_member", "Unknown member",                                     \
+      "a member or parameter is unknown or repeated")                                              \
+    X(INVERTED_BOX, 400, "inverted_box", "Inverted box", "`min` exceeds `max`")                    \
+    X(UNAUTHORIZED, 401, "unauthorized", "Unauthorized", "the token is missing or wrong")          \
+    X(FORBIDDEN, 403, "forbidden", "Forbidden", "the token, `Origin` or `Host` is not allowed")    \
+    X(NO_SUCH_ROUTE, 404, "no_such_route", "No such route", "there is no such path")               \
+    X(NO_SUCH_SET, 404, "no_such_set", "No such set", "the set does not exist")                    \
+    X(NO_SUCH_BOX, 404, "no_such_box", "No such box", "an id is not in the set")                   \
+    X(METHOD_NOT_ALLOWED, 405, "method_not_allowed", "Method not allowed",                         \
+      "`Allow` lists the methods")                                                                 \
+    X(ID_CONFLICT, 409, "id_conflict", "Id conflict", "an id is taken, or appears twice")          \
+    X(OPTION_CONFLICT, 409, "option_conflict", "Option conflict", "`durable` cannot change")       \
+    X(REVISION_CONFLICT, 409, "revision_conflict", "Revision conflict",                            \
+      "the set is not at `if_revision`")                                                           \
+    X(EXPECTATION_FAILED, 409, "expectation_failed", "Expectation failed",                         \
+      "an op's `expect` was not met")                                                              \
+    X(REVISION_GONE, 410, "revision_gone", "Revision gone", "`at` or `since` is no longer kept")   \
+    X(TOO_LARGE, 413, "too_large", "Too large", "past a limit on size")                            \
+    X(TOO_MUCH_WORK, 422, "too_much_work", "Too much work", "past the limit on running time")      \
+    X(KEY_REUSED, 422, "key_reused", "Idempotency key reused",                                     \
+      "the key belongs to another request")                                                        \
+    X(HEAD_TOO_LARGE, 431, "too_large", "Request head too large", "the head is past its limit")    \
+    X(UNAVAILABLE, 503, "unavailable", "Unavailable", "try again after `Retry-After`")             \
+    X(OUTCOME_UNKNOWN, 504, "outcome_unknown", "Outcome unknown",                                  \
+      "the write may be kept; retry with its key")                                                 \
+    X(OUT_OF_MEMORY, 507, "out_of_memory", "Out of memory", "past the daemon's limit on memory")   \
+    X(STORAGE_FULL, 507, "storage_full", "Storage full", "the disk is full")
 
-#define PROBLEM_ENUMERATOR(name, status, code, title) PROBLEM_##name,
+#define PROBLEM_ENUMERATOR(name, ...) PROBLEM_##name,
 
 typedef enum problem_kind {
     PROBLEM_NONE,
@@ -60,6 +66,7 @@ bool problem_check(problem *error, aabb_status status);
 
 int problem_status(problem_kind kind);
 const char *problem_code(problem_kind kind);
+const char *problem_meaning(problem_kind kind);
 
 /* Appends the document: always valid JSON and UTF-8, and below PROBLEM_MAX_BYTES. */
 void problem_write(buffer *out, const problem *error);

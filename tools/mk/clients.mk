@@ -4,6 +4,15 @@
 COMPOSE ?= docker compose
 CLIENT_TEST = AABBD=$(abspath $(BUILD)/aabbd) BUILD=$(abspath $(BUILD)) node
 
+$(BUILD)/openapi: $(BUILD)/obj/tools/openapi.o $(PROTO_LAYERS)
+	$(LINK) $^ $(DAEMON_LIBS) -o $@
+
+# The document is committed, since users read it there. A test fails if it is out of date.
+.PHONY: openapi
+openapi: $(BUILD)/openapi
+	$< > $(BUILD)/openapi.json
+	cp $(BUILD)/openapi.json proto/openapi.json
+
 # The link lets the client and its compiler find the npm packages from any build folder.
 $(BUILD)/client/client.mjs: tests/clients/client.mts proto/openapi.json $(NPM_PACKAGES)
 	@mkdir -p $(@D)
