@@ -17,13 +17,7 @@ INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
 # Where the compiler looks, after the folder of the including file.
 INCLUDE_PATH = [Path("."), Path("core/include")]
 
-
-class Layer(NamedTuple):
-    height: int  # from 0 for the lowest
-    allows_cycles: bool
-
-
-Layers = dict[Path, Layer]
+Layers = dict[Path, int]  # the height of each, from 0 for the lowest
 
 
 class Include(NamedTuple):
@@ -37,11 +31,7 @@ class Include(NamedTuple):
 
 def read_layers(path: Path) -> Layers:
     lines = [line.partition("#")[0].split() for line in path.read_text().splitlines()]
-    return {
-        Path(word.rstrip("*")): Layer(height, allows_cycles=word.endswith("*"))
-        for height, line in enumerate(lines)
-        for word in line
-    }
+    return {Path(word): height for height, line in enumerate(lines) for word in line}
 
 
 def layer_of(file: Path, layers: Layers) -> Path | None:
@@ -73,17 +63,16 @@ def find_upward_includes(includes: list[Include], layers: Layers) -> Iterator[st
         own, other = layer_of(include.source, layers), layer_of(include.target, layers)
         if other is None:
             yield f"{include}, which is in no layer"
-        elif own is not None and other != own and layers[other].height >= layers[own].height:
+        elif own is not None and other != own and layers[other] >= layers[own]:
             yield f"{include}, but {other} is not below {own}"
 
 
-def find_cycle(includes: list[Include], layers: Layers) -> Iterator[str]:
+def find_cycle(includes: list[Include]) -> Iterator[str]:
     """The includes of one cycle among modules, if there is any."""
     needs: dict[Path, dict[Path, Include]] = {}
     for include in includes:
         module, needed = include.source.with_suffix(""), include.target.with_suffix("")
-        own = layer_of(include.source, layers)
-        if needed != module and not (own and layers[own].allows_cycles):
+        if needed != module:
             needs.setdefault(module, {}).setdefault(needed, include)
     try:
         graphlib.TopologicalSorter(needs).prepare()
@@ -102,7 +91,7 @@ def main() -> int:
     faults = [
         *find_missing_folders(layers),
         *find_upward_includes(includes, layers),
-        *find_cycle(includes, layers),
+        *find_cycle(includes),
     ]
     for fault in faults:
         print(fault, file=sys.stderr)

@@ -49,7 +49,7 @@ class CheckLayersTest(unittest.TestCase):
         fault = "app/main.c:1: includes tests/helper.h, which is in no layer"
         self.assertEqual(check({"app/main.c": '#include "tests/helper.h"'}), (1, [fault]))
 
-    def test_a_cycle_through_source_files_fails_unless_its_folder_allows_it(self) -> None:
+    def test_a_cycle_through_source_files_fails(self) -> None:
         planted = {"core/b.c": '#include "core/c.h"', "core/c.h": '#include "core/a.h"'}
         faults = [
             "core/a.c:2: includes core/b.h, in a cycle of 3 modules",
@@ -57,8 +57,6 @@ class CheckLayersTest(unittest.TestCase):
             "core/c.h:1: includes core/a.h, in a cycle of 3 modules",
         ]
         self.assertEqual(check(planted), (1, faults))
-        self.assertEqual(check(planted, LAYERS.replace("left", "left*")), (1, faults))
-        self.assertEqual(check(planted, LAYERS.replace("core", "core*")), (0, []))
 
     def test_a_layer_that_has_gone_fails(self) -> None:
         self.assertEqual(check({}, LAYERS + "old\n"), (1, ["old: is a layer, but no folder"]))

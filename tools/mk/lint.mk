@@ -25,6 +25,8 @@ format: | require-lint
 lint-layers: | require-lint
 	python3 tests/layers/check_layers_test.py --quiet
 	python3 tools/check_layers.py tools/layers.txt
+	@! grep -rl cJSON core proto server --exclude-dir=json || \
+		{ echo 'These name cJSON, which belongs in proto/json/ alone.' >&2; exit 1; }
 
 lint-scripts: | require-lint
 	shellcheck .ci/run $(call files_ending,.sh) $(addprefix deploy/debian/,postinst prerm postrm)
