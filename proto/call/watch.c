@@ -49,7 +49,7 @@ bool watch_write_event(const watch *query, const aabb_version *before, const cal
     bool answered = run.row->kind->watch->changes(&run, run.row, before);
     buffer_append(out, TEXT("\n\n"));
     answered = answered && runner_spend(&run, 0);
-    if (!answered || (before && !run.found)) {
+    if (!answered || (before && run.found == FINDING_NONE)) {
         out->length = run.reply_start;
     }
     return answered;

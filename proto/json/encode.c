@@ -12,6 +12,7 @@ typedef struct encoder {
     value_sink sink;
     buffer *out;
     const origin *body;
+    size_t last_element_start; /* in `out` */
 } encoder;
 
 typedef bool value_encoder(encoder *to, const value_type *type, const void *value);
@@ -152,8 +153,16 @@ static bool encode_object(encoder *to, const value_type *type, const void *value
 
 static bool put_element(value_sink *sink, const value_type *type, const void *value) {
     encoder *to = (encoder *)sink;
+    const size_t start = to->out->length;
     json_write_comma(to->out);
-    return encode_value(to, type, value);
+    bool encoded = encode_value(to, type, value);
+    to->last_element_start = start; /* only now, as the value's own elements set it too */
+    return encoded;
+}
+
+static void retract_element(value_sink *sink) {
+    encoder *to = (encoder *)sink;
+    to->out->length = to->last_element_start;
 }
 
 static bool encode_array(encoder *to, const value_type *type, const void *value) {
@@ -184,13 +193,19 @@ static bool encode_map(encoder *to, const value_type *type, const void *value) {
     return encoded;
 }
 
+static encoder encoder_of(buffer *out, const origin *body) {
+    return (encoder){.sink = {put_element, retract_element}, .out = out, .body = body};
+}
+
 bool json_encode(buffer *out, const value_type *type, const void *value, const origin *body) {
-    return encode_value(&(encoder){{put_element}, out, body}, type, value);
+    encoder to = encoder_of(out, body);
+    return encode_value(&to, type, value);
 }
 
 bool json_encode_members(buffer *out, const value_type *type, const void *value,
                          const origin *body) {
-    return encode_members(&(encoder){{put_element}, out, body}, type, value);
+    encoder to = encoder_of(out, body);
+    return encode_members(&to, type, value);
 }
 
 static bool put_reply(value_sink *sink, const value_type *type, const void *value) {
@@ -203,5 +218,5 @@ static bool put_reply(value_sink *sink, const value_type *type, const void *valu
 }
 
 json_reply json_reply_to(buffer *out, uint64_t revision, const origin *body) {
-    return (json_reply){{put_reply}, out, revision, body};
+    return (json_reply){{.put = put_reply}, out, revision, body};
 }

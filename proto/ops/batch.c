@@ -16,11 +16,11 @@ static const value_type step_options_group = {
     .name = "StepOptions",
 };
 
-static const char *const expectations[] = {[EXPECT_NONE] = "none", [EXPECT_SOME] = "some"};
+static const char *const expectations[] = {[FINDING_NONE] = "none", [FINDING_SOME] = "some"};
 static const value_type expectation_type = {.kind = VALUE_WORD, WORDS(expectations)};
 
 static const member read_step_members[] = {
-    {OPTIONAL("expect", op, expectation, expectation_type),
+    {OPTIONAL("expect", op, expected, expectation_type),
      .doc = "Any other outcome fails the batch with `expectation_failed`."},
     {INCLUDE(step_options_group)},
     {0},
@@ -33,7 +33,7 @@ static const value_type read_step_options_group = {
 };
 
 static const value_type *step_options(size_t index) {
-    return op_list[index]->effects == OP_READS ? &read_step_options_group : &step_options_group;
+    return op_list[index]->takes_expect ? &read_step_options_group : &step_options_group;
 }
 
 static void *start_step(size_t index, const origin *where, arena *memory) {
@@ -119,16 +119,17 @@ static bool run_steps(const void *source, value_sink *results) {
     const running_batch *self = source;
     const size_t count = self->batch->steps.count;
     op_rows rows = {.row = self->batch->steps.elements, .origin = self->batch->steps_origin};
+    value_sink *outer = self->run->sink;
     self->run->sink = results;
-    while (rows.next < count) {
+    bool going = true;
+    while (going && rows.next < count) {
         while (rows.end < count && rows.row[rows.end]->kind == rows.row[rows.next]->kind) {
             rows.end++;
         }
-        if (!op_run(self->run, &rows)) {
-            return false;
-        }
+        going = op_run(self->run, &rows);
     }
-    return true;
+    self->run->sink = outer;
+    return going;
 }
 
 /* The steps run as the reply is written, so that each result is encoded before the next step

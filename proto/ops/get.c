@@ -29,20 +29,20 @@ static const value_type reply_type = {
 
 typedef struct item_source {
     runner *run;
-    const aabb_text *ids;
-    size_t count;
-    size_t first_found; /* those before it are missing */
+    const array *ids;
 } item_source;
 
 static bool produce_items(const void *source, value_sink *elements) {
     const item_source *self = source;
+    const aabb_text *ids = self->ids->elements;
     const aabb_version *version = runner_version(self->run);
-    for (size_t i = 0; i < self->count; i++) {
-        const aabb_entry *entry =
-            i < self->first_found ? NULL : aabb_version_find(version, self->ids[i]);
+    bool found = false;
+    for (size_t i = 0; i < self->ids->count; i++) {
+        const aabb_entry *entry = aabb_version_find(version, ids[i]);
         if (entry) {
             const item_result item = item_result_of(aabb_entry_item(entry));
             sink_put(elements, &item_result_type, &item);
+            found = true;
         } else {
             sink_put(elements, &null_type, NULL);
         }
@@ -50,26 +50,18 @@ static bool produce_items(const void *source, value_sink *elements) {
             return false;
         }
     }
+    op_note_found(self->run, found);
     return true;
 }
 
 static bool run_row(runner *run, const void *argument) {
     const get_request *request = argument;
-    item_source source = {.run = run, .ids = request->ids.elements, .count = request->ids.count};
-    /* `expect` must know whether any is there before the reply begins. */
-    while (source.first_found < source.count &&
-           !aabb_version_find(runner_version(run), source.ids[source.first_found])) {
-        source.first_found++;
-        if (!runner_spend(run, STEPS_TO_LOOK_UP)) {
-            return false;
-        }
-    }
-    return op_reply_found(run, &(sequence){produce_items, &source},
-                          source.first_found < source.count);
+    return op_reply(run, &(sequence){produce_items, &(item_source){run, &request->ids}});
 }
 
 const op_kind get_op = {
     .name = "get",
+    .takes_expect = true,
     .request = &request_type,
     .reply = &reply_type,
     .run_row = run_row,

@@ -115,6 +115,7 @@ static bool run_row(runner *run, const void *request) {
 
 const op_kind hull_op = {
     .name = "hull",
+    .takes_expect = true,
     .request = &request_type,
     .reply = &reply_type,
     .run_row = run_row,

@@ -17,6 +17,7 @@ static const value_type request_type = {
 
 const op_kind intersecting_op = {
     .name = "intersecting",
+    .takes_expect = true,
     .request = &request_type,
     .reply = &list_reply_type,
     .run_row = region_query_run,

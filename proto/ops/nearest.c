@@ -35,6 +35,7 @@ static bool run_row(runner *run, const void *request) {
 
 const op_kind nearest_op = {
     .name = "nearest",
+    .takes_expect = true,
     .request = &request_type,
     .reply = &ranked_reply_type,
     .run_row = run_row,

@@ -170,6 +170,7 @@ static bool run_row(runner *run, const void *argument) {
 
 const op_kind pairs_op = {
     .name = "pairs",
+    .takes_expect = true,
     .request = &request_type,
     .reply = &reply_type,
     .run_row = run_row,

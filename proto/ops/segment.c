@@ -88,7 +88,7 @@ static size_t prepare_batch(runner *run, const op_rows *rows, aabb_segment_query
             break;
         }
         count++;
-        if (row->expectation != EXPECT_ANYTHING && !row->optional) {
+        if (row->expected != FINDING_UNSAID && !row->optional) {
             break;
         }
     }
@@ -139,6 +139,7 @@ static bool run_rows(runner *run, op_rows *rows) {
 
 const op_kind segment_op = {
     .name = "segment",
+    .takes_expect = true,
     .request = &request_type,
     .reply = &ranked_reply_type,
     .run_rows = run_rows,

@@ -48,6 +48,7 @@ static bool run_row(runner *run, const void *argument) {
 
 const op_kind sweep_op = {
     .name = "sweep",
+    .takes_expect = true,
     .request = &request_type,
     .reply = &ranked_reply_type,
     .run_row = run_row,

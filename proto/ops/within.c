@@ -16,6 +16,7 @@ static const value_type request_type = {
 
 const op_kind within_op = {
     .name = "within",
+    .takes_expect = true,
     .request = &request_type,
     .reply = &list_reply_type,
     .run_row = region_query_run,

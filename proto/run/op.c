@@ -10,7 +10,7 @@ op *op_new(const op_kind *kind, const origin *step, arena *memory) {
         made->kind = kind;
         made->origin = step;
         made->effects = kind->effects;
-        made->expectation = EXPECT_ANYTHING;
+        made->expected = FINDING_UNSAID;
     }
     return made;
 }
@@ -36,15 +36,16 @@ bool op_open_revisions(runner *run, const op *row) {
            (!row->since.origin || open_revision(run, &row->since, &run->since));
 }
 
-bool op_reply_found(runner *run, const void *result, bool found) {
-    const op *row = run->row;
-    run->found = found;
-    if (row->expectation == (found ? EXPECT_NONE : EXPECT_SOME)) {
-        return problem_set(run->error, PROBLEM_EXPECTATION_FAILED, "%s was expected to find %s",
-                           row->kind->name,
-                           found ? "no box, but found one or more" : "a box, but found none");
+/* For a row that has given its result, which is taken back if it is not what was expected. */
+static bool check_expectation(runner *run, const op *row) {
+    assert(!row->kind->takes_expect || run->found != FINDING_UNSAID);
+    if (row->expected == FINDING_UNSAID || row->expected == run->found) {
+        return true;
     }
-    return op_reply(run, result);
+    run->sink->retract(run->sink);
+    return problem_set(
+        run->error, PROBLEM_EXPECTATION_FAILED, "%s was expected to find %s", row->kind->name,
+        run->found == FINDING_SOME ? "no box, but found one or more" : "a box, but found none");
 }
 
 const value_type op_failure_type = {
@@ -84,10 +85,13 @@ bool op_run_next(runner *run, op_rows *rows, op_row_function *function, const vo
     const op *row = rows->row[rows->next];
     assert(row->effects == OP_READS || run->world->draft);
     run->row = row;
+    run->found = FINDING_UNSAID;
     if (may_need_undoing(row)) {
         aabb_draft_mark(run->world->draft);
     }
-    if (!(op_open_revisions(run, row) && function(run, argument)) && !report_failure(run, rows)) {
+    bool answered =
+        op_open_revisions(run, row) && function(run, argument) && check_expectation(run, row);
+    if (!answered && !report_failure(run, rows)) {
         return false;
     }
     rows->next++;

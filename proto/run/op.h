@@ -13,12 +13,6 @@ typedef enum op_effect {
     OP_STORES = 1 << 1,
 } op_effect;
 
-typedef enum op_expectation {
-    EXPECT_ANYTHING = -1,
-    EXPECT_NONE,
-    EXPECT_SOME,
-} op_expectation;
-
 /* A revision that a request names. */
 typedef struct revision_ref {
     int64_t revision;
@@ -33,7 +27,7 @@ typedef struct op {
     revision_ref at, since;
     int64_t min_revision; /* for a batch, the greatest of its own and its steps' */
     unsigned effects;     /* of op_effect: the kind's, unless its rule knows better */
-    int expectation;      /* of op_expectation */
+    int expected;         /* of finding */
     bool optional;
 } op;
 
@@ -45,8 +39,8 @@ typedef struct op_rows {
     const origin *origin; /* of the array that they came in; NULL for a lone op */
 } op_rows;
 
-/* Runs one row. Its last step is op_reply or op_reply_found, so a failure leaves no part of a
- * result, unless it is a limit of the whole call. */
+/* Runs one row, and gives its result by op_reply or op_reply_found. From then on, only a limit of
+ * the whole call may make it fail. */
 typedef bool op_row_function(runner *run, const void *request);
 
 /* What a watch needs of an op. */
@@ -63,6 +57,7 @@ struct op_kind {
     const char *name;
     unsigned effects; /* of op_effect: the most that it may do */
     op_cost cost;
+    bool takes_expect;         /* then each row must say what it found */
     const value_type *request; /* an object whose struct starts with an `op` */
     const value_type *reply;   /* an object, without `revision` */
 
@@ -92,8 +87,15 @@ static inline bool op_reply(runner *run, const void *result) {
     return sink_put(run->sink, run->row->kind->reply, result);
 }
 
-/* The same for a read, unless whether it `found` any box is not what the row expects. */
-bool op_reply_found(runner *run, const void *result, bool found);
+static inline void op_note_found(runner *run, bool found) {
+    run->found = found ? FINDING_SOME : FINDING_NONE;
+}
+
+/* Both at once, for a row that knows beforehand whether it found any box. */
+static inline bool op_reply_found(runner *run, const void *result, bool found) {
+    op_note_found(run, found);
+    return op_reply(run, result);
+}
 
 /* The result of an optional row that failed. */
 extern const value_type op_failure_type;

@@ -7,6 +7,13 @@
 #include "proto/run/world.h"
 #include "proto/schema/vector.h"
 
+/* Whether a row found any box, or is expected to. */
+typedef enum finding {
+    FINDING_UNSAID = -1,
+    FINDING_NONE,
+    FINDING_SOME,
+} finding;
+
 typedef struct runner {
     const call_world *world;
     value_sink *sink;   /* takes each op's result */
@@ -17,7 +24,7 @@ typedef struct runner {
 
     const struct op *row;           /* that is running */
     const aabb_version *at, *since; /* NULL unless it names them */
-    bool found;                     /* whether the last read found anything */
+    finding found;
 } runner;
 
 /* For a reply that `sink` appends to `out`. */

@@ -111,6 +111,8 @@ typedef struct value_sink {
     /* Borrows the value for the call. False only if a sequence in it failed; a lack of memory shows
      * in the buffer that is written. */
     bool (*put)(struct value_sink *self, const value_type *type, const void *value);
+    /* Takes back the value that was put last. Only the sink of a sequence's elements has it. */
+    void (*retract)(struct value_sink *self);
 } value_sink;
 
 static inline bool sink_put(value_sink *sink, const value_type *type, const void *value) {

@@ -149,6 +149,15 @@ START_TEST(a_reply_stops_at_its_limit) {
 }
 END_TEST
 
+START_TEST(a_result_is_held_to_the_limit_before_its_expectation) {
+    const char *body = "{'ops':[" DELETE_A ",{'op':'within','planes':[],'fields':['box'],"
+                       "'expect':'none','optional':true}]}";
+    world.max_reply_bytes = 60;
+    ck_assert_str_eq(world_ask("batch", body), "too_large /ops/1");
+    ck_assert_str_eq(world_content(), WORLD_AT_FIRST);
+}
+END_TEST
+
 /* Doubles the set by copying it into itself under each of the letters. */
 static void multiply_world(const char *prefixes) {
     for (; *prefixes; prefixes++) {
@@ -250,6 +259,7 @@ Suite *test_suite(void) {
     tcase_add_loop_test(tests, a_call_knows_its_effects, 0, ROWS(effects));
     tcase_add_loop_test(tests, lists_stop_at_their_limits, 0, ROWS(counts));
     tcase_add_test(tests, a_reply_stops_at_its_limit);
+    tcase_add_test(tests, a_result_is_held_to_the_limit_before_its_expectation);
     tcase_add_loop_test(tests, long_work_can_be_stopped_and_optional_never_covers_it, 0,
                         ROWS(long_ops));
     tcase_add_test(tests, the_hull_of_a_wide_floor_can_be_stopped);
