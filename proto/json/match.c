@@ -81,7 +81,7 @@ bool match_members(decoder *in, const cJSON *object, const member *table, member
         if (!identify(table, &added)) {
             return refuse_unknown(in, value, table);
         }
-        assert(found->count < MEMBERS_MAX);
+        assert(found->count <= MEMBERS_MAX);
         sent_member *place = &found->sent[found->count++];
         for (; place != found->sent && place[-1].rank >= added.rank; place--) {
             if (place[-1].rank == added.rank) {

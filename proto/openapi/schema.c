@@ -1,6 +1,5 @@
 #include "proto/openapi/schema.h"
 
-#include "proto/schema/members.h"
 #include "proto/schema/scalars.h"
 
 #include <assert.h>
@@ -34,9 +33,9 @@ void schema_write(api_writer *to, const char *name, const value_type *type, cons
 
 /* A table with its groups opened, but for those that can be referred to by name. */
 typedef struct flat_table {
-    component groups[MEMBERS_MAX];
+    component groups[SCHEMA_MEMBERS_MAX];
     size_t group_count;
-    const member *lines[MEMBERS_MAX];
+    const member *lines[SCHEMA_MEMBERS_MAX];
     size_t line_count;
 } flat_table;
 
@@ -51,7 +50,7 @@ static bool has_tags(const value_type *group, unsigned tags) {
 static void flatten(const value_type *type, unsigned without_tags, flat_table *flat) {
     for (const member *line = type->members; line->type; line++) {
         const value_type *group = line->type;
-        assert(flat->group_count < MEMBERS_MAX && flat->line_count < MEMBERS_MAX);
+        assert(flat->group_count < SCHEMA_MEMBERS_MAX && flat->line_count < SCHEMA_MEMBERS_MAX);
         if (line->name.bytes) {
             flat->lines[flat->line_count] = line;
             flat->line_count += !(line->tags & without_tags);

@@ -4,6 +4,11 @@
 
 #include "proto/openapi/writer.h"
 
+enum {
+    /* Of one schema. The largest has the members of every op's reply. */
+    SCHEMA_MEMBERS_MAX = 1024
+};
+
 /* A reference to the type if it has a name, and otherwise its definition. `doc` may be NULL. */
 void schema_write(api_writer *to, const char *name, const value_type *type, const char *doc);
 /* Defines it under its name, after any cases that it has. */

@@ -37,12 +37,12 @@ static const value_type *type_covering(const value_type *a, const value_type *b)
 }
 
 /* `table` is zeroed past its lines. */
-static void add_line(api_writer *to, member table[MEMBERS_MAX], const member *added) {
+static void add_line(api_writer *to, member table[SCHEMA_MEMBERS_MAX], const member *added) {
     member *line = table;
     while (line->type && !aabb_text_equals(line->name, added->name)) {
         line++;
     }
-    assert(line + 1 < table + MEMBERS_MAX);
+    assert(line + 1 < table + SCHEMA_MEMBERS_MAX);
     const value_type *covering = line->type ? type_covering(line->type, added->type) : added->type;
     if (covering) {
         *line = (member){.type = covering, .name = added->name};
@@ -52,7 +52,7 @@ static void add_line(api_writer *to, member table[MEMBERS_MAX], const member *ad
     }
 }
 
-static void add_lines(api_writer *to, member table[MEMBERS_MAX], const value_type *reply) {
+static void add_lines(api_writer *to, member table[SCHEMA_MEMBERS_MAX], const value_type *reply) {
     for (const member *line = reply->members; line->type; line++) {
         if (line->name.bytes) {
             add_line(to, table, line);
@@ -63,7 +63,7 @@ static void add_lines(api_writer *to, member table[MEMBERS_MAX], const value_typ
 }
 
 void step_result_write(api_writer *to) {
-    member table[MEMBERS_MAX] = {{0}};
+    member table[SCHEMA_MEMBERS_MAX] = {{0}};
     for (size_t i = 0; i < OP_COUNT; i++) {
         add_lines(to, table, op_list[i]->reply);
     }

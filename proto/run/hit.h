@@ -1,4 +1,4 @@
-/* A box that a query found, as a reply has it. */
+/* A box that a query found, as a reply has it. Safe on any thread. */
 #ifndef PROTO_RUN_HIT_H
 #define PROTO_RUN_HIT_H
 

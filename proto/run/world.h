@@ -1,4 +1,5 @@
-/* What operations run against, and what their host needs to know of them. */
+/* What operations run against, and what their host needs to know of them. A world and its
+ * scratch memory belong to one thread while a call runs. */
 #ifndef PROTO_RUN_WORLD_H
 #define PROTO_RUN_WORLD_H
 

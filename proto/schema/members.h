@@ -31,7 +31,7 @@ struct members {
     const char *missing;
 
     size_t count;
-    sent_member sent[MEMBERS_MAX]; /* by rank */
+    sent_member sent[MEMBERS_MAX + 1]; /* by rank; the last is room to find a repeat in */
 };
 
 /* With none sent yet. It leaves `sent` alone, which is too large to clear for every object. */

@@ -10,7 +10,8 @@
 #include "proto/base/problem.h"
 
 /* Where in a request a value came from. Only the codec that read the request can look inside, which
- * it does to give a problem its pointer. It lives in the request's arena. */
+ * it does to give a problem its pointer. It lives in the request's arena. A value that was sent
+ * always has one, so NULL also says that it was not. */
 typedef struct origin origin;
 
 /* Each kind names the C type that holds it. Decoded text and arrays live in the request's arena. */
@@ -159,8 +160,8 @@ struct value_type {
     value_kind kind;
     size_t bytes; /* of its C value, if the kind does not say */
 
-    /* The bounds of a number, of the length of a text or of the count of an array; none if both are
-     * 0. Those of a text are only described: its `check` enforces them. */
+    /* The bounds of a number or of the length of a text, or `most` for the count of an array; none
+     * if both are 0. Those of a text are only described: its `check` enforces them. */
     double least, most;
     problem_kind excess;  /* for an integer above `most`, if that is not bad_value */
     const char *expected; /* what a number or a text must be, for messages */

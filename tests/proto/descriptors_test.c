@@ -1,4 +1,5 @@
 /* What the compiler cannot check of the descriptors: that each table fits its struct. */
+#include "proto/base/limits.h"
 #include "proto/calculator/formula.h"
 #include "proto/call/call.h"
 #include "proto/ops/one_item.h"
@@ -84,6 +85,12 @@ static void check_type(const value_type *type, direction way) {
     if (way == IN_REQUEST && (type->kind == VALUE_NUMBER || type->kind == VALUE_TEXT)) {
         ck_assert_ptr_nonnull(type->expected);
     }
+    if (way == IN_REQUEST && type->kind == VALUE_INTEGER) {
+        ck_assert_msg(type_is_bounded(type) && type->least >= -LIMIT_WHOLE &&
+                          type->most <= LIMIT_WHOLE,
+                      "an integer of a request needs bounds that a double holds exactly");
+    }
+    ck_assert(type->kind != VALUE_ARRAY || type->least == 0);
     if (type->members) {
         check_table(type->members, way, 0, type_bytes(type), &(name_set){{0}, 0});
     }

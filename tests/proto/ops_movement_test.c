@@ -70,7 +70,7 @@ START_TEST(a_slide_writes_only_when_it_applies) {
 }
 END_TEST
 
-START_TEST(a_mover_does_not_ignore_its_namesake_in_another_set) {
+START_TEST(a_mover_does_not_ignore_a_box_of_its_id_in_another_set) {
     world_ask("PUT z", BOX(6, 7));
     ck_assert_str_eq(world_ask("sweep", "{'id':'z','by':[4,0,0],'also':['level']}"),
                      "'hits':[{'id':'z','set':'level','t':0.25," LEFT "}]");
@@ -91,7 +91,7 @@ Suite *test_suite(void) {
     tcase_add_checked_fixture(tests, world_setup, world_teardown);
     tcase_add_loop_test(tests, movement_answers, 0, ROWS(exchanges));
     tcase_add_test(tests, a_slide_writes_only_when_it_applies);
-    tcase_add_test(tests, a_mover_does_not_ignore_its_namesake_in_another_set);
+    tcase_add_test(tests, a_mover_does_not_ignore_a_box_of_its_id_in_another_set);
     tcase_add_test(tests, a_slide_climbs_a_step);
     return suite;
 }

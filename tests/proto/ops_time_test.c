@@ -113,7 +113,7 @@ static const exchange cases[] = {
      "unknown_member /moves/0/expires_at_ms", NULL},
 };
 
-START_TEST(moments_and_deadlines_are_heeded_or_refused) {
+START_TEST(revisions_and_deadlines_are_heeded_or_refused) {
     world_check(&cases[_i]);
 }
 END_TEST
@@ -188,7 +188,7 @@ Suite *test_suite(void) {
     Suite *suite = suite_with_case("ops_time", &tests);
     tcase_add_checked_fixture(tests, world_setup, world_teardown);
     tcase_add_loop_test(tests, a_read_answers_as_of_the_revision_that_it_names, 0, ROWS(at_102));
-    tcase_add_loop_test(tests, moments_and_deadlines_are_heeded_or_refused, 0, ROWS(cases));
+    tcase_add_loop_test(tests, revisions_and_deadlines_are_heeded_or_refused, 0, ROWS(cases));
     tcase_add_test(tests, an_optional_op_that_fails_leaves_the_next_in_the_present);
     tcase_add_test(tests, lists_of_changes_are_whole_or_too_large);
     tcase_add_test(tests, lists_of_changes_may_find_no_memory);
