@@ -52,6 +52,10 @@ class SelfTest(unittest.TestCase):
         self.check(*change, "--only ops", 1, "400 Bad Request")
         self.check(*change, "--only ops --later-release", 0, "replies agree")
 
+    def test_a_later_release_must_refuse_access_alike(self) -> None:
+        arguments = "--only access --later-release"
+        self.check(b"unauthorized", b"unauthorised", arguments, 1, "unauthorised")
+
     def test_openapi_is_compared_without_its_prose_and_order(self) -> None:
         def lines(**schema: object) -> list[str]:
             return sorted(openapi_lines({"schema": schema}))

@@ -16,6 +16,9 @@ from .wire import Connection, Reply, Request
 # No reply may depend on how long anything takes.
 FLAGS = "--data store --threads 2 --heartbeat 60m --request-timeout 60m --idle-timeout 60m".split()
 
+# A later release may accept more, but not from a client that lacks the right.
+ALWAYS_COMPARED = (200, 401, 403)
+
 
 class Side:
     """One daemon, which keeps its store from one start to the next."""
@@ -111,7 +114,7 @@ class Session:
 
     def _finish(self, request: Request, to_other: Connection, to_ours: Connection | None) -> Reply:
         other = self._other.receive(to_other, request)
-        may_differ = self._findings.later_release and other.status != 200
+        may_differ = self._findings.later_release and other.status not in ALWAYS_COMPARED
         to_ours = to_ours or self._ours.send(without_effect(request) if may_differ else request)
         ours = self._ours.receive(to_ours, request)
         self.reach.note(request, other)
