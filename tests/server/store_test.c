@@ -1,36 +1,15 @@
-/* What store.h promises: of the embedded store, or of the shared one if $TEST_POSTGRES has the URL
- * of a database whose schema aabbd may be dropped. */
-#include "server/store/embedded.h"
+/* What store.h promises, of either store. */
 #include "server/store/shared.h"
+#include "tests/server/either_store.h"
 #include "tests/support/kept.h"
-#include "tests/support/scratch.h"
 #include "tests/support/suite.h"
 
 #include <inttypes.h>
-#include <libpq-fe.h>
-#include <stdlib.h>
 
 static store *subject;
 
-static void open_subject(void) {
-    problem error;
-    const char *url = getenv("TEST_POSTGRES");
-    subject =
-        url ? shared_store_open(url, 2, &error) : embedded_store_open(scratch_path("data"), &error);
-    ck_assert_msg(subject, "%s", error.detail);
-}
-
 static void open_empty_subject(void) {
-    const char *url = getenv("TEST_POSTGRES");
-    if (url) {
-        PGconn *connection = PQconnectdb(url);
-        PGresult *result = PQexec(
-            connection, "SET client_min_messages = error; DROP SCHEMA IF EXISTS aabbd CASCADE");
-        ck_assert_msg(PQresultStatus(result) == PGRES_COMMAND_OK, "%s", PQerrorMessage(connection));
-        PQclear(result);
-        PQfinish(connection);
-    }
-    open_subject();
+    subject = either_store_open_empty();
 }
 
 static void close_subject(void) {
@@ -81,7 +60,7 @@ static void assert_holds(const char *expected) {
     tidy_up(0);
     ck_assert_str_eq(content(0), expected);
     close_subject();
-    open_subject();
+    subject = either_store_open();
     tidy_up(0);
     ck_assert_str_eq(content(0), expected);
 }
@@ -248,7 +227,7 @@ Suite *test_suite(void) {
     tcase_add_test(tests, a_commit_is_whole_or_nothing);
     tcase_add_test(tests, parts_outlast_tidying_until_they_are_named);
     tcase_add_test(tests, replies_are_kept_until_they_expire);
-    if (getenv("TEST_POSTGRES")) {
+    if (either_store_is_shared()) {
         tcase_add_test(tests, a_change_that_rests_on_an_old_revision_is_refused);
     }
     return suite;

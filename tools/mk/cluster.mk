@@ -1,15 +1,16 @@
 # Daemons that share PostgreSQL. Each program gets a server of its own, so they can run at once.
 
 CLUSTER_TESTS := $(call programs_in,cluster)
-CLUSTER_PROGRAMS := $(CLUSTER_TESTS) $(BUILD)/tests/cluster/store_test
+EITHER_STORE_TESTS := $(addprefix $(BUILD)/tests/cluster/,store_test engine_store_test)
+CLUSTER_PROGRAMS := $(CLUSTER_TESTS) $(EITHER_STORE_TESTS)
 
 $(CLUSTER_TESTS): $(BUILD)/%: $(BUILD)/obj/%.o $(call helpers_in,cluster) $(call helpers_in,api) \
 		$(BUILD)/tests/support.a $(CORE_LAYERS)
 	@mkdir -p $(@D)
 	$(LINK) $^ $(call package_libs,libcurl libcjson zlib libpq) -lm $(CHECK_LIBS) -o $@
 
-# The embedded store's suite, which tests the shared one when it is given a database.
-$(BUILD)/tests/cluster/store_test: $(BUILD)/tests/server/store_test
+# Suites of tests/server/ that use the shared store when they are given a database.
+$(EITHER_STORE_TESTS): $(BUILD)/tests/cluster/%: $(BUILD)/tests/server/%
 	@mkdir -p $(@D)
 	cp $< $@
 

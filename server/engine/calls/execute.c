@@ -23,7 +23,7 @@ typedef struct call_context {
     hosted_set *set;
     uint64_t base_revision;
     bool is_writer;
-    bool must_load;            /* another set, which this lane cannot wait for */
+    bool must_wait;            /* for another set, which this lane cannot do */
     uint64_t remembered;       /* a bit for each slot of `past` that is set */
     const aabb_version **past; /* pinned, by revision modulo REMEMBERED_REVISIONS */
 } call_context;
@@ -40,44 +40,44 @@ static const opened_set *find_opened(const thread_state *thread, aabb_text name)
     return NULL;
 }
 
-/* A write never moves to the background lane, so it waits where it is. */
-static bool hold_other_set(call_context *self, aabb_text name, set_hold *hold, problem *error) {
-    lane kind = self->thread->lane;
-    read_lookup wanted = {
-        .name = name,
-        .may_wait = kind == LANE_BACKGROUND || (kind == LANE_INTERACTIVE && self->is_writer),
-    };
-    lookup result =
-        self->placement->hold_for_read(self->placement, self->thread, wanted, hold, error);
-    if (result == LOOKUP_MUST_WAIT) {
-        self->must_load = true;
-        problem_check(error, AABB_INTERRUPTED); /* which no "optional" excuses */
+/* Takes over the hold. NULL without memory. */
+static const aabb_version *pin_opened(thread_state *thread, set_hold hold) {
+    opened_set added = {.hold = hold};
+    if (!buffer_room(&thread->opened, sizeof added)) {
+        set_hold_release(&added.hold);
+        return NULL;
     }
-    return result == LOOKUP_FOUND;
+    added.version = aabb_reader_pin(thread->reader, hold.set->boxes);
+    buffer_append(&thread->opened, (aabb_text){(const char *)&added, sizeof added});
+    return added.version;
+}
+
+/* A write never moves to the background lane, so it waits where it is. */
+static bool may_wait(const call_context *self) {
+    lane kind = self->thread->lane;
+    return kind == LANE_BACKGROUND || (kind == LANE_INTERACTIVE && self->is_writer);
 }
 
 static const aabb_version *open_set(void *context, aabb_text name, problem *error) {
     call_context *self = context;
-    thread_state *thread = self->thread;
-    const opened_set *known = find_opened(thread, name);
+    const opened_set *known = find_opened(self->thread, name);
     if (known) {
         return known->version;
     }
-    opened_set added = {0};
-    if (!hold_other_set(self, name, &added.hold, error)) {
-        return NULL;
-    }
-    if (!buffer_room(&thread->opened, sizeof added)) {
-        set_hold_release(&added.hold);
+    placement *where = self->placement;
+    read_lookup wanted = {.name = name, .may_wait = may_wait(self)};
+    set_hold hold = {0};
+    lookup result = where->hold_for_read(where, self->thread, wanted, &hold, error);
+    const aabb_version *version = result == LOOKUP_FOUND ? pin_opened(self->thread, hold) : NULL;
+    if (result == LOOKUP_FOUND && !version) {
         problem_no_memory(error);
-        return NULL;
+        result = where->after_refusal(wanted);
     }
-    added.version = aabb_reader_pin(thread->reader, added.hold.set->boxes);
-    buffer_append(&thread->opened, (aabb_text){(const char *)&added, sizeof added});
-    if (!added.version) {
-        problem_no_memory(error);
+    if (result == LOOKUP_MUST_WAIT) {
+        self->must_wait = true;
+        problem_check(error, AABB_INTERRUPTED); /* which no "optional" excuses */
     }
-    return added.version;
+    return version;
 }
 
 /* A write starts from the tip, so its past includes writes that are still with the store. */
@@ -167,7 +167,7 @@ outcome execute_call(const executor *self, thread_state *thread, task *request,
     }
     request->reply.length = 0;
     problem_kind kind = request->problem.kind;
-    if (context.must_load || (kind == PROBLEM_TOO_MUCH_WORK && short_of_time) ||
+    if (context.must_wait || (kind == PROBLEM_TOO_MUCH_WORK && short_of_time) ||
         (kind == PROBLEM_TOO_LARGE && short_of_room)) {
         request->problem.kind = PROBLEM_NONE;
         return OUTCOME_NEEDS_NEXT_LANE;

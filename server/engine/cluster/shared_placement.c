@@ -52,6 +52,11 @@ static lookup hold_for_read(placement *base, thread_state *thread, read_lookup w
     return found ? LOOKUP_FOUND : LOOKUP_FAILED;
 }
 
+/* Unloading other sets may have made room by the time that a worker gets to it. */
+static lookup after_refusal(read_lookup wanted) {
+    return wanted.may_wait ? LOOKUP_FAILED : LOOKUP_MUST_WAIT;
+}
+
 static bool each_set(placement *base, thread_state *thread, set_visitor *visit, void *context,
                      problem *error) {
     return set_cache_each(&self_of(base)->cache, thread, visit, context, error);
@@ -124,6 +129,7 @@ placement *shared_placement_new(store *shared, const write_path *writes, expiry 
     };
     self->base = (placement){
         .hold_for_read = hold_for_read,
+        .after_refusal = after_refusal,
         .each_set = each_set,
         .hold_for_write = hold_for_write,
         .can_queue_now = can_queue_now,

@@ -17,6 +17,11 @@ static lookup hold_for_read(placement *base, thread_state *thread, read_lookup w
     return found ? LOOKUP_FOUND : LOOKUP_FAILED;
 }
 
+static lookup after_refusal(read_lookup wanted) {
+    (void)wanted;
+    return LOOKUP_FAILED;
+}
+
 static bool each_set(placement *base, thread_state *thread, set_visitor *visit, void *context,
                      problem *error) {
     (void)thread, (void)error;
@@ -71,6 +76,7 @@ placement *local_placement_new(registry *sets) {
     self->sets = sets;
     self->base = (placement){
         .hold_for_read = hold_for_read,
+        .after_refusal = after_refusal,
         .each_set = each_set,
         .hold_for_write = hold_for_write,
         .can_queue_now = can_queue_now,

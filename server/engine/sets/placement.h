@@ -35,6 +35,8 @@ struct placement {
     /* Reading. */
     lookup (*hold_for_read)(placement *self, thread_state *thread, read_lookup wanted,
                             set_hold *hold, problem *error);
+    /* What becomes of a lookup that found its set, but was refused the memory to open it. */
+    lookup (*after_refusal)(read_lookup wanted);
     /* For a worker. Visits every set, by name, as registry_each does. */
     bool (*each_set)(placement *self, thread_state *thread, set_visitor *visit, void *context,
                      problem *error);
