@@ -36,6 +36,9 @@ static bool fill_set(store *source, hosted_set *set, const stored_set *stored, p
 
 static bool restore_set(void *context, const stored_set *stored, problem *error) {
     const restoring *self = context;
+    if (!store_check_set_name(stored->name, error)) {
+        return false;
+    }
     uint64_t revision = stored->options.durable ? 0 : (uint64_t)store_clock_us();
     hosted_set *set = registry_add_restored(self->sets, stored->name, revision, error);
     if (!set) {

@@ -1,5 +1,6 @@
 #include "server/store/store.h"
 
+#include "proto/base/names.h"
 #include "server/base/clock.h"
 
 #include <endian.h>
@@ -44,6 +45,12 @@ uint32_t store_checksum_bytes(uint32_t sum, aabb_text bytes) {
     /* zlib takes a null pointer as a request to start again. */
     return bytes.length > 0 ? (uint32_t)crc32_z(sum, (const Bytef *)bytes.bytes, bytes.length)
                             : sum;
+}
+
+/* The name is not quoted, since it may hold any bytes. */
+bool store_check_set_name(aabb_text name, problem *error) {
+    problem ignored;
+    return names_check_set(name, &ignored) || store_damaged(error, "a set's name is not valid");
 }
 
 bool store_damaged(problem *error, const char *format, ...) {

@@ -127,6 +127,9 @@ static inline int64_t store_clock_ms(void) {
 uint32_t store_checksum_number(uint32_t sum, uint64_t number);
 uint32_t store_checksum_bytes(uint32_t sum, aabb_text bytes);
 
+/* A store takes any name, but the engine has room only for valid ones. False, with the problem. */
+bool store_check_set_name(aabb_text name, problem *error);
+
 /* These set the problem and return false. */
 __attribute__((format(printf, 2, 3))) bool store_damaged(problem *error, const char *format, ...);
 bool store_too_new(problem *error, int64_t format);

@@ -2,6 +2,7 @@
 #include "core/memory/memory.h"
 #include "tests/server/either_store.h"
 #include "tests/server/fixture.h"
+#include "tests/support/kept.h"
 
 #define CONTAINING "POST /v1/sets/s/containing"
 
@@ -41,9 +42,46 @@ START_TEST(only_a_shared_store_retries_a_read_without_memory_to_open_another_set
 }
 END_TEST
 
+static store *store_with_a_set_named(const char *name) {
+    store *damaged = either_store_open_empty();
+    store_write write = {
+        .verb = STORE_CREATE,
+        .set = {.id = 1, .name = aabb_text_of(name), .options.durable = true, .revision = 1},
+    };
+    problem error;
+    ck_assert_msg(damaged->methods->commit(damaged, &write, &error), "%s", error.detail);
+    return damaged;
+}
+
+/* A shared store's names are first read when its sets are listed. */
+START_TEST(a_stored_name_that_no_set_can_have_is_damage) {
+    const char *names[] = {kept_repeat("x", LIMIT_SET_NAME_BYTES + 1), "", "a b"};
+    const char *report = "the store is damaged: a set's name is not valid";
+    the_harness.store = store_with_a_set_named(names[_i]);
+    if (either_store_is_shared()) {
+        start_harness();
+        assert_contains(expect(503, "GET /v1/sets", ""), report);
+        expect(200, "PUT /v1/sets/sound", "");
+    } else {
+        ck_assert(!harness_start(&the_harness));
+        assert_contains(the_harness.start_problem.detail, report);
+    }
+}
+END_TEST
+
+START_TEST(a_stored_name_may_be_as_long_as_any) {
+    const char *name = kept_repeat("x", LIMIT_SET_NAME_BYTES);
+    the_harness.store = store_with_a_set_named(name);
+    start_harness();
+    assert_contains(expect(200, "GET /v1/sets", ""), name);
+}
+END_TEST
+
 Suite *test_suite(void) {
     TCase *tests;
     Suite *suite = suite_with_harness("engine and store", &tests);
     tcase_add_test(tests, only_a_shared_store_retries_a_read_without_memory_to_open_another_set);
+    tcase_add_loop_test(tests, a_stored_name_that_no_set_can_have_is_damage, 0, 3);
+    tcase_add_test(tests, a_stored_name_may_be_as_long_as_any);
     return suite;
 }

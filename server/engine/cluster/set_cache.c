@@ -75,10 +75,10 @@ typedef struct listed_set {
 } listed_set;
 
 static bool note_set(void *names, const stored_set *stored, problem *error) {
-    listed_set listed = {stored->revision, stored->name.length, {0}};
-    if (listed.name_length > sizeof listed.name) {
-        return store_damaged(error, "a set's name is too long");
+    if (!store_check_set_name(stored->name, error)) {
+        return false;
     }
+    listed_set listed = {stored->revision, stored->name.length, {0}};
     memcpy(listed.name, stored->name.bytes, listed.name_length);
     buffer_append(names, (aabb_text){(const char *)&listed, sizeof listed});
     return !((buffer *)names)->failed || problem_no_memory(error);

@@ -21,6 +21,7 @@ static bool replace_boxes(hosted_set *set, uint64_t revision) {
 }
 
 hosted_set *hosted_set_new(const set_common *common, aabb_text name, uint64_t revision) {
+    assert(name.length <= LIMIT_SET_NAME_BYTES);
     hosted_set *set = aabb_alloc_zeroed(size_with(common));
     if (!set) {
         return NULL;
