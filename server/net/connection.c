@@ -113,6 +113,7 @@ static void linger(connection *self) {
         return;
     }
     self->state = CONNECTION_LINGERING;
+    aabb_list_remove(&self->yield_link);
     self->moved_ms = self->started_ms = now_ms(self);
     set_reading(self, true);
 }

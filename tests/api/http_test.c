@@ -227,6 +227,33 @@ START_TEST(a_client_that_reads_late_loses_nothing_and_delays_no_one) {
 }
 END_TEST
 
+/* A `get` of exactly that many bytes, from 11,000 to 99,999. */
+static const char *get_padded_to(size_t bytes, const char *headers, const char *json) {
+    const char *line = "POST /v1/sets/s/get";
+    const char *shortest = kept_printf("%s%10000s", json, "");
+    int missing = (int)(bytes - strlen(raw_request(line, headers, shortest)));
+    return raw_request(line, headers, kept_printf("%s%*s", shortest, missing, ""));
+}
+
+/* The requests fill the daemon's read buffer, so it reads again at once. Their replies are large
+ * enough for it to have yielded by then, and it starts to close before it is resumed. */
+START_TEST(bytes_may_arrive_while_a_connection_that_is_closing_has_yielded) {
+    load(kept_printf("{'id':'a'," UNIT ",'data':'%s'}", kept_repeat("x", 16000)));
+    const char *ids = kept_printf("{'ids':[%s'a']}", kept_repeat("'a',", 9));
+    const size_t half = (size_t)32 * 1024;
+    const char *requests = kept_printf("%s%sx", get_padded_to(half, "", ids),
+                                       get_padded_to(half, "Connection: close\r\n", ids));
+    for (int i = 0; i < 20; i++) {
+        raw_client client = raw_connect(served);
+        raw_send(client, requests);
+        ck_assert_int_eq(raw_read_reply(client).status, 200);
+        ck_assert_int_eq(raw_read_reply(client).status, 200);
+        ck_assert(raw_has_ended(client));
+        raw_close(client);
+    }
+}
+END_TEST
+
 Suite *test_suite(void) {
     TCase *tests;
     Suite *suite = suite_with_daemon("http", &tests);
@@ -244,5 +271,6 @@ Suite *test_suite(void) {
                         sizeof broken_requests / sizeof *broken_requests);
     tcase_add_test(tests, a_client_that_has_finished_sending_is_still_answered);
     tcase_add_test(tests, a_client_that_reads_late_loses_nothing_and_delays_no_one);
+    tcase_add_test(tests, bytes_may_arrive_while_a_connection_that_is_closing_has_yielded);
     return suite;
 }
