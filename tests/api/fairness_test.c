@@ -25,6 +25,7 @@ START_TEST(a_client_that_never_reads) {
     const char *ids = kept_printf("{'ids':[%s'a']}", kept_repeat("'a',", 99));
     raw_client stalled = raw_connect(served);
     raw_send(stalled, kept_repeat(raw_request("POST /v1/sets/s/get", "", ids), 200));
+    ck_assert(!raw_has_ended(stalled)); /* the replies have begun */
     assert_others_are_served(400);
     ck_assert_double_lt(metric("aabbd_requests_total{op=\"get\"}"), 200);
     ck_assert_double_lt(metric("aabbd_memory_used_bytes"), 16 << 20);
