@@ -1,4 +1,5 @@
-/* Tokens, the Origin and Host guards and CORS. tests/server/gate_test.c has how they are set. */
+/* Tokens, the Origin and Host guards and CORS. tests/server/access_options_test.c has how they are
+ * set. */
 #include "tests/api/fixture.h"
 
 #define WRITE_TOKEN "secret-for-writing"

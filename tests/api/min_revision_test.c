@@ -57,7 +57,7 @@ START_TEST(a_request_waits_for_its_revision) {
     put("a");
     usleep(GRACE_MICROSECONDS);
     for (int i = 0; i < ASKER_COUNT; i++) {
-        ck_assert_msg(!raw_has_news(clients[i]), "%s did not wait", askers[i].line);
+        ck_assert_msg(!raw_is_readable(clients[i]), "%s did not wait", askers[i].line);
     }
     put("b");
     for (int i = 0; i < ASKER_COUNT; i++) {

@@ -96,7 +96,7 @@ reply raw_read_reply(raw_client client) {
     return raw_read_body(client, raw_read_head(client));
 }
 
-bool raw_has_news(raw_client client) {
+bool raw_is_readable(raw_client client) {
     return poll(&(struct pollfd){.fd = client.socket, .events = POLLIN}, 1, 0) > 0;
 }
 

@@ -30,7 +30,7 @@ reply raw_read_head(raw_client client);
 reply raw_read_body(raw_client client, reply head);
 reply raw_read_reply(raw_client client);
 /* Whether a read would not wait. It does not see what earlier reads have buffered. */
-bool raw_has_news(raw_client client);
+bool raw_is_readable(raw_client client);
 /* Waits for another byte, and returns true if the connection ends instead. */
 bool raw_has_ended(raw_client client);
 

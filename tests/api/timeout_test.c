@@ -40,8 +40,8 @@ static void assert_answered(raw_client client, const char *rest) {
     raw_close(client);
 }
 
-static void drip_until_news(raw_client dripping, const char *drop, raw_client watched) {
-    while (!raw_has_news(watched)) {
+static void drip_until_readable(raw_client dripping, const char *drop, raw_client watched) {
+    while (!raw_is_readable(watched)) {
         send(dripping.socket, drop, strlen(drop), MSG_NOSIGNAL);
         usleep(10000);
     }
@@ -55,7 +55,7 @@ START_TEST(a_head_must_arrive_in_time_however_it_drips) {
     raw_client second_head = connect_and_rest();
     raw_send(second_head, HALF_A_HEAD);
     raw_client dripping = connect_and_send(HALF_A_HEAD);
-    drip_until_news(dripping, "x", dripping);
+    drip_until_readable(dripping, "x", dripping);
     assert_dropped(dripping);
     assert_dropped(second_head);
     assert_dropped(silent);
@@ -70,7 +70,7 @@ START_TEST(a_body_may_be_slow_but_not_stall) {
     raw_client slow = begin_upload();
     raw_client stalled = begin_upload();
     raw_send(stalled, "2\r\n[]\r\n");
-    drip_until_news(slow, "1\r\n \r\n", stalled);
+    drip_until_readable(slow, "1\r\n \r\n", stalled);
     assert_answered(slow, "2\r\n[]\r\n0\r\n\r\n");
     assert_dropped(stalled);
     daemon_stop(served);

@@ -416,7 +416,7 @@ START_TEST(a_difference_too_large_to_resume_with_gives_a_snapshot) {
 END_TEST
 
 /* With a stop or a stall that waited out these timeouts, a test would hang. */
-static void start_patient_daemon(void) {
+static void start_with_endless_timeouts(void) {
     served = daemon_start(LIST("--memory", "--drain-timeout", "1440m", "--stall-timeout", "1440m"),
                           NULL);
 }
@@ -428,7 +428,7 @@ static event_stream watch_and_stall(void) {
 }
 
 START_TEST(a_stop_ends_it_and_waits_for_no_watcher) {
-    start_patient_daemon();
+    start_with_endless_timeouts();
     event_stream stream = watch_empty_set("{'op':'containing','point':[-1,0,0]}");
     event_stream stalled = watch_and_stall();
     ck_assert_int_eq(kill(served->pid, SIGTERM), 0);
@@ -441,7 +441,7 @@ START_TEST(a_stop_ends_it_and_waits_for_no_watcher) {
 END_TEST
 
 START_TEST(one_large_change_is_not_falling_behind) {
-    start_patient_daemon();
+    start_with_endless_timeouts();
     event_stream stream = watch_empty_set(ZONE_WITH_DATA);
     uint64_t large = put_heavy(1000);
     put_heavy(200);
@@ -462,7 +462,7 @@ static void await_memory_below(double bytes) {
 }
 
 START_TEST(a_client_that_does_not_read_is_cut_off_and_writes_go_on) {
-    start_patient_daemon();
+    start_with_endless_timeouts();
     event_stream deaf = watch_empty_set(ZONE_WITH_DATA);
     event_stream keen = watch_empty_set(ZONE);
     double before = metric("aabbd_memory_used_bytes");

@@ -6,7 +6,7 @@
 #include <time.h>
 
 enum {
-    LINE_LENGTH = 20,
+    QUEUED_WRITES = 20,
     /* Far above what a failure takes, and far below what a whole queue's would, one by one. */
     DEADLINE_SECONDS = 40,
 };
@@ -26,13 +26,13 @@ static void assert_serves_what_it_has(uint64_t revision) {
 /* Sends a queue of writes, each with its number as a key. Returns how many had no known outcome. */
 static int fail_writes(const char *line, const char *json) {
     time_t began = time(NULL);
-    raw_client clients[LINE_LENGTH];
-    for (int i = 0; i < LINE_LENGTH; i++) {
+    raw_client clients[QUEUED_WRITES];
+    for (int i = 0; i < QUEUED_WRITES; i++) {
         clients[i] = raw_connect(first);
         raw_send(clients[i], raw_request(line, kept_printf("Idempotency-Key: %d\r\n", i), json));
     }
     int unknown_count = 0;
-    for (int i = 0; i < LINE_LENGTH; i++) {
+    for (int i = 0; i < QUEUED_WRITES; i++) {
         reply got = raw_read_reply(clients[i]);
         if (got.status == 504) {
             assert_problem(got, 504, "{'code':'outcome_unknown'}");
@@ -51,12 +51,12 @@ static int fail_writes(const char *line, const char *json) {
 static void assert_retries_apply_once(uint64_t revision) {
     await_status(first, "PUT /v1/sets/s", "{}", 200);
     await_status(second, "PUT /v1/sets/s", "{}", 200);
-    for (int i = 0; i < LINE_LENGTH; i++) {
+    for (int i = 0; i < QUEUED_WRITES; i++) {
         assert_reply(call_with_key(second, kept_printf("%d", i), "POST /v1/sets/s/move", STEP),
                      "{'count':1}");
     }
-    assert_contains(export_at(first, "s", revision + LINE_LENGTH),
-                    kept_printf("\"min\":[%d,0,0]", LINE_LENGTH));
+    assert_contains(export_at(first, "s", revision + QUEUED_WRITES),
+                    kept_printf("\"min\":[%d,0,0]", QUEUED_WRITES));
 }
 
 START_TEST(a_database_that_is_down) {

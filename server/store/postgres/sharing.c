@@ -1,6 +1,5 @@
 /* A set's write lock, which is an advisory lock on its name, and notifications of what was written.
- * The lock
- * only spares daemons from wasting each other's work: a commit checks its own revision. */
+ * The lock only spares daemons from wasting each other's work: a commit checks its own revision. */
 #include "server/store/postgres/internal.h"
 
 #include "proto/base/decimal.h"

@@ -174,7 +174,7 @@ int main(int argc, char **argv) {
     options chosen = read_options(argc, argv);
     int cores[2];
     choose_cores(cores);
-    /* The engine's workers inherit this, so the writer's upkeep stays on the writer's core. */
+    /* The engine's workers inherit this, so maintenance stays on the writer's core. */
     pin_to(cores[1]);
     scene *boxes = scene_new("uniform", chosen.box_count);
     caller_set all = caller_set_begin(boxes);
