@@ -1,5 +1,5 @@
-/* A standing query, and the server-sent events that report on it. Once decoded it never changes, so
- * any thread may use it. */
+/* A query that stays open, and the server-sent events that report on it. Once decoded it never
+ * changes, so any thread may use it. */
 #ifndef PROTO_CALL_WATCH_H
 #define PROTO_CALL_WATCH_H
 

@@ -65,8 +65,9 @@ static const sent_member *decode_table(decoder *in, members *found, const sent_m
     for (const member *line = type->members; line->type && next; line++) {
         const sent_member *sent = next != end && next->line == line ? next++ : NULL;
         if (sent && !sent->is_null) {
-            next = decode_value(in, node_at(sent->value), line->type, value + line->offset) ? next
-                                                                                            : NULL;
+            if (!decode_value(in, node_at(sent->value), line->type, value + line->offset)) {
+                return NULL;
+            }
         } else if (!line->name.bytes) {
             next = decode_group(in, found, next, line->type, value + line->offset);
         } else if (line->presence != PRESENCE_OPTIONAL && !members_check_presence(found, line)) {

@@ -59,14 +59,11 @@ static bool refuse_repeat(decoder *in, const cJSON *value, const sent_member *ea
     return decoder_point_at(in, value);
 }
 
-static bool identify(const member *table, sent_member *sent) {
-    sent->line = find_line(table, sent->spelling, &sent->rank);
-    const char *usual = sent->line ? NULL : usual_spelling(table, sent->spelling);
-    if (usual) {
-        sent->rank = 0;
-        sent->line = find_line(table, usual, &sent->rank);
-    }
-    return sent->line != NULL;
+static const member *identify(const member *table, const char *name, unsigned *rank) {
+    *rank = 0;
+    const member *line = find_line(table, name, rank);
+    const char *usual = line ? NULL : usual_spelling(table, name);
+    return usual ? identify(table, usual, rank) : line;
 }
 
 bool match_members(decoder *in, const cJSON *object, const member *table, members *found) {
@@ -75,21 +72,21 @@ bool match_members(decoder *in, const cJSON *object, const member *table, member
         return decoder_expected(in, object, "an object");
     }
     for (const cJSON *value = object->child; value; value = value->next) {
-        sent_member added = {.spelling = value->string,
-                             .value = origin_of(value),
-                             .is_null = value->type == cJSON_NULL};
-        if (!identify(table, &added)) {
+        unsigned rank;
+        const member *line = identify(table, value->string, &rank);
+        if (!line) {
             return refuse_unknown(in, value, table);
         }
         assert(found->count <= MEMBERS_MAX);
         sent_member *place = &found->sent[found->count++];
-        for (; place != found->sent && place[-1].rank >= added.rank; place--) {
-            if (place[-1].rank == added.rank) {
+        for (; place != found->sent && place[-1].rank >= rank; place--) {
+            if (place[-1].rank == rank) {
                 return refuse_repeat(in, value, &place[-1]);
             }
             *place = place[-1];
         }
-        *place = added;
+        *place =
+            (sent_member){line, value->string, origin_of(value), rank, value->type == cJSON_NULL};
     }
     return true;
 }

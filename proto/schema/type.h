@@ -146,7 +146,7 @@ typedef struct row_failure {
 /* An object in which one member, the tag, says what the others may be. */
 typedef struct variant {
     const char *tag;
-    /* A case's table is these two groups, of one struct.  */
+    /* A case's table is these two groups, of one struct. */
     const value_type *(*body)(size_t index);
     const value_type *(*options)(size_t index);
     /* Makes that struct, with its defaults. NULL without memory. */

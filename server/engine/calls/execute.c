@@ -75,7 +75,7 @@ static const aabb_version *open_set(void *context, aabb_text name, problem *erro
     }
     if (result == LOOKUP_MUST_WAIT) {
         self->must_wait = true;
-        problem_check(error, AABB_INTERRUPTED); /* which no "optional" excuses */
+        problem_check(error, AABB_INTERRUPTED); /* which no "optional" covers */
     }
     return version;
 }
