@@ -74,7 +74,7 @@ typedef struct member {
  */
 #define MAYBE(text, of_type) .name = {text, sizeof(text) - 1}, .type = &(of_type)
 #define ALWAYS(text, of_type) MAYBE(text, of_type), .presence = PRESENCE_REQUIRED
-#define INCLUDE(group) .type = &(group)
+#define INCLUDE(group) .name = {NULL, 0}, .type = &(group)
 
 #define FIELD(owner, field)                                                                        \
     .offset = offsetof(owner, field), .bytes = sizeof(((owner *)NULL)->field)

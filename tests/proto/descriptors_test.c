@@ -94,7 +94,7 @@ static void check_type(const value_type *type, direction way) {
     if (type->members) {
         check_table(type->members, way, 0, type_bytes(type), &(name_set){{0}, 0});
     }
-    if (type->is_sparse) {
+    if (type->members && type->is_sparse) {
         check_sparse(type);
     }
     if (type->element) {
