@@ -18,7 +18,7 @@ void aabb_draft_commit(aabb_draft *draft);
 /* Ends the draft and leaves the set as it was. Cannot fail. Accepts NULL. */
 void aabb_draft_drop(aabb_draft *draft);
 
-/* The draft as it stands, for any query. It cannot be pinned. An edit invalidates the entries
+/* The draft as it stands, for any query. It cannot be pinned. An edit ends the life of the entries
  * that it replaces or deletes, and of no others. */
 const aabb_version *aabb_draft_version(const aabb_draft *draft);
 
