@@ -45,6 +45,14 @@ void *arena_grow(arena *memory, size_t bytes) {
     return block->bytes;
 }
 
+bool arena_copy_text(arena *memory, aabb_text text, aabb_text *copy) {
+    char *bytes = arena_alloc(memory, text.length);
+    if (bytes) {
+        *copy = (aabb_text){memcpy(bytes, text.bytes, text.length), text.length};
+    }
+    return bytes != NULL;
+}
+
 static void free_newest_block(arena *memory) {
     arena_block *block = memory->blocks;
     memory->blocks = block->older;

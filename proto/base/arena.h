@@ -3,7 +3,7 @@
 #ifndef PROTO_BASE_ARENA_H
 #define PROTO_BASE_ARENA_H
 
-#include <stddef.h>
+#include <aabb/base.h>
 
 typedef struct arena_block arena_block;
 
@@ -39,6 +39,9 @@ static inline void *arena_alloc(arena *memory, size_t bytes) {
     memory->room -= arena_round_up(bytes);
     return start;
 }
+
+/* False without memory, and then `copy` is left alone. */
+bool arena_copy_text(arena *memory, aabb_text text, aabb_text *copy);
 
 /* Frees what was allocated, keeping one small block so that small requests allocate nothing. */
 void arena_reset(arena *memory);

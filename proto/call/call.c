@@ -66,15 +66,10 @@ call *call_decode(const op_kind *kind, aabb_text body, arena *memory, problem *e
 }
 
 static call *item_call_new(const op_kind *kind, aabb_text id, arena *memory, problem *error) {
-    char *copy = arena_alloc(memory, id.length);
-    if (!copy) {
+    call *made = call_new(kind, memory, error);
+    if (made && !arena_copy_text(memory, id, &((item_request *)made->request)->id)) {
         problem_no_memory(error);
         return NULL;
-    }
-    call *made = call_new(kind, memory, error);
-    if (made) {
-        ((item_request *)made->request)->id =
-            (aabb_text){memcpy(copy, id.bytes, id.length), id.length};
     }
     return made;
 }

@@ -7,12 +7,7 @@
 #include <stdio.h>
 
 bool decoder_copy(decoder *in, aabb_text text, aabb_text *copy) {
-    char *bytes = decoder_alloc(in, text.length);
-    if (!bytes) {
-        return false;
-    }
-    *copy = (aabb_text){memcpy(bytes, text.bytes, text.length), text.length};
-    return true;
+    return arena_copy_text(in->memory, text, copy) || problem_no_memory(in->error);
 }
 
 bool decoder_point_at(decoder *in, const cJSON *value) {

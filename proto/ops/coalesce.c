@@ -107,12 +107,10 @@ typedef struct part_collector {
 
 /* The entries of the parts are about to be deleted, so their ids are copied. */
 static bool add_part(part_collector *self, aabb_text id, bool starts_box) {
-    char *copy = arena_alloc(&self->run->world->scratch->memory, id.length);
-    if (!copy) {
+    aabb_text *part = self->next_part++;
+    if (!arena_copy_text(&self->run->world->scratch->memory, id, part)) {
         return problem_no_memory(self->run->error);
     }
-    aabb_text *part = self->next_part++;
-    *part = (aabb_text){memcpy(copy, id.bytes, id.length), id.length};
     if (starts_box) {
         self->boxes[self->box_count++] = (map_entry){.key = *part, .value.elements = part};
     }
