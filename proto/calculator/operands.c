@@ -124,7 +124,7 @@ const value_type edit_operands_group = {.bytes = sizeof(operands), .members = ed
 bool edit_operands_check(members *in, const value_type *wanted, const char *formula_name,
                          operands *with) {
     for (const member *line = edit_members; line->type; line++) {
-        if (!type_find_member(wanted, line->name.bytes) &&
+        if (!type_has_member(wanted, line->name.bytes) &&
             !members_forbid(in, NAMES(line->name.bytes), formula_name)) {
             return false;
         }

@@ -5,23 +5,6 @@
 
 #include <assert.h>
 
-/* Counts the lines that it passes in `rank`. */
-static const member *find_line(const member *table, const char *name, unsigned *rank) {
-    for (const member *line = table; line->type; line++) {
-        if (!line->name.bytes) {
-            const member *in_group = find_line(line->type->members, name, rank);
-            if (in_group) {
-                return in_group;
-            }
-        } else if (name[0] == line->name.bytes[0] && names_are_equal(name, line->name.bytes)) {
-            return line;
-        } else {
-            ++*rank;
-        }
-    }
-    return NULL;
-}
-
 /* The name of the line that `name` is another spelling of, or NULL. */
 static const char *usual_spelling(const member *table, const char *name) {
     const char *usual = NULL;
@@ -61,7 +44,7 @@ static bool refuse_repeat(decoder *in, const cJSON *value, const sent_member *ea
 
 static const member *identify(const member *table, const char *name, unsigned *rank) {
     *rank = 0;
-    const member *line = find_line(table, name, rank);
+    const member *line = table_find(table, name, rank);
     const char *usual = line ? NULL : usual_spelling(table, name);
     return usual ? identify(table, usual, rank) : line;
 }

@@ -45,16 +45,6 @@ static inline void members_start(members *self, const origin *object, arena *mem
     self->count = 0;
 }
 
-/* Names are so short that calling strcmp would cost more than comparing them. */
-static inline bool names_are_equal(const char *a, const char *b) {
-    for (; *a == *b; a++, b++) {
-        if (*a == '\0') {
-            return true;
-        }
-    }
-    return false;
-}
-
 /* NULL if the request does not name it, even as null. */
 static inline const sent_member *members_named(const members *in, const char *name) {
     for (const sent_member *each = in->sent; each != in->sent + in->count; each++) {

@@ -25,13 +25,17 @@ void type_set_defaults(const value_type *type, void *value) {
     }
 }
 
-const member *type_find_member(const value_type *type, const char *name) {
-    for (const member *line = type->members; line->type; line++) {
-        const member *found = !line->name.bytes ? type_find_member(line->type, name)
-                              : strcmp(line->name.bytes, name) == 0 ? line
-                                                                    : NULL;
-        if (found) {
-            return found;
+const member *table_find(const member *table, const char *name, unsigned *rank) {
+    for (const member *line = table; line->type; line++) {
+        if (!line->name.bytes) {
+            const member *in_group = table_find(line->type->members, name, rank);
+            if (in_group) {
+                return in_group;
+            }
+        } else if (names_are_equal(name, line->name.bytes)) {
+            return line;
+        } else {
+            ++*rank;
         }
     }
     return NULL;

@@ -203,7 +203,23 @@ static inline bool type_is_bounded(const value_type *type) {
 size_t type_bytes(const value_type *type);
 /* Gives a value of the type its defaults. */
 void type_set_defaults(const value_type *type, void *value);
-/* Searches the groups too. NULL if there is none. */
-const member *type_find_member(const value_type *type, const char *name);
+
+/* Names are so short that calling strcmp would cost more than comparing them. */
+static inline bool names_are_equal(const char *a, const char *b) {
+    for (; *a == *b; a++, b++) {
+        if (*a == '\0') {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The line of that name in a table or its groups, or NULL. Adds the lines that come before it to
+ * `rank`. */
+const member *table_find(const member *table, const char *name, unsigned *rank);
+
+static inline bool type_has_member(const value_type *type, const char *name) {
+    return table_find(type->members, name, &(unsigned){0}) != NULL;
+}
 
 #endif

@@ -116,7 +116,7 @@ static void check_op(const op_kind *kind) {
 START_TEST(each_op_is_described_soundly) {
     const op_kind *kind = op_kind_at((size_t)_i);
     check_op(kind);
-    ck_assert_msg(!kind->watch == !type_find_member(kind->request, "since"), "%s", kind->name);
+    ck_assert_msg(!kind->watch == !type_has_member(kind->request, "since"), "%s", kind->name);
 }
 END_TEST
 
