@@ -10,21 +10,20 @@ enum {
     PIECE_BYTES = 48 * 1024
 };
 
-typedef struct export {
+typedef struct export_stream {
     stream base;
     set_hold hold;
     bulk_writer writer;
     char headers[96];
-}
-export;
+} export_stream;
 
 static stream_state export_next(stream *base, buffer *out) {
-    export *self = AABB_CONTAINER_OF(base, export, base);
+    export_stream *self = AABB_CONTAINER_OF(base, export_stream, base);
     return bulk_writer_next(&self->writer, out, PIECE_BYTES) ? STREAM_MORE : STREAM_ENDED;
 }
 
 static bool export_is_stale(const stream *base) {
-    const export *self = AABB_CONTAINER_OF(base, export, base);
+    const export_stream *self = AABB_CONTAINER_OF(base, export_stream, base);
     const aabb_version *current = aabb_set_pin(self->hold.set->boxes);
     bool stale = current != self->writer.version || !hosted_set_exists(self->hold.set);
     aabb_version_unpin(current);
@@ -32,14 +31,14 @@ static bool export_is_stale(const stream *base) {
 }
 
 static void export_free(stream *base) {
-    export *self = AABB_CONTAINER_OF(base, export, base);
+    export_stream *self = AABB_CONTAINER_OF(base, export_stream, base);
     aabb_version_unpin(self->writer.version);
     set_hold_release(&self->hold);
     aabb_free(self, sizeof *self);
 }
 
 stream *export_new(set_hold *hold, const aabb_version *version) {
-    export *self = aabb_alloc_zeroed(sizeof *self);
+    export_stream *self = aabb_alloc_zeroed(sizeof *self);
     if (!self) {
         return NULL;
     }
