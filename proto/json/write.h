@@ -9,25 +9,35 @@ static inline void json_write_bool(buffer *out, bool value) {
     buffer_append(out, value ? TEXT("true") : TEXT("false"));
 }
 
-/* Comes before each element or member: a comma, unless a bracket has just opened. */
+/* An element or a member follows a comma, unless a bracket has just opened. */
+static inline bool json_needs_comma(const buffer *out) {
+    return out->length > 0 && out->bytes[out->length - 1] != '[' &&
+           out->bytes[out->length - 1] != '{';
+}
+
 static inline void json_write_comma(buffer *out) {
-    if (out->length > 0 && out->bytes[out->length - 1] != '[' &&
-        out->bytes[out->length - 1] != '{') {
+    if (json_needs_comma(out)) {
         buffer_append_char(out, ',');
     }
 }
 
-/* Starts a member whose name needs no escapes. */
-static inline void json_write_name_text(buffer *out, aabb_text text) {
-    json_write_comma(out);
-    char *room = buffer_room(out, text.length + 3);
-    if (room) {
-        room[0] = '"';
-        memcpy(room + 1, text.bytes, text.length);
-        room[text.length + 1] = '"';
-        room[text.length + 2] = ':';
-        out->length += text.length + 3;
+/* Starts a member whose name needs no escapes. Names are so short that calling memcpy would cost
+ * more than copying them. */
+static inline void json_write_name_text(buffer *out, aabb_text name) {
+    char *at = buffer_room(out, name.length + 4);
+    if (!at) {
+        return;
     }
+    if (json_needs_comma(out)) {
+        *at++ = ',';
+    }
+    *at++ = '"';
+    for (size_t i = 0; i < name.length; i++) {
+        *at++ = name.bytes[i];
+    }
+    *at++ = '"';
+    *at++ = ':';
+    out->length = (size_t)(at - out->bytes);
 }
 
 static inline void json_write_name(buffer *out, const char *name) {

@@ -89,6 +89,8 @@ static const char *as_json_string(aabb_text text) {
 
 START_TEST(strings_are_escaped_and_mended) {
     ck_assert_str_eq(as_json_string((aabb_text){0}), "\"\"");
+    ck_assert_str_eq(as_json_string(TEXT("crate/7")), "\"crate/7\"");
+    ck_assert_str_eq(as_json_string(TEXT("crate\"")), "\"crate\\\"\"");
     ck_assert_str_eq(as_json_string(TEXT("crate/7 é")), "\"crate/7 é\"");
     ck_assert_str_eq(as_json_string(TEXT("\"\\\n\t\0\x1F")), "\"\\\"\\\\\\n\\t\\u0000\\u001f\"");
     ck_assert_str_eq(as_json_string(TEXT("\xE9t\xC3")), "\"" REPLACEMENT "t" REPLACEMENT "\"");
