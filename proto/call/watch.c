@@ -6,47 +6,34 @@
 #include "proto/run/op.h"
 #include "proto/run/region.h"
 
-struct watch {
-    const op *request;
-};
-
 watch *watch_decode(aabb_text body, arena *memory, problem *error) {
     void *request;
-    if (!json_decode_body(body, &watch_request_type, &request, memory, error)) {
-        return NULL;
-    }
-    watch *query = arena_alloc(memory, sizeof *query);
-    if (!query) {
-        problem_no_memory(error);
-        return NULL;
-    }
-    query->request = request;
-    return query;
+    return json_decode_body(body, &watch_request_type, &request, memory, error) ? request : NULL;
 }
 
 uint64_t watch_min_revision(const watch *query) {
-    return (uint64_t)query->request->min_revision;
+    return (uint64_t)query->min_revision;
 }
 
 aabb_text watch_anchor(const watch *query) {
-    const op_watch *how = query->request->kind->watch;
-    return how->anchor ? how->anchor(query->request) : (aabb_text){0};
+    const op_watch *how = query->kind->watch;
+    return how->anchor ? how->anchor(query) : (aabb_text){0};
 }
 
 aabb_box watch_reach(const watch *query, const aabb_version *version) {
-    const op_watch *how = query->request->kind->watch;
-    return how->reach ? how->reach(query->request, version) : region_all_space();
+    const op_watch *how = query->kind->watch;
+    return how->reach ? how->reach(query, version) : region_all_space();
 }
 
 bool watch_write_event(const watch *query, const aabb_version *before, const call_world *world,
                        buffer *out, problem *error) {
     json_reply data = json_reply_to(out, world->revision, NULL);
     runner run = runner_start(world, &data.sink, out, error);
-    run.row = query->request;
+    run.row = query;
     buffer_append(out, before ? TEXT("event: change\nid: ") : TEXT("event: snapshot\nid: "));
     buffer_append_uint(out, world->revision);
     buffer_append(out, TEXT("\ndata: "));
-    bool answered = run.row->kind->watch->changes(&run, run.row, before);
+    bool answered = query->kind->watch->changes(&run, query, before);
     buffer_append(out, TEXT("\n\n"));
     answered = answered && runner_spend(&run, 0);
     if (!answered || (before && run.found == FINDING_NONE)) {

@@ -5,7 +5,8 @@
 
 #include "proto/call/call.h"
 
-typedef struct watch watch;
+/* The request of an op that can be watched. */
+typedef struct op watch;
 
 /* In the arena; it borrows nothing from the body. NULL with the problem. */
 watch *watch_decode(aabb_text body, arena *memory, problem *error);
