@@ -127,14 +127,11 @@ static bool copy_entry(void *context, const aabb_entry *entry) {
 
 static bool save_own_entry(void *context, const aabb_entry *entry) {
     copier *copy = context;
+    arena *memory = &copy->run->world->scratch->memory;
     aabb_item item = aabb_entry_item(entry);
-    char *text = arena_alloc(&copy->run->world->scratch->memory, item.id.length + item.data.length);
-    if (!text) {
+    if (!arena_copy_text(memory, item.id, &item.id) ||
+        (item.data.length > 0 && !arena_copy_text(memory, item.data, &item.data))) {
         return problem_no_memory(copy->run->error);
-    }
-    item.id.bytes = memcpy(text, item.id.bytes, item.id.length);
-    if (item.data.length > 0) {
-        item.data.bytes = memcpy(text + item.id.length, item.data.bytes, item.data.length);
     }
     copy->own_items[copy->own_count++] = item;
     return runner_spend(copy->run, STEPS_TO_LOOK_UP);
