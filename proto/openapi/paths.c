@@ -11,7 +11,9 @@ static const api_operation *write_path(api_writer *to, const api_operation *next
     const char *path = next->path;
     api_open(to, path, '{');
     if (strstr(path, "{id}")) {
-        api_json(to, "parameters", "[{'$ref':'#/components/parameters/Id'}]");
+        api_open(to, "parameters", '[');
+        api_ref_object(to, NULL, "parameters", "Id");
+        api_close(to, ']');
     }
     for (; next->path && strcmp(next->path, path) == 0; next++) {
         operation_write(to, *next);
