@@ -14,13 +14,20 @@
 #define STORE_QUOTED(macro) STORE_QUOTED_AS_IS(macro)
 #define STORE_QUOTED_AS_IS(text) #text
 
+/* What lists a set without loading it. */
+typedef struct set_figures {
+    uint64_t count;
+    aabb_box bounds; /* exact; empty if there are no boxes */
+} set_figures;
+
 typedef struct stored_set {
     uint64_t id; /* from store_new_id; a set that is dropped and made again gets another */
     aabb_text name;
     set_options options;
     uint64_t revision;
     /* From store_new_id, for a shared store alone: it tells this revision from another of the same
-     * number, which a failover can leave. shared.h says what it is for a checkpoint. */
+     * number, which a failover can leave. For a set that is not durable it changes with the holder
+     * instead, and a checkpoint under an earlier one is garbage. */
     uint64_t mark;
     /* When it is read: the least number that its next revision may have, or 0. It is above every
      * number that the set may have given out and lost, as by a restore from a backup. */
@@ -57,8 +64,29 @@ typedef enum store_verb {
     STORE_CHECKPOINT, /* a whole `record` of a set that is not durable, at set.revision, in place
                          of its last. If the set is gone or has a later revision, this one is
                          garbage, and no failure. */
+    STORE_HANDOVER,   /* for a shared store alone: a checkpoint at exactly set.revision, with which
+                         the holder gives the set up. Garbage too if the set's mark has changed. */
     STORE_PART,       /* record.bytes is part number record.part_count of record.run */
 } store_verb;
+
+/* What a shared store says of one append or creation, in a commit that has succeeded. */
+typedef struct store_receipt {
+    /* The append was left out with its reply, and the rest of the commit went on: it did not follow
+     * what is stored, another daemon is writing the set, or its key has been used. */
+    bool has_conflict;
+    /* No other daemon had a copy of the set, at some moment after the commit could be seen. */
+    bool is_only_copy;
+} store_receipt;
+
+/* What only a shared store needs of a write. Other stores ignore it. */
+typedef struct shared_write {
+    set_figures figures;    /* of the set as a creation, an append or a handover leaves it */
+    uint64_t previous_mark; /* of the revision that an append follows */
+    uint64_t copy_id;       /* of this daemon's copy of a durable set that it creates */
+    bool has_lock;          /* this daemon has the set's write lock, and has looked up the key */
+    aabb_text keys;         /* for the next holder, in a handover */
+    store_receipt *receipt; /* optional; without it, a conflict fails the whole commit */
+} shared_write;
 
 /* Everything in it is borrowed. */
 typedef struct store_write {
@@ -69,6 +97,7 @@ typedef struct store_write {
     const stored_reply *reply; /* optional; replaces any under the same key */
     uint64_t skipped;          /* revision numbers that an append passes over */
     bool only_deletes;         /* so it is taken even when the store is nearly full */
+    shared_write shared;
 } store_write;
 
 /* A part or the end of a record. */

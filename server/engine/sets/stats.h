@@ -6,6 +6,7 @@
 
 typedef struct engine_stats {
     atomic_size_t set_count, box_count, watch_count;
+    atomic_bool is_cut_off; /* from a shared store, which has not renewed its lease for 3 s */
     histogram commit_durations;
 } engine_stats;
 

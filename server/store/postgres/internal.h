@@ -12,6 +12,7 @@
 typedef struct postgres_store {
     store base; /* first, so that the two convert */
     pg_pool pool;
+    uint64_t daemon_id; /* in aabbd.daemons; new at each start */
 
     /* Of the replies that this daemon has committed since it last kept them within their bound. */
     _Atomic uint64_t new_reply_bytes;
@@ -52,6 +53,22 @@ static inline uint32_t postgres_checksum(uint64_t owner, uint64_t place, aabb_te
 
 /* For a transaction that loses nothing if it is lost. */
 #define POSTGRES_COMMIT_LAZILY "SELECT set_config('synchronous_commit', 'off', true)"
+
+/* A set's write lock is an advisory lock on two numbers: this one, and one from its name. */
+#define POSTGRES_WRITE_LOCK(key) "(x'61616262'::int, " key "::bit(32)::int)"
+
+static inline uint32_t postgres_lock_key(aabb_text name) {
+    return store_checksum_bytes(0, name);
+}
+
+/* A daemon renews its lease each second, for this long. */
+#define POSTGRES_LEASE "interval '10 s'"
+/* Whether the daemon with that id has a lease. The rows of those that have lapsed are deleted. */
+#define POSTGRES_HAS_LEASE(id) "EXISTS (SELECT FROM aabbd.daemons WHERE daemons.id = " id ")"
+/* Has every daemon look at the set of that name again. The daemon with the id `holder`, which may
+ * be 0, does so even if it does not have the set in memory. */
+#define POSTGRES_NOTIFY_LOOK(name, holder)                                                         \
+    "pg_notify('aabbd_daemons', concat_ws(' ', 'look', coalesce(" holder ", 0), " name "))"
 
 /* A smaller body costs less than the rest of its row, so it is never given up for room. */
 #define POSTGRES_BODY_IS_LARGE "octet_length(body) > 256"

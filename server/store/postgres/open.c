@@ -60,6 +60,7 @@ static store *open_store(const char *url, size_t max_sessions,
         return NULL;
     }
     pool_init(&self->pool, url, max_sessions);
+    self->daemon_id = store_new_id();
     self->base = (store){.methods = &methods, .is_shared = true};
     if (!prepare(self, error)) {
         close_store(&self->base);

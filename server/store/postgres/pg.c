@@ -1,5 +1,7 @@
 #include "server/store/postgres/pg.h"
 
+#include "server/store/store.h"
+
 #include <endian.h>
 #include <poll.h>
 #include <stdio.h>
@@ -194,6 +196,10 @@ uint64_t pg_number(const pg *db, int column) {
         number = number << 8 | (unsigned char)big_endian.bytes[i];
     }
     return number;
+}
+
+void pg_set_clock(const pg *db, int column) {
+    store_clock_set((int64_t)pg_number(db, column));
 }
 
 void pg_finish(pg *db) {

@@ -12,8 +12,8 @@
 #include <libpq-fe.h>
 
 enum {
-    PG_MAX_STATEMENTS = 48,
-    PG_MAX_VALUES = 10,
+    PG_MAX_STATEMENTS = 96,
+    PG_MAX_VALUES = 24,
     PG_WAIT_MS = 5000,
 };
 
@@ -76,6 +76,8 @@ bool pg_next(pg *db);
 uint64_t pg_number(const pg *db, int column);
 /* Lasts until the next row. */
 aabb_text pg_bytes(const pg *db, int column);
+/* Sets the store's clock from a column with the database's time, in Unix microseconds. */
+void pg_set_clock(const pg *db, int column);
 /* Passes over whatever results remain, and waits for the transaction to end. */
 void pg_finish(pg *db);
 /* pg_finish and then pg_check, for a caller that may have stopped `going` with that problem. Rows

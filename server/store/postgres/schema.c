@@ -86,17 +86,22 @@ static const char add_origin[] =
                    " CREATE UNLOGGED TABLE aabbd.unrecovered (since timestamptz NOT NULL);"
                    " INSERT INTO aabbd.unrecovered VALUES (now());");
 
-/* Nothing reads or writes these yet. docs/scaling.md says what each is for. */
-static const char add_reserved[] = IF_FORMAT_IS_1(
+/* Daemons of format 1 each had a copy of a set that is not durable, so none counts as its holder.
+ */
+static const char add_cluster[] = IF_FORMAT_IS_1(
     " CREATE TABLE aabbd.daemons (id bigint PRIMARY KEY, lease_until timestamptz NOT NULL);"
-    " CREATE TABLE aabbd.copies (set_id bigint, daemon_id bigint, revision bigint NOT NULL,"
-    "  PRIMARY KEY (set_id, daemon_id));"
+    " CREATE TABLE aabbd.copies (name text COLLATE \"C\", id bigint, daemon_id bigint NOT NULL,"
+    "  PRIMARY KEY (name, id));"
     " ALTER TABLE aabbd.catalog ADD holder bigint, ADD next_holder bigint,"
-    "  ADD listed_revision bigint, ADD box_count bigint, ADD bounds double precision[],"
-    "  ADD changed_by xid8, ADD manual_clock boolean NOT NULL DEFAULT false,"
-    "  ADD time_ms double precision;"
-    " ALTER TABLE aabbd.records ADD time_ms double precision;"
-    " ALTER TABLE aabbd.kept_replies ADD packed boolean NOT NULL DEFAULT false;");
+    "  ADD is_handed_over boolean NOT NULL DEFAULT false, ADD handed_keys bytea,"
+    "  ADD listed_revision bigint, ADD box_count bigint, ADD bounds bytea;");
+
+/* Nothing reads or writes these yet. docs/scaling.md says what each is for. */
+static const char add_reserved[] =
+    IF_FORMAT_IS_1(" ALTER TABLE aabbd.catalog ADD manual_clock boolean NOT NULL DEFAULT false,"
+                   "  ADD time_ms double precision;"
+                   " ALTER TABLE aabbd.records ADD time_ms double precision;"
+                   " ALTER TABLE aabbd.kept_replies ADD packed boolean NOT NULL DEFAULT false;");
 
 /* A later format must keep this procedure, and lock `format` before it changes anything. */
 static const char add_format_check[] = IF_FORMAT_IS_1(
@@ -127,7 +132,7 @@ static const char shut_out_format_1[] = IF_FORMAT_IS_1(
 static const char declare_format_2[] = IF_FORMAT_IS_1(" UPDATE aabbd.format SET version = 2;");
 
 static const char *const steps[] = {
-    take_turn,    create_format_1,  alter_tables,      add_origin,
+    take_turn,    create_format_1,  alter_tables,      add_origin,       add_cluster,
     add_reserved, add_format_check, shut_out_format_1, declare_format_2,
 };
 
@@ -177,7 +182,7 @@ static int64_t read_version(pg *db) {
     int64_t version = 0;
     while (pg_next(db)) {
         version = (int64_t)pg_number(db, 0);
-        store_clock_set((int64_t)pg_number(db, 1));
+        pg_set_clock(db, 1);
     }
     pg_finish(db);
     return version;

@@ -4,7 +4,7 @@
 
 #include "proto/base/decimal.h"
 
-#define LOCK_OF_NAME "(x'61616262'::int, $1::bit(32)::int)"
+#define LOCK_OF_NAME POSTGRES_WRITE_LOCK("$1")
 
 /* The timeout takes the lock from a daemon that has frozen while holding it. */
 static const char take_lock[] =
@@ -44,7 +44,7 @@ bool shared_get_state(shared_session *session, const stored_set *known, stored_s
     bool lock = session->use == POOL_WRITING && !session->has_lock;
     if (lock) {
         session->has_lock = true;
-        session->lock_key = store_checksum_bytes(0, known->name);
+        session->lock_key = postgres_lock_key(known->name);
         pg_queue(db, take_lock, PG_VALUES(PG_NUMBER(session->lock_key)));
     }
     postgres_begin(db);
@@ -55,7 +55,7 @@ bool shared_get_state(shared_session *session, const stored_set *known, stored_s
     while (lock && pg_next(db)) {
     }
     while (pg_next(db)) {
-        store_clock_set((int64_t)pg_number(db, POSTGRES_SET_COLUMN_COUNT));
+        pg_set_clock(db, POSTGRES_SET_COLUMN_COUNT);
         *state = state_in_row(db);
     }
     pg_finish(db);

@@ -76,7 +76,7 @@ static bool remove_garbage(pg *db) {
         }
     }
     while (pg_next(db)) {
-        store_clock_set((int64_t)pg_number(db, 0));
+        pg_set_clock(db, 0);
     }
     pg_finish(db);
     return more;

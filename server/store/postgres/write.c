@@ -127,6 +127,7 @@ static void queue_write(pg *db, const store_write *write) {
         snapshot(db, write);
         break;
     case STORE_CHECKPOINT:
+    case STORE_HANDOVER:
         checkpoint(db, write);
         break;
     case STORE_PART:

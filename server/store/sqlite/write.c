@@ -130,6 +130,7 @@ static void apply(sqlite_store *self, const store_write *write) {
         break;
     case STORE_SNAPSHOT:
     case STORE_CHECKPOINT:
+    case STORE_HANDOVER:
         replace_base(self, write);
         break;
     case STORE_PART:
