@@ -26,6 +26,7 @@ test     libcurl4-openssl-dev  module   libcurl
 test     curl                  program  curl
 cluster  postgresql            file     /usr/lib/postgresql/*/bin/initdb
 cluster  haproxy               file     /usr/sbin/haproxy
+cluster  pgbouncer             file     /usr/sbin/pgbouncer
 cluster  openssl               program  openssl
 cluster  util-linux            program  setpriv
 bench    libembree-dev         header   embree[34]/rtcore.h
