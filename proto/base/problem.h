@@ -27,6 +27,8 @@
       "the set is not at `if_revision`")                                                           \
     X(EXPECTATION_FAILED, 409, "expectation_failed", "Expectation failed",                         \
       "an op's `expect` was not met")                                                              \
+    X(SET_ELSEWHERE, 409, "set_elsewhere", "Set elsewhere",                                        \
+      "`also` or `from` names a set that is not durable, and that another daemon holds")           \
     X(REVISION_GONE, 410, "revision_gone", "Revision gone", "`at` or `since` is no longer kept")   \
     X(REPLY_GONE, 410, "reply_gone", "Reply gone",                                                 \
       "the key's write was applied at `revision`, but its reply is no longer kept")                \

@@ -6,6 +6,8 @@
 #include "proto/ops/list.h"
 #include "proto/ops/one_item.h"
 
+#include <stdlib.h>
+
 size_t op_kind_count(void) {
     return OP_COUNT + 1;
 }
@@ -43,6 +45,8 @@ const op_kind *op_kind_named(aabb_text name) {
 struct call {
     op *request;
     const origin *body; /* NULL if there is none */
+    other_set *other_sets;
+    size_t other_set_count;
 };
 
 static call *call_new(const op_kind *kind, arena *memory, problem *error) {
@@ -56,17 +60,56 @@ static call *call_new(const op_kind *kind, arena *memory, problem *error) {
     return made;
 }
 
-/* Accepts NULL, for a call that could not be made. */
-static call *read_body(call *self, aabb_text body, arena *memory, problem *error) {
-    if (!self) {
-        return NULL;
-    }
-    self->body = json_decode_body(body, self->request->kind->request, self->request, memory, error);
-    return self->body ? self : NULL;
+static int compare_other_sets(const void *a, const void *b) {
+    return aabb_text_compare(((const other_set *)a)->name, ((const other_set *)b)->name);
 }
 
-call *call_decode(const op_kind *kind, aabb_text body, arena *memory, problem *error) {
-    return read_body(call_new(kind, memory, error), body, memory, error);
+/* Sorts the sets and joins the repeats. Returns how many are left. */
+static size_t join_other_sets(other_set *sets, size_t count) {
+    qsort(sets, count, sizeof *sets, compare_other_sets);
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (kept > 0 && aabb_text_equals(sets[kept - 1].name, sets[i].name)) {
+            sets[kept - 1].is_copied |= sets[i].is_copied;
+        } else {
+            sets[kept++] = sets[i];
+        }
+    }
+    return kept;
+}
+
+static bool list_other_sets(call *self, aabb_text own_name, const set_mention *mentions,
+                            arena *memory, problem *error) {
+    size_t count = 0;
+    for (const set_mention *each = mentions; each; each = each->next) {
+        count++;
+    }
+    other_set *sets = arena_alloc(memory, count * sizeof *sets);
+    if (!sets) {
+        return problem_no_memory(error);
+    }
+    count = 0;
+    for (const set_mention *each = mentions; each; each = each->next) {
+        if (!aabb_text_equals(each->name, own_name)) {
+            sets[count++] = (other_set){each->name, each->use == SET_USE_COPY};
+        }
+    }
+    self->other_sets = sets;
+    self->other_set_count = join_other_sets(sets, count);
+    return true;
+}
+
+call *call_decode(const op_kind *kind, aabb_text set, aabb_text body, arena *memory,
+                  problem *error) {
+    call *made = call_new(kind, memory, error);
+    if (!made) {
+        return NULL;
+    }
+    const set_mention *mentions;
+    made->body =
+        json_decode_body_and_sets(body, kind->request, made->request, &mentions, memory, error);
+    bool is_made = made->body && (!mentions || list_other_sets(made, set, mentions, memory, error));
+    return is_made ? made : NULL;
 }
 
 static call *item_call_new(const op_kind *kind, aabb_text id, arena *memory, problem *error) {
@@ -79,7 +122,12 @@ static call *item_call_new(const op_kind *kind, aabb_text id, arena *memory, pro
 }
 
 call *call_decode_item_put(aabb_text id, aabb_text body, arena *memory, problem *error) {
-    return read_body(item_call_new(&put_item_op, id, memory, error), body, memory, error);
+    call *made = item_call_new(&put_item_op, id, memory, error);
+    if (!made) {
+        return NULL;
+    }
+    made->body = json_decode_body(body, put_item_op.request, made->request, memory, error);
+    return made->body ? made : NULL;
 }
 
 call *call_decode_item_get(aabb_text id, arena *memory, problem *error) {
@@ -112,6 +160,11 @@ size_t call_op_count(const call *self) {
 
 uint64_t call_min_revision(const call *self) {
     return (uint64_t)self->request->min_revision;
+}
+
+const other_set *call_other_sets(const call *self, size_t *count) {
+    *count = self->other_set_count;
+    return self->other_sets;
 }
 
 bool call_run(const call *self, const call_world *world, buffer *out, problem *error) {

@@ -21,8 +21,10 @@ bool op_kind_only_deletes(const op_kind *kind);
 
 typedef struct call call;
 
-/* These allocate the call in the arena. It borrows nothing from their other arguments. */
-call *call_decode(const op_kind *kind, aabb_text body, arena *memory, problem *error);
+/* These allocate the call in the arena. It borrows nothing from their other arguments. `set` is
+ * the name in the path. */
+call *call_decode(const op_kind *kind, aabb_text set, aabb_text body, arena *memory,
+                  problem *error);
 /* The routes of one item, whose id comes from the path and has passed names_check_id. */
 call *call_decode_item_put(aabb_text id, aabb_text body, arena *memory, problem *error);
 call *call_decode_item_get(aabb_text id, arena *memory, problem *error);
@@ -42,9 +44,18 @@ size_t call_op_count(const call *self);
 /* The revision that the set must have reached before it runs; 0 for any. */
 uint64_t call_min_revision(const call *self);
 
+typedef struct other_set {
+    aabb_text name;
+    bool is_copied; /* some op copies boxes from it */
+} other_set;
+
+/* Every set but the path's that the call may open, each once, sorted by aabb_text_compare. They
+ * live in the call's arena. */
+const other_set *call_other_sets(const call *self, size_t *count);
+
 /* Appends the reply's body. On failure the caller discards both that and the draft. If `work`
  * stopped it, the problem is too_much_work; "optional" never covers that, nor
- * out_of_memory. */
+ * out_of_memory or set_elsewhere. */
 bool call_run(const call *self, const call_world *world, buffer *out, problem *error);
 
 #endif

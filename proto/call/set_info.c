@@ -22,11 +22,17 @@ bool set_options_decode(aabb_text body, arena *memory, set_options_change *chang
 
 void set_info_write(buffer *out, aabb_text name, set_options options, const aabb_version *version,
                     uint64_t revision) {
+    set_info_write_figures(out, name, options, aabb_version_count(version),
+                           aabb_version_bounds(version), revision);
+}
+
+void set_info_write_figures(buffer *out, aabb_text name, set_options options, uint64_t count,
+                            aabb_box bounds, uint64_t revision) {
     const set_info info = {
         .present = options.checkpoint_ms > 0 ? SET_INFO_HAS_CHECKPOINT : 0,
         .name = name,
-        .count = (int64_t)aabb_version_count(version),
-        .bounds = aabb_version_bounds(version),
+        .count = (int64_t)count,
+        .bounds = bounds,
         .revision = (int64_t)revision,
         .durable = options.durable,
         .history = options.history,

@@ -29,5 +29,8 @@ bool set_options_decode(aabb_text body, arena *memory, set_options_change *chang
 
 void set_info_write(buffer *out, aabb_text name, set_options options, const aabb_version *version,
                     uint64_t revision);
+/* The same for a set whose boxes are not at hand. */
+void set_info_write_figures(buffer *out, aabb_text name, set_options options, uint64_t count,
+                            aabb_box bounds, uint64_t revision);
 
 #endif

@@ -35,6 +35,15 @@ static value_decoder *const decoders[VALUE_KIND_COUNT] = {
     [VALUE_VARIANT] = decode_variant,
 };
 
+static bool note_mention(decoder *in, const aabb_text *name, set_use use) {
+    set_mention *mention = decoder_alloc(in, sizeof *mention);
+    if (mention) {
+        *mention = (set_mention){in->mentions, *name, use};
+        in->mentions = mention;
+    }
+    return mention != NULL;
+}
+
 static inline bool decode_value(decoder *in, const cJSON *json, const value_type *type,
                                 void *value) {
     assert(decoders[type->kind]);
@@ -43,6 +52,9 @@ static inline bool decode_value(decoder *in, const cJSON *json, const value_type
     }
     if (type->origin_offset > 0) {
         *(const origin **)((char *)value + type->origin_offset) = origin_of(json);
+        if (type->set_use != SET_USE_NONE && !note_mention(in, value, type->set_use)) {
+            return false;
+        }
     }
     return !type->check || type->check(value, in->error) || decoder_point_at(in, json);
 }
@@ -162,25 +174,33 @@ static bool decode_hull(decoder *in, const cJSON *json, const value_type *type, 
     return true;
 }
 
-static bool decode_root(const cJSON *root, const value_type *type, void *value, arena *memory,
-                        problem *error) {
-    decoder in = {.root = root, .memory = memory, .error = error};
-    bool decoded = root && decode_value(&in, root, type, value);
-    if (in.scratch.bytes) {
-        buffer_free(&in.scratch);
+static bool decode_root(decoder *in, const value_type *type, void *value) {
+    bool decoded = in->root && decode_value(in, in->root, type, value);
+    if (in->scratch.bytes) {
+        buffer_free(&in->scratch);
     }
     return decoded;
 }
 
+const origin *json_decode_body_and_sets(aabb_text body, const value_type *type, void *value,
+                                        const set_mention **sets, arena *memory, problem *error) {
+    decoder in = {.root = json_parse_body(body, memory, error), .memory = memory, .error = error};
+    bool decoded = decode_root(&in, type, value);
+    *sets = in.mentions;
+    return decoded ? origin_of(in.root) : NULL;
+}
+
 const origin *json_decode_body(aabb_text body, const value_type *type, void *value, arena *memory,
                                problem *error) {
-    const cJSON *root = json_parse_body(body, memory, error);
-    return decode_root(root, type, value, memory, error) ? origin_of(root) : NULL;
+    const set_mention *sets;
+    return json_decode_body_and_sets(body, type, value, &sets, memory, error);
 }
 
 bool json_decode(aabb_text text, const value_type *type, void *value, arena *memory,
                  size_t *fault_offset, problem *error) {
-    return decode_root(json_parse(text, memory, fault_offset, error), type, value, memory, error);
+    const cJSON *root = json_parse(text, memory, fault_offset, error);
+    decoder in = {.root = root, .memory = memory, .error = error};
+    return decode_root(&in, type, value);
 }
 
 bool json_decode_nothing(aabb_text body, arena *memory, problem *error) {

@@ -11,6 +11,9 @@
 /* A request's body, as json_parse_body takes it. Returns the origin of the whole, or NULL. */
 const origin *json_decode_body(aabb_text body, const value_type *type, void *value, arena *memory,
                                problem *error);
+/* The same, and lists the sets that the body names, in no order and with any repeats. */
+const origin *json_decode_body_and_sets(aabb_text body, const value_type *type, void *value,
+                                        const set_mention **sets, arena *memory, problem *error);
 /* A part of a larger text. `fault_offset` is as for json_parse, and 0 for a fault of the value. */
 bool json_decode(aabb_text text, const value_type *type, void *value, arena *memory,
                  size_t *fault_offset, problem *error);

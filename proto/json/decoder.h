@@ -13,6 +13,7 @@ typedef struct decoder {
     arena *memory;
     problem *error;
     buffer scratch;
+    const set_mention *mentions;
 } decoder;
 
 /* Reads one kind of value. */

@@ -53,10 +53,11 @@ const value_type op_failure_type = {
     .members = MEMBERS({ALWAYS("error", problem_type)}),
 };
 
-/* "optional" covers what is wrong with a row, but not the limits of the call as a whole. */
+/* "optional" covers what is wrong with a row, but not the limits of the call as a whole, of which
+ * the daemon that it runs on is one. */
 static bool is_limit_of_call(problem_kind kind) {
     return kind == PROBLEM_OUT_OF_MEMORY || kind == PROBLEM_TOO_MUCH_WORK ||
-           kind == PROBLEM_TOO_LARGE;
+           kind == PROBLEM_TOO_LARGE || kind == PROBLEM_SET_ELSEWHERE;
 }
 
 static bool may_need_undoing(const op *row) {

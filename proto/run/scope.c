@@ -10,10 +10,12 @@ static const value_type exclude_type = {
 
 static const value_type also_type = {
     .kind = VALUE_ARRAY,
-    .element = &set_reference_type,
+    .element = &searched_set_type,
     .most = LIMIT_ALSO,
     .name = "Also",
-    .doc = "Other sets to search as well, each at its latest revision.",
+    .doc =
+        "Other sets to search as well, each at its latest revision. In a cluster, one that is not "
+        "durable and that another daemon holds is `set_elsewhere`.",
 };
 
 static const member filter_members[] = {

@@ -100,14 +100,13 @@ const value_type id_reference_type = {
     .forms = FORMS(&id_input_type),
 };
 
-const value_type set_reference_type = {
-    .kind = VALUE_TEXT,
-    .bytes = sizeof(reference),
-    .expected = "the name of a set",
-    .check = check_set_name,
-    .origin_offset = offsetof(reference, origin),
-    .forms = FORMS(&set_name_type),
-};
+#define SET_REFERENCE                                                                              \
+    .kind = VALUE_TEXT, .bytes = sizeof(reference), .expected = "the name of a set",               \
+    .check = check_set_name, .origin_offset = offsetof(reference, origin),                         \
+    .forms = FORMS(&set_name_type)
+
+const value_type searched_set_type = {SET_REFERENCE, .set_use = SET_USE_SEARCH};
+const value_type copied_set_type = {SET_REFERENCE, .set_use = SET_USE_COPY};
 
 const value_type ids_type = {.kind = VALUE_ARRAY, .element = &id_input_type};
 const value_type id_references_type = {.kind = VALUE_ARRAY, .element = &id_reference_type};

@@ -23,7 +23,9 @@ typedef struct reference {
     const origin *origin; /* NULL if there is no name, or it is not from the body */
 } reference;
 
-extern const value_type id_reference_type, set_reference_type;
+extern const value_type id_reference_type;
+/* References to sets. An op may open only a set that its request names by one of these. */
+extern const value_type searched_set_type, copied_set_type;
 
 /* Arrays of aabb_text and of reference, in the order given. */
 extern const value_type ids_type, id_references_type;

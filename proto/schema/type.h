@@ -156,6 +156,20 @@ typedef struct variant {
     unsigned refused_tags;   /* of the body's members that the options' rule refuses */
 } variant;
 
+/* What an op does with a set that its request names. */
+typedef enum set_use {
+    SET_USE_NONE,
+    SET_USE_SEARCH,
+    SET_USE_COPY,
+} set_use;
+
+/* One place where a request names a set. */
+typedef struct set_mention {
+    const struct set_mention *next;
+    aabb_text name;
+    set_use use;
+} set_mention;
+
 struct value_type {
     value_kind kind;
     size_t bytes; /* of its C value, if the kind does not say */
@@ -181,6 +195,7 @@ struct value_type {
     /* For any other kind: false, with the problem, if the value that was read will not do. */
     bool (*check)(const void *value, problem *error);
     size_t origin_offset;               /* where the value keeps its own origin; 0 if it does not */
+    set_use set_use;                    /* of a text that keeps its origin, if it names a set */
     bool (*is_null)(const void *value); /* of an object in a reply, if it can be */
     /* In a reply, each member has a `when` of its own, so writing can end with the last bit. */
     bool is_sparse;

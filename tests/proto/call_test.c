@@ -23,6 +23,10 @@ static const exchange batches[] = {
      "'results':[{'count':1},{'count':2}]", "b 1..2 c 4..6 xb 1..2 xc 4..6"},
     {"batch", "{'Ops':[" DELETE_A ",{'op':'nearest','point':{'id':'a'}}]}",
      "no_such_box /Ops/1/point/id", NULL},
+    {"batch", "{'ops':[" DELETE_A ",{'op':'merge_sets','from':['remote'],'optional':true}]}",
+     "set_elsewhere /ops/1/from/0", NULL},
+    {"batch", "{'ops':[{'op':'nearest','point':[0,0,0],'also':['remote'],'optional':true}]}",
+     "set_elsewhere /ops/0/also/0", NULL},
     /* expect */
     {"batch",
      "{'ops':[{'op':'intersecting','box':" BOX(2, 4) ",'touching':false,'expect':'none'}," DELETE_A
@@ -249,6 +253,40 @@ START_TEST(every_failed_allocation_is_out_of_memory) {
 }
 END_TEST
 
+/* A set that is copied from has a * after its name. */
+static const struct {
+    const char *op, *body, *sets;
+} mentions[] = {
+    {"nearest", "{'point':[0,0,0]}", ""},
+    {"nearest", "{'point':[0,0,0],'also':['main']}", ""},
+    {"nearest", "{'point':[0,0,0],'also':['z','main','a','z']}", "a z "},
+    {"slide", "{'id':'a','by':[1,0,0],'apply':true,'also':['level']}", "level "},
+    {"merge_sets", "{'from':['b','main','ab','a','b']}", "a* ab* b* "},
+    {"batch",
+     "{'ops':[{'op':'nearest','point':[0,0,0],'also':['c','a']},{'op':'merge_sets','from':['c','d']"
+     ",'optional':true},{'op':'sweep','id':'a','by':[1,0,0],'also':['b','c']}]}",
+     "a b c* d* "},
+};
+
+START_TEST(a_call_lists_the_other_sets_that_it_names) {
+    arena memory = {0};
+    buffer names = {0};
+    problem error = {0};
+    const call *request = call_decode(op_kind_named(aabb_text_of(mentions[_i].op)), TEXT("main"),
+                                      with_double_quotes(mentions[_i].body), &memory, &error);
+    ck_assert_msg(request, "%s", error.detail);
+    size_t count;
+    const other_set *sets = call_other_sets(request, &count);
+    for (size_t i = 0; i < count; i++) {
+        buffer_printf(&names, "%.*s%s ", TEXT_ARGS(sets[i].name), sets[i].is_copied ? "*" : "");
+    }
+    buffer_append_char(&names, '\0');
+    ck_assert_str_eq(names.bytes, mentions[_i].sets);
+    buffer_free(&names);
+    arena_free(&memory);
+}
+END_TEST
+
 Suite *test_suite(void) {
     TCase *tests;
     Suite *suite = suite_with_case("call", &tests);
@@ -257,6 +295,7 @@ Suite *test_suite(void) {
     tcase_add_test(tests, the_table_finds_its_rows);
     tcase_add_loop_test(tests, a_call_knows_its_effects, 0, ROWS(effects));
     tcase_add_loop_test(tests, lists_stop_at_their_limits, 0, ROWS(counts));
+    tcase_add_loop_test(tests, a_call_lists_the_other_sets_that_it_names, 0, ROWS(mentions));
     tcase_add_test(tests, a_reply_stops_at_its_limit);
     tcase_add_test(tests, a_result_is_held_to_the_limit_before_its_expectation);
     tcase_add_loop_test(tests, long_work_can_be_stopped_and_optional_never_covers_it, 0,

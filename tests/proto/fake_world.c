@@ -95,8 +95,21 @@ void world_teardown(void) {
     ck_assert_uint_eq(aabb_memory_used(), memory_at_first);
 }
 
+static bool is_listed(const call *request, aabb_text name) {
+    size_t count;
+    const other_set *listed = call_other_sets(request, &count);
+    while (count > 0 && !aabb_text_equals(listed[count - 1].name, name)) {
+        count--;
+    }
+    return count > 0;
+}
+
 static const aabb_version *open_set(void *context, aabb_text name, problem *error) {
-    (void)context;
+    ck_assert(is_listed(context, name));
+    if (aabb_text_equals(name, TEXT("remote"))) {
+        problem_set(error, PROBLEM_SET_ELSEWHERE, "another daemon holds it");
+        return NULL;
+    }
     for (int i = 1; i < SET_COUNT; i++) {
         if (aabb_text_equals(name, aabb_text_of(set_names[i]))) {
             return pins[i];
@@ -128,7 +141,8 @@ static call *decode(const char *op, aabb_text body, arena *memory) {
         return call_decode_item_delete(id, memory, &world.error);
     default:
         ck_assert_ptr_nonnull(op_kind_named(aabb_text_of(op)));
-        return call_decode(op_kind_named(aabb_text_of(op)), body, memory, &world.error);
+        return call_decode(op_kind_named(aabb_text_of(op)), TEXT("main"), body, memory,
+                           &world.error);
     }
 }
 
@@ -158,6 +172,7 @@ static const char *run(const call *request) {
         .scratch = &scratch,
         .open_set = open_set,
         .open_revision = open_revision,
+        .context = (void *)request,
     };
     buffer out = {0};
     bool ran = world.wrote && !given.draft ? problem_no_memory(&world.error)

@@ -13,7 +13,8 @@
  *     level:  a 0..1, layers 8, data 'wall'   z 8..9
  *     zone:   a 0..3
  *
- * "main" got a, b and c at revisions 101, 102 and 103, and has a history of 2. */
+ * "main" got a, b and c at revisions 101, 102 and 103, and has a history of 2. Another daemon
+ * holds "remote". */
 void world_setup(void);
 /* Fails the test if any memory is still held. */
 void world_teardown(void);

@@ -52,7 +52,8 @@ START_TEST(a_descriptor_is_enough_to_decode_run_and_encode) {
     arena memory = {0};
     buffer out = {0};
     problem error;
-    const call *request = call_decode(&sum_op, with_double_quotes(sums[_i].body), &memory, &error);
+    const call *request =
+        call_decode(&sum_op, TEXT("s"), with_double_quotes(sums[_i].body), &memory, &error);
     bool answered = request && call_run(request, &no_sets, &out, &error);
     ck_assert_str_eq(answered ? with_single_quotes(buffer_text(&out)) : answer_of_problem(&error),
                      sums[_i].answer);
@@ -64,7 +65,7 @@ END_TEST
 START_TEST(an_unknown_member_is_answered_with_the_tables_names) {
     arena memory = {0};
     problem error;
-    ck_assert_ptr_null(call_decode(&sum_op, TEXT("{\"x\":1}"), &memory, &error));
+    ck_assert_ptr_null(call_decode(&sum_op, TEXT("s"), TEXT("{\"x\":1}"), &memory, &error));
     ck_assert_str_eq(error.detail, "unknown member \"x\"; allowed here: first_term, second_term");
     arena_free(&memory);
 }

@@ -76,7 +76,7 @@ static void decode_json(task *request) {
     problem *error = &request->problem;
     switch (to->kind) {
     case ROUTE_OP:
-        request->input.call = call_decode(to->op, body, memory, error);
+        request->input.call = call_decode(to->op, route_set(to), body, memory, error);
         break;
     case ROUTE_WATCH:
         request->input.watch = watch_decode(body, memory, error);

@@ -78,8 +78,9 @@ size_t tick_time_steps(const tick *self, aabb_set *set, double seconds[PART_COUN
     double mark = timing_cpu_seconds();
     read_request(buffer_text(&self->request.bytes), &request);
     seconds[PART_HTTP] += lap(&mark);
-    request.input.call = call_decode(request.route.op, buffer_text(&request.body),
-                                     &request.input.memory, &request.problem);
+    request.input.call =
+        call_decode(request.route.op, route_set(&request.route), buffer_text(&request.body),
+                    &request.input.memory, &request.problem);
     seconds[PART_DECODE] += lap(&mark);
     run_call(&request, set);
     seconds[PART_RUN] += lap(&mark);
