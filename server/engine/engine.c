@@ -77,7 +77,7 @@ static bool make_parts(engine *self) {
     };
     self->sets =
         registry_new(common, settings->max_sets + (has_shared_store(self) ? MAX_NAMES_ASKED : 0));
-    self->idempotency = idempotency_new(self->lanes.interactive);
+    self->idempotency = idempotency_new(self->lanes.interactive, has_shared_store(self));
     self->expiry = expiry_new(&self->writes, &self->events);
     self->placement = has_shared_store(self)
                           ? shared_placement_new(self->store, &self->writes, self->expiry)

@@ -16,7 +16,7 @@ static uint64_t last_revision;
 
 static void set_up(void) {
     budget_install(LIMIT_BYTES);
-    table = idempotency_new(NULL);
+    table = idempotency_new(NULL, false);
 }
 
 static void tear_down(void) {

@@ -2,13 +2,16 @@
 
 #include "core/memory/memory.h"
 #include "server/base/budget.h"
+#include "server/base/clock.h"
 #include "server/base/mutex.h"
+#include "server/engine/task/handed_keys.h"
 #include "server/engine/task/key_table.h"
 
 /* The shares are parts of this where memory has no limit. */
 #define NOMINAL_LIMIT_BYTES (4 * GIB)
 /* A longer reply is not copied on an event loop. */
 #define LOOP_COPY_BYTES (256 * KIB)
+#define EXPORTED_BODY_BYTES MIB
 
 enum {
     BODY_SHARE_DIVISOR = 16,
@@ -20,11 +23,13 @@ struct key_claim {
     kept_key *key;
     aabb_list waiting; /* the jobs of retries that came before it ended */
     kept_body *body;   /* NULL if the reply will not be kept */
+    bool is_stored;    /* its write goes to a shared store */
     stored_reply reply;
 };
 
 struct idempotency_table {
     workers *pool;
+    bool store_is_shared;
     mutex lock;
     key_table keys;
 };
@@ -34,10 +39,13 @@ static uint64_t share_bytes(unsigned divisor) {
     return (limit == UINT64_MAX ? NOMINAL_LIMIT_BYTES : limit) / divisor;
 }
 
+static bool body_fits(aabb_text text) {
+    return text.length > 0 && text.length < share_bytes(BODY_SHARE_DIVISOR);
+}
+
 /* NULL if there is no room for it, which is no failure. */
 static kept_body *copy_body(aabb_text text, uint64_t revision) {
-    bool fits = text.length > 0 && text.length < share_bytes(BODY_SHARE_DIVISOR);
-    return fits ? kept_body_new(text, revision) : NULL;
+    return body_fits(text) ? kept_body_new(text, revision) : NULL;
 }
 
 /* Releases the lock, and then the bodies that were given up under it. */
@@ -81,10 +89,11 @@ void idempotency_expire(idempotency_table *table, int64_t now_ns) {
     }
 }
 
-idempotency_table *idempotency_new(workers *pool) {
+idempotency_table *idempotency_new(workers *pool, bool store_is_shared) {
     idempotency_table *table = aabb_alloc_zeroed(sizeof *table);
     if (table) {
         table->pool = pool;
+        table->store_is_shared = store_is_shared;
         key_table_init(&table->keys);
         mutex_init(&table->lock, LOCK_IDEMPOTENCY);
     }
@@ -126,8 +135,7 @@ static void answer(const request_key *key, const stored_reply *first, buffer *re
 static void unlock_and_answer(idempotency_table *table, const kept_key *kept,
                               const request_key *key, buffer *reply, problem *error) {
     kept_body *body = kept->state == KEPT_KEY_WITH_BODY ? kept->body : NULL;
-    stored_reply first = {.fingerprint = kept->fingerprint,
-                          .revision = body ? body->revision : kept->revision};
+    stored_reply first = {.fingerprint = kept->fingerprint, .revision = kept_key_revision(kept)};
     if (body) {
         body->reference_count++;
         first.body = (aabb_text){body->bytes, body->length};
@@ -142,7 +150,9 @@ static void unlock_and_answer(idempotency_table *table, const kept_key *kept,
 static key_claim *claim_new(idempotency_table *table, const request_key *key) {
     budget_purpose before = budget_spend_on(BUDGET_UNLIMITED);
     key_claim *claim = aabb_alloc(sizeof *claim);
-    kept_key *claimed = claim ? kept_key_new(request_key_text(key), key->fingerprint) : NULL;
+    kept_key *claimed =
+        claim ? kept_key_new(request_key_text(key), key->fingerprint, table->store_is_shared)
+              : NULL;
     budget_spend_on(before);
     if (!claimed) {
         aabb_free(claim, sizeof *claim);
@@ -186,10 +196,15 @@ key_verdict idempotency_admit(idempotency_table *table, request_key *key, job *r
     }
     key_verdict verdict = KEY_ANSWERED;
     mutex_lock(&table->lock);
-    const kept_key *found = key_table_add(&table->keys, claim->key);
-    if (found == claim->key) {
+    kept_key *found = key_table_add(&table->keys, claim->key);
+    bool was_stored = found && found->is_stored && found->fingerprint == key->fingerprint;
+    if (was_stored) {
+        key_table_hide(&table->keys, found, claim->key);
+    }
+    if (found == claim->key || was_stored) {
         mutex_unlock(&table->lock);
         key->claim = claim;
+        key->was_stored = was_stored;
         return KEY_PROCEED;
     }
     if (found) {
@@ -248,11 +263,13 @@ bool idempotency_prepare(request_key *key, store_write *write, aabb_text body, b
         return false;
     }
     kept_body_release(claim->body);
-    claim->body = copy_body(body, write->set.revision);
+    claim->is_stored = claim->table->store_is_shared && write->verb != STORE_NOTHING;
+    claim->body = claim->is_stored ? NULL : copy_body(body, write->set.revision);
+    bool has_body = claim->is_stored ? body_fits(body) : claim->body != NULL;
     claim->reply = (stored_reply){
         .key = kept_key_text(claim->key),
         .fingerprint = key->fingerprint,
-        .body = {body.bytes, claim->body ? body.length : 0},
+        .body = {body.bytes, has_body ? body.length : 0},
         .set = write->set.name,
         .revision = write->set.revision,
         .keep_ms = key->window_ms,
@@ -268,6 +285,7 @@ void idempotency_conclude(request_key *key, bool succeeded) {
     key->claim = NULL;
     mutex_lock(&table->lock);
     if (succeeded) {
+        claim->key->is_stored = claim->is_stored;
         key_table_keep(&table->keys, claim->key, claim->reply.keep_ms, claim->reply.revision,
                        claim->body, &given_up);
     } else {
@@ -291,6 +309,42 @@ void idempotency_answer_from(request_key *key, const stored_reply *stored, buffe
     idempotency_conclude(key, false);
 }
 
+bool idempotency_answer_if_imported(request_key *key, buffer *reply, problem *error) {
+    idempotency_table *table = key->claim->table;
+    if (!table->store_is_shared) {
+        return false;
+    }
+    mutex_lock(&table->lock);
+    const kept_key *earlier = key->claim->key->hidden;
+    if (!earlier || earlier->is_stored) {
+        mutex_unlock(&table->lock);
+        return false;
+    }
+    unlock_and_answer(table, earlier, key, reply, error);
+    idempotency_conclude(key, false);
+    return true;
+}
+
+/* A key for a reply that was read from a store. NULL, with the problem, if there can be none. */
+static kept_key *key_for(const idempotency_table *table, const stored_reply *stored,
+                         problem *error) {
+    if (stored->key.length == 0 || stored->key.length > UINT16_MAX ||
+        stored->set.length > LIMIT_SET_NAME_BYTES) {
+        store_damaged(error, "a reply's key or set is not valid");
+        return NULL;
+    }
+    kept_key *key = kept_key_new(stored->key, stored->fingerprint, table->store_is_shared);
+    if (!key) {
+        problem_no_memory(error);
+    }
+    return key;
+}
+
+static int64_t keep_ms_of(const stored_reply *stored) {
+    const int64_t most_ms = LIMIT_RETRY_WINDOW_SECONDS * INT64_C(1000);
+    return stored->keep_ms < 0 ? 0 : stored->keep_ms > most_ms ? most_ms : stored->keep_ms;
+}
+
 static bool add_restored(idempotency_table *table, kept_key *key, const stored_reply *reply,
                          aabb_list *given_up, problem *error) {
     const kept_key *found = key_table_add(&table->keys, key);
@@ -303,29 +357,96 @@ static bool add_restored(idempotency_table *table, kept_key *key, const stored_r
         return problem_no_memory(error);
     }
     kept_body *body = copy_body(reply->body, reply->revision);
-    key_table_keep(&table->keys, key, reply->keep_ms, reply->revision, body, given_up);
+    key_table_keep(&table->keys, key, keep_ms_of(reply), reply->revision, body, given_up);
     return true;
 }
 
-bool idempotency_restore(void *context, const stored_reply *stored, problem *error) {
+bool idempotency_restore(void *context, const stored_reply *reply, problem *error) {
     idempotency_table *table = context;
-    if (stored->key.length == 0 || stored->key.length > UINT16_MAX ||
-        stored->set.length > LIMIT_SET_NAME_BYTES) {
-        return store_damaged(error, "a reply's key or set is not valid");
-    }
-    const int64_t most_ms = LIMIT_RETRY_WINDOW_SECONDS * INT64_C(1000);
-    stored_reply reply = *stored;
-    reply.keep_ms = reply.keep_ms < 0 ? 0 : reply.keep_ms > most_ms ? most_ms : reply.keep_ms;
-    kept_key *key = kept_key_new(reply.key, reply.fingerprint);
+    assert(!table->store_is_shared);
+    kept_key *key = key_for(table, reply, error);
     if (!key) {
-        return problem_no_memory(error);
+        return false;
     }
     aabb_list given_up = {0};
     mutex_lock(&table->lock);
-    bool added = add_restored(table, key, &reply, &given_up, error);
+    bool added = add_restored(table, key, reply, &given_up, error);
     unlock_and_release(table, &given_up);
     trim_to_share(table);
     return added;
+}
+
+typedef struct key_export {
+    buffer *out;
+    int64_t now_ns, now_ms; /* one moment, by the steady clock and by the store's */
+    size_t body_room_bytes;
+} key_export;
+
+static void export_key(void *context, const kept_key *key) {
+    key_export *to = context;
+    stored_reply reply = {
+        .key = kept_key_text(key),
+        .fingerprint = key->fingerprint,
+        .revision = kept_key_revision(key),
+        .keep_ms = (kept_key_end_ns(key) - to->now_ns) / NS_PER_MS + 1,
+    };
+    if (key->state == KEPT_KEY_WITH_BODY && key->body->length <= to->body_room_bytes) {
+        reply.body = (aabb_text){key->body->bytes, key->body->length};
+        to->body_room_bytes -= reply.body.length;
+    }
+    handed_keys_add(to->out, &reply, to->now_ms);
+}
+
+bool idempotency_export_set(idempotency_table *table, aabb_text set, buffer *out) {
+    key_export to = {out, clock_steady_ns(), store_clock_ms(), EXPORTED_BODY_BYTES};
+    size_t start = out->length;
+    aabb_list unvisited = {0};
+    mutex_lock(&table->lock);
+    key_account *account = key_accounts_find(&table->keys.accounts, set);
+    if (account) {
+        aabb_list_move_all(&unvisited, &account->unstored_keys);
+    }
+    mutex_unlock(&table->lock);
+    for (bool is_done = false; !is_done;) {
+        mutex_lock(&table->lock);
+        is_done = key_table_visit_some(&unvisited, export_key, &to);
+        mutex_unlock(&table->lock);
+    }
+    handed_keys_finish(out, start, set);
+    return !out->failed;
+}
+
+static bool import_key(void *context, const stored_reply *reply, problem *error) {
+    idempotency_table *table = context;
+    kept_key *key = key_for(table, reply, error);
+    if (!key) {
+        return false;
+    }
+    kept_body *body = copy_body(reply->body, reply->revision);
+    aabb_list given_up = {0};
+    mutex_lock(&table->lock);
+    bool added = key_table_import(&table->keys, key, reply->set, keep_ms_of(reply), reply->revision,
+                                  body, &given_up);
+    unlock_and_release(table, &given_up);
+    return added || problem_no_memory(error);
+}
+
+bool idempotency_import_set(idempotency_table *table, aabb_text set, aabb_text bytes,
+                            problem *error) {
+    assert(table->store_is_shared);
+    bool imported = handed_keys_read(bytes, set, import_key, table, error);
+    trim_to_share(table);
+    return imported;
+}
+
+void idempotency_forget_set(idempotency_table *table, aabb_text set) {
+    for (bool is_done = false; !is_done;) {
+        aabb_list given_up = {0};
+        mutex_lock(&table->lock);
+        key_account *account = key_accounts_find(&table->keys.accounts, set);
+        is_done = !account || key_table_forget_some(&table->keys, account, &given_up);
+        unlock_and_release(table, &given_up);
+    }
 }
 
 uint64_t idempotency_bytes_of(idempotency_table *table, aabb_text set) {

@@ -72,6 +72,7 @@ static key_account *open_account(key_accounts *all, aabb_text set) {
 
 static void close_account(key_accounts *all, key_account *account) {
     assert(account->body_bytes == 0 && aabb_list_is_empty(&account->bodies));
+    assert(aabb_list_is_empty(&account->unstored_keys));
     size_t place = place_of(all, name_of(account));
     memmove(all->by_name + place, all->by_name + place + 1, (--all->count - place) * SLOT_BYTES);
     all->key_bytes -= account->key_bytes;

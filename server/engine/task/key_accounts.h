@@ -9,7 +9,8 @@
 typedef struct key_account {
     uint64_t key_bytes; /* with those of the account itself */
     uint64_t body_bytes;
-    aabb_list bodies; /* the owner's: oldest first */
+    aabb_list bodies;        /* the owner's: oldest first */
+    aabb_list unstored_keys; /* the same */
     size_t name_length;
     char name[];
 } key_account;

@@ -16,9 +16,12 @@ typedef struct request_key {
     size_t length; /* 0 for none */
     uint64_t fingerprint;
     int64_t window_ms;
-    /* The next two belong to idempotency.h. */
+    /* The next three belong to idempotency.h. */
     key_claim *claim; /* once the task is the one that acts under the key */
     bool is_on_worker;
+    /* With a claim: this request has been applied before, in a write to a shared store. The store
+     * must be asked whether it still has that write before the request is run again. */
+    bool was_stored;
     /* The key as it was sent. For a token with a prefix, the token's name and a line feed come
      * first, and no header can hold a line feed. */
     char bytes[LIMIT_TOKEN_NAME_BYTES + 1 + LIMIT_KEY_BYTES];
