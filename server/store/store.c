@@ -23,21 +23,41 @@ uint64_t store_new_id(void) {
     return bits >> 1;
 }
 
-/* A slow reply from the database sets it back, which is heeded only if it is too far back to be
- * just that. */
+/* The clock may be this far ahead before it is set back, so that drift seldom sets it back. */
 #define CLOCK_TOLERANCE_US 20000
+#define CLOCK_IS_UNSET INT64_MIN
 
-static _Atomic int64_t clock_lead_us;
+/* How far the store's clock is ahead of the steady one. */
+static _Atomic int64_t clock_lead_us = CLOCK_IS_UNSET;
 
 int64_t store_clock_us(void) {
-    return clock_unix_us() + atomic_load_explicit(&clock_lead_us, memory_order_relaxed);
+    int64_t lead_us = atomic_load_explicit(&clock_lead_us, memory_order_relaxed);
+    return lead_us == CLOCK_IS_UNSET ? clock_unix_us() : clock_steady_ns() / 1000 + lead_us;
+}
+
+/* The true lead lies between `least_us` and `most_us`. A lead that is too large comes down no
+ * further than the reading proves it must, however slow the reply was. */
+static int64_t corrected_lead_us(int64_t lead_us, int64_t least_us, int64_t most_us) {
+    if (lead_us == CLOCK_IS_UNSET) {
+        lead_us = clock_unix_us() - clock_steady_ns() / 1000;
+    }
+    if (lead_us < least_us) {
+        return least_us;
+    }
+    return lead_us > most_us + CLOCK_TOLERANCE_US ? most_us : lead_us;
+}
+
+void store_clock_correct(int64_t read_us, int64_t asked_at_ns) {
+    int64_t least_us = read_us - clock_steady_ns() / 1000;
+    int64_t most_us = read_us - asked_at_ns / 1000;
+    int64_t lead_us = clock_lead_us;
+    while (!atomic_compare_exchange_weak(&clock_lead_us, &lead_us,
+                                         corrected_lead_us(lead_us, least_us, most_us))) {
+    }
 }
 
 void store_clock_set(int64_t now_us) {
-    int64_t lead_us = now_us - clock_unix_us();
-    if (lead_us > clock_lead_us || lead_us < clock_lead_us - CLOCK_TOLERANCE_US) {
-        clock_lead_us = lead_us;
-    }
+    store_clock_correct(now_us, clock_steady_ns());
 }
 
 uint32_t store_checksum_number(uint32_t sum, uint64_t number) {

@@ -162,8 +162,12 @@ bool store_tidy_nothing(store *self);
 uint64_t store_new_id(void);
 
 /* The time that deadlines and first revisions go by: this machine's, until a shared store sets it
- * to the database's. It is set late rather than early, by the time that the reply took. */
+ * to the database's. Steps of this machine's clock then no longer move it. */
 int64_t store_clock_us(void);
+/* The database's clock showed `read_us` at some moment since `asked_at_ns`, by clock_steady_ns. The
+ * store's clock moves only if that proves it wrong, so a slow reply changes nothing. */
+void store_clock_correct(int64_t read_us, int64_t asked_at_ns);
+/* The same for a reading that took no time. */
 void store_clock_set(int64_t now_us);
 
 static inline int64_t store_clock_ms(void) {

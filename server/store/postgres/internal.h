@@ -2,6 +2,7 @@
 #ifndef SERVER_STORE_POSTGRES_INTERNAL_H
 #define SERVER_STORE_POSTGRES_INTERNAL_H
 
+#include "server/store/postgres/garbage.h"
 #include "server/store/postgres/pool.h"
 
 #include <stdatomic.h>
@@ -17,6 +18,12 @@ typedef struct postgres_store {
     /* Of the replies that this daemon has committed since it last kept them within their bound. */
     _Atomic uint64_t new_reply_bytes;
     _Atomic uint64_t unvacuumed_bytes; /* of the bodies that it has given up */
+
+    /* The pool's count of abandoned sessions, when none was last seen to wait for the standby. */
+    _Atomic uint64_t cleared_abandoned_count;
+
+    garbage_map garbage;
+    uint64_t last_swept_set, last_swept_run; /* in the rounds of the one thread that tidies */
 
     /* For a store that is read-only. */
     bool has_format_1;
@@ -99,6 +106,19 @@ void postgres_check_origin(shared_session *session);
 /* For a revision that a daemon has seen and the database does not have. */
 void postgres_note_lost_revision(pg *db, uint64_t revision);
 
+/* backends.c */
+
+/* For the first session, once the store has its format. */
+void postgres_backends_init(shared_session *session);
+/* Lets every daemon tell whose session this is. */
+void postgres_mark_session(shared_session *session);
+/* Ends the backends that this daemon has abandoned, and those of daemons that have gone silent. */
+void postgres_end_orphans(shared_session *session);
+/* Call it on an idle session before queueing a transaction that would wait for the standby. It is
+ * false, with the problem, while an earlier one is stuck there; the session is then still sound,
+ * unless pg_failed. It asks the database only after a session has been abandoned. */
+bool postgres_check_standby(shared_session *session, problem *error);
+
 /* read_only.c */
 bool postgres_prepare_read_only(postgres_store *self, problem *error);
 
@@ -122,6 +142,7 @@ bool postgres_each_reply(store *base, store_reply_visitor *visit, void *context,
 bool postgres_commit(store *base, const store_write *writes, problem *error);
 
 /* tidy.c */
+void postgres_tidy_init(postgres_store *self);
 void postgres_discard(store *base, uint64_t run);
 
 #endif

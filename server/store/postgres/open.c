@@ -12,11 +12,18 @@ static void close_store(store *base) {
     aabb_free(base, sizeof(postgres_store));
 }
 
+/* A commit that has failed may still have gone through. */
+static bool commit(store *base, const store_write *writes, problem *error) {
+    bool committed = postgres_commit(base, writes, error);
+    garbage_note(&postgres_store_of(base)->garbage, writes);
+    return committed;
+}
+
 static const store_methods methods = {
     .each_set = postgres_each_set,
     .read = postgres_read,
     .each_reply = postgres_each_reply,
-    .commit = postgres_commit,
+    .commit = commit,
     .discard = postgres_discard,
     .tidy = store_tidy_nothing, /* no commit should wait for the round trips of shared_tidy */
     .close = close_store,
@@ -36,6 +43,12 @@ static bool bring_to_this_format(pg_pool *pool, problem *error) {
     return postgres_migrate(pool, error) && postgres_read_format(pool, &found, error);
 }
 
+static void prepare_session(shared_session *session) {
+    postgres_mark_session(session);
+    postgres_check_origin(session);
+}
+
+/* No session is marked until the migration is over, so no other daemon can end that. */
 static bool prepare_for_writing(postgres_store *self, problem *error) {
     pg_pool *pool = &self->pool;
     shared_session *session =
@@ -43,8 +56,10 @@ static bool prepare_for_writing(postgres_store *self, problem *error) {
     if (!session) {
         return false;
     }
+    postgres_backends_init(session);
     postgres_check_origin_at_start(&session->db);
-    pool->check_connection = postgres_check_origin;
+    pool->check_connection = prepare_session;
+    postgres_tidy_init(self);
     postgres_replies_init(self);
     return pool_give_back(session, error);
 }

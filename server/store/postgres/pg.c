@@ -1,9 +1,12 @@
 #include "server/store/postgres/pg.h"
 
+#include "server/base/clock.h"
 #include "server/store/store.h"
 
+#include <dlfcn.h>
 #include <endian.h>
 #include <poll.h>
+#include <pthread.h>
 #include <stdio.h>
 
 enum {
@@ -60,10 +63,27 @@ void pg_close(pg *db) {
     db->connection = NULL;
 }
 
+static int (*ssl_pending)(const void *ssl);
+
+/* Looking it up by name finds the very OpenSSL that libpq has loaded. */
+static void find_ssl_pending(void) {
+    void *found = dlsym(RTLD_DEFAULT, "SSL_pending");
+    memcpy((void *)&ssl_pending, (const void *)&found, sizeof found);
+}
+
+/* libpq may read as little as 8 KiB of a TLS record of 16. OpenSSL keeps the rest, where poll does
+ * not see it. */
+static bool tls_holds_bytes(const pg *db) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, find_ssl_pending);
+    const void *ssl = PQsslStruct(db->connection, "OpenSSL");
+    return ssl && ssl_pending && ssl_pending(ssl) > 0;
+}
+
 /* Returns whether there is anything to read, or room to write if that is `wanted`. */
 static bool await_socket(const pg *db, short wanted, int timeout_ms) {
     struct pollfd socket = {.fd = PQsocket(db->connection), .events = (short)(POLLIN | wanted)};
-    return poll(&socket, 1, timeout_ms) != 0;
+    return tls_holds_bytes(db) || poll(&socket, 1, timeout_ms) != 0;
 }
 
 bool pg_listen(pg *db, int timeout_ms) {
@@ -118,6 +138,7 @@ static ExecStatusType advance(pg *db) {
     if (status == PGRES_FATAL_ERROR || status == PGRES_BAD_RESPONSE) {
         note_error(db, db->row);
     }
+    db->unanswered_count -= status == PGRES_PIPELINE_SYNC;
     require(db, PQstatus(db->connection) == CONNECTION_OK);
     return status;
 }
@@ -154,6 +175,10 @@ void pg_queue(pg *db, const char *text, const pg_value *values) {
         lengths[count] = (int)sent.length;
         formats[count] = BINARY;
     }
+    if (!db->is_queueing && db->unanswered_count == 0) {
+        db->asked_at_ns = clock_steady_ns(); /* libpq sends a long queue before its flush */
+    }
+    db->is_queueing = true;
     char name[NAME_BYTES];
     if (!pg_failed(db)) {
         name_statement(db, text, types, count, name);
@@ -164,6 +189,8 @@ void pg_queue(pg *db, const char *text, const pg_value *values) {
 
 void pg_flush(pg *db) {
     db->warned = false;
+    db->is_queueing = false;
+    db->unanswered_count++;
     require(db, pg_failed(db) || PQpipelineSync(db->connection));
 }
 
@@ -199,7 +226,7 @@ uint64_t pg_number(const pg *db, int column) {
 }
 
 void pg_set_clock(const pg *db, int column) {
-    store_clock_set((int64_t)pg_number(db, column));
+    store_clock_correct((int64_t)pg_number(db, column), db->asked_at_ns);
 }
 
 void pg_finish(pg *db) {

@@ -34,6 +34,9 @@ typedef struct pg {
     pg_cause cause;
     bool refused; /* the failure is the server's own word, so the transaction did not commit */
     bool warned;
+    bool is_queueing;        /* statements have been queued since the last flush */
+    size_t unanswered_count; /* of the flushes whose results have not all been read */
+    int64_t asked_at_ns;     /* no statement that is still unanswered was sent before this */
     PGresult *row;
     size_t statement_count;
     const char *statements[PG_MAX_STATEMENTS];
@@ -61,7 +64,8 @@ void pg_connect(pg *db, const char *url);
 /* Harmless on a zeroed connection. */
 void pg_close(pg *db);
 /* For an idle connection: waits that long for anything to arrive, takes it in, and says whether
- * it is still open. */
+ * it is still open. What has arrived is then in libpq's hands, so a caller that polls the socket
+ * itself calls this with 0 and empties PQnotifies before each poll. */
 bool pg_listen(pg *db, int timeout_ms);
 
 /* `text` must stay as it is, as a literal does, since its address finds the prepared statement
@@ -76,7 +80,7 @@ bool pg_next(pg *db);
 uint64_t pg_number(const pg *db, int column);
 /* Lasts until the next row. */
 aabb_text pg_bytes(const pg *db, int column);
-/* Sets the store's clock from a column with the database's time, in Unix microseconds. */
+/* Corrects the store's clock by a column with the database's time, in Unix microseconds. */
 void pg_set_clock(const pg *db, int column);
 /* Passes over whatever results remain, and waits for the transaction to end. */
 void pg_finish(pg *db);

@@ -6,18 +6,31 @@
 #include "server/base/thread_role.h"
 
 #define RETRY_NS (200 * NS_PER_MS)
+/* A spare session is closed once it has been idle for this long. */
+#define MAX_IDLE_NS (5 * NS_PER_SECOND)
+/* Behind a pooler it is closed at this age even if it is in steady use, since another daemon may be
+ * waiting for its connection. */
+#define MAX_POOLED_AGE_NS NS_PER_SECOND
 
-/* The first two end a wait before ours does, so that its outcome is known. The next two let the
- * server notice a daemon that has vanished. A commit is never acknowledged before its sync. */
+/* The reserved ones are for the listener and the two committers. */
+static const size_t wanted_kept_counts[POOL_USE_COUNT] = {[POOL_READING] = 1, [POOL_RESERVED] = 3};
+
+/* These override whatever the server, the database or the role has. They are set by a statement,
+ * since a pooler refuses them as parameters of the connection. */
 static const char session_settings[] =
-    "SELECT set_config('lock_timeout', '4s', false),"
-    " set_config('idle_in_transaction_session_timeout', '10s', false),"
-    " set_config('tcp_keepalives_idle', '5', false),"
-    " set_config('tcp_user_timeout', '10000', false),"
-    " set_config('jit', 'off', false),"
-    " set_config('default_transaction_isolation', 'read committed', false),"
-    " set_config('synchronous_commit',"
-    "  replace(current_setting('synchronous_commit'), 'off', 'on'), false)";
+    "SELECT pg_backend_pid(), count(set_config(name, value, false)) FROM (VALUES"
+    /* These end a wait before ours does, so that its outcome is known. */
+    " ('lock_timeout', '4s'), ('idle_in_transaction_session_timeout', '10s'),"
+    /* These would end long loads, and the sessions that listen or hold a lock. */
+    " ('statement_timeout', '0'), ('transaction_timeout', '0'), ('idle_session_timeout', '0'),"
+    /* These let the server notice a daemon that has vanished. */
+    " ('tcp_keepalives_idle', '5'), ('tcp_user_timeout', '10000'),"
+    " ('jit', 'off'), ('default_transaction_isolation', 'read committed'),"
+    /* A commit waits for its sync and for the standby, and only a warning says that it did not. */
+    " ('synchronous_commit',"
+    "  regexp_replace(current_setting('synchronous_commit'), '^(off|local)$', 'on')),"
+    " ('client_min_messages', 'warning')"
+    ") AS settings (name, value) WHERE current_setting(name, true) IS NOT NULL";
 
 void pool_init(pg_pool *pool, const char *url, size_t max_taken) {
     *pool = (pg_pool){.url = url, .max_taken = max_taken};
@@ -26,13 +39,28 @@ void pool_init(pg_pool *pool, const char *url, size_t max_taken) {
 }
 
 static void session_free(shared_session *session) {
+    if (session->is_kept) {
+        session->pool->kept_counts[session->kept_for]--;
+    }
+    aabb_list_remove(&session->open_link);
+    aabb_list_remove(&session->idle_link);
     pg_close(&session->db);
     aabb_free(session, sizeof *session);
 }
 
 static void close_idle(pg_pool *pool) {
-    for (aabb_link *link; (link = aabb_list_pop_front(&pool->idle));) {
-        session_free(AABB_CONTAINER_OF(link, shared_session, link));
+    AABB_LIST_FOR_EACH (link, &pool->idle) {
+        session_free(AABB_CONTAINER_OF(link, shared_session, idle_link));
+    }
+}
+
+static void close_expired(pg_pool *pool) {
+    int64_t now_ns = clock_steady_ns();
+    AABB_LIST_FOR_EACH (link, &pool->idle) {
+        shared_session *session = AABB_CONTAINER_OF(link, shared_session, idle_link);
+        if (!session->is_kept && session->expires_at_ns <= now_ns) {
+            session_free(session);
+        }
     }
 }
 
@@ -43,54 +71,51 @@ void pool_destroy(pg_pool *pool) {
     mutex_destroy(&pool->lock);
 }
 
-typedef struct place_request {
-    aabb_link link;
-    size_t max_taken;
-    bool has_place;
-} place_request;
+static bool lacks_kept(const pg_pool *pool, pool_use use) {
+    return pool->kept_counts[use] < wanted_kept_counts[use];
+}
 
-/* A place is handed on rather than left free, or a busy set would take it straight back. */
-static void grant_places(pg_pool *pool) {
-    assert(mutex_is_held(&pool->lock));
-    AABB_LIST_FOR_EACH (link, &pool->queue) {
-        place_request *waiting = AABB_CONTAINER_OF(link, place_request, link);
-        if (!waiting->has_place && pool->taken < waiting->max_taken) {
-            pool->taken++;
-            waiting->has_place = true;
-            condition_broadcast(&pool->granted);
-        }
+static bool lacks_any_kept(const pg_pool *pool) {
+    return lacks_kept(pool, POOL_RESERVED) || lacks_kept(pool, POOL_READING);
+}
+
+static void keep_if_lacking(shared_session *session, pool_use use) {
+    if (!session->is_kept && lacks_kept(session->pool, use)) {
+        session->is_kept = true;
+        session->kept_for = use;
+        session->pool->kept_counts[use]++;
     }
 }
 
-static bool await_place(pg_pool *pool, pool_use use, problem *error) {
-    place_request self = {.max_taken = pool->max_taken + (use == POOL_READING)};
-    aabb_list_push_back(&pool->queue, &self.link);
-    grant_places(pool);
-    int64_t deadline_ns = clock_steady_ns() + PG_WAIT_MS * NS_PER_MS;
-    for (int64_t left_ns; !self.has_place && (left_ns = deadline_ns - clock_steady_ns()) > 0;) {
-        condition_wait_for(&pool->granted, &pool->lock, left_ns);
+static void make_idle(shared_session *session) {
+    keep_if_lacking(session, POOL_RESERVED);
+    keep_if_lacking(session, POOL_READING);
+    if (!session->is_behind_pooler) {
+        session->expires_at_ns = clock_steady_ns() + MAX_IDLE_NS;
     }
-    aabb_list_remove(&self.link);
-    return self.has_place ||
-           problem_set(error, PROBLEM_UNAVAILABLE,
-                       "all connections to the database are busy (--postgres-connections)");
+    aabb_list_push_front(&session->pool->idle, &session->idle_link);
 }
 
-static void free_place(pg_pool *pool, pool_use use) {
-    if (use != POOL_RESERVED) {
-        pool->taken--;
-        grant_places(pool);
-    }
-}
-
-static shared_session *take_idle(pg_pool *pool) {
-    assert(mutex_is_held(&pool->lock));
-    for (aabb_link *link; (link = aabb_list_pop_front(&pool->idle));) {
-        shared_session *session = AABB_CONTAINER_OF(link, shared_session, link);
-        if (pg_listen(&session->db, 0)) {
+/* One that is kept for this use, or else the spare one that was used last. */
+static shared_session *find_idle(pg_pool *pool, pool_use use) {
+    shared_session *spare = NULL;
+    AABB_LIST_FOR_EACH (link, &pool->idle) {
+        shared_session *session = AABB_CONTAINER_OF(link, shared_session, idle_link);
+        if (session->is_kept && session->kept_for == use) {
             return session;
         }
-        session_free(session);
+        spare = spare || session->is_kept ? spare : session;
+    }
+    return spare;
+}
+
+static shared_session *take_idle(pg_pool *pool, pool_use use) {
+    assert(mutex_is_held(&pool->lock));
+    for (shared_session *session; (session = find_idle(pool, use)); session_free(session)) {
+        if (pg_listen(&session->db, 0)) {
+            aabb_list_remove(&session->idle_link);
+            return session;
+        }
     }
     return NULL;
 }
@@ -118,14 +143,32 @@ static void note_attempt(pg_pool *pool, const pg *db) {
         problem_set(&pool->connect_failure, PROBLEM_UNAVAILABLE, "the database cannot be reached");
     }
     pool->is_unreachable = pg_failed(db);
+    pool->has_answered = !pool->is_unreachable;
     pool->is_too_new &= pool->is_unreachable;
     pool->was_reached |= !pool->is_unreachable;
     pool->next_try_ns = clock_steady_ns() + RETRY_NS;
 }
 
-/* Lets go of the lock meanwhile. */
+/* A pooler gives its clients process ids of its own making. */
+static void session_connect(shared_session *session) {
+    pg *db = &session->db;
+    pg_connect(db, session->pool->url);
+    pg_queue(db, session_settings, NULL);
+    pg_flush(db);
+    while (pg_next(db)) {
+        session->is_behind_pooler = pg_number(db, 0) != (uint64_t)PQbackendPID(db->connection);
+    }
+    pg_finish(db);
+    if (session->pool->check_connection) {
+        session->pool->check_connection(session);
+    }
+    session->expires_at_ns = clock_steady_ns() + MAX_POOLED_AGE_NS;
+}
+
+/* The caller has added itself to `connecting_count`. Lets go of the lock meanwhile. */
 static shared_session *connect_anew(pg_pool *pool, problem *error) {
-    if (pool->is_unreachable && (pool->is_being_tried || clock_steady_ns() < pool->next_try_ns)) {
+    if (pool->is_unreachable &&
+        (pool->connecting_count > 1 || clock_steady_ns() < pool->next_try_ns)) {
         *error = pool->connect_failure;
         return NULL;
     }
@@ -135,17 +178,11 @@ static shared_session *connect_anew(pg_pool *pool, problem *error) {
         return NULL;
     }
     session->pool = pool;
-    pool->is_being_tried = true;
+    session->serial = ++pool->last_serial;
+    aabb_list_push_back(&pool->open, &session->open_link);
     mutex_unlock(&pool->lock);
-    pg_connect(&session->db, pool->url);
-    pg_queue(&session->db, session_settings, NULL);
-    pg_flush(&session->db);
-    pg_finish(&session->db);
-    if (pool->check_connection) {
-        pool->check_connection(session);
-    }
+    session_connect(session);
     mutex_lock(&pool->lock);
-    pool->is_being_tried = false;
     note_attempt(pool, &session->db);
     if (pool->is_unreachable) {
         *error = pool->connect_failure;
@@ -155,43 +192,156 @@ static shared_session *connect_anew(pg_pool *pool, problem *error) {
     return session;
 }
 
-shared_session *pool_take(pg_pool *pool, pool_use use, problem *error) {
-    assert(!thread_role_is(THREAD_LOOP) && mutex_none_held());
-    shared_session *session = NULL;
-    mutex_lock(&pool->lock);
-    if (use == POOL_RESERVED || await_place(pool, use, error)) {
-        session = take_idle(pool);
-        session = session ? session : connect_anew(pool, error);
-        if (session) {
-            session->use = use;
-        } else {
-            free_place(pool, use);
+typedef struct session_request {
+    aabb_link link;
+    pool_use use;
+    bool is_granted, is_refused;
+    shared_session *session; /* if it is granted none, it is to connect */
+    problem *error;
+} session_request;
+
+/* Only one caller connects at a time. The others take the sessions that are given back meanwhile,
+ * which may be much sooner if a pooler has no connection to give. */
+static void try_to_grant(pg_pool *pool, session_request *request) {
+    bool counts = request->use != POOL_RESERVED;
+    if (counts && pool->taken >= pool->max_taken + (request->use == POOL_READING)) {
+        return;
+    }
+    request->session = take_idle(pool, request->use);
+    if (!request->session && pool->connecting_count > 0) {
+        if (pool->is_unreachable && !(counts && pool->has_answered)) {
+            request->is_refused = true;
+            *request->error = pool->connect_failure;
+            return;
+        }
+        if (counts) {
+            return;
         }
     }
-    mutex_unlock(&pool->lock);
+    request->is_granted = true;
+    pool->taken += counts;
+    pool->connecting_count += !request->session;
+}
+
+/* A session is handed on rather than left idle, or a busy set would take it straight back. */
+static void grant_requests(pg_pool *pool) {
+    assert(mutex_is_held(&pool->lock));
+    AABB_LIST_FOR_EACH (link, &pool->queue) {
+        session_request *request = AABB_CONTAINER_OF(link, session_request, link);
+        try_to_grant(pool, request);
+        if (request->is_granted || request->is_refused) {
+            aabb_list_remove(link);
+            condition_broadcast(&pool->granted);
+        }
+    }
+}
+
+static bool await_grant(pg_pool *pool, session_request *request) {
+    aabb_list_push_back(&pool->queue, &request->link);
+    grant_requests(pool);
+    int64_t deadline_ns = clock_steady_ns() + PG_WAIT_MS * NS_PER_MS;
+    for (int64_t left_ns;
+         aabb_link_is_listed(&request->link) && (left_ns = deadline_ns - clock_steady_ns()) > 0;) {
+        condition_wait_for(&pool->granted, &pool->lock, left_ns);
+    }
+    aabb_list_remove(&request->link);
+    if (!request->is_granted && !request->is_refused) {
+        problem_set(request->error, PROBLEM_UNAVAILABLE,
+                    "all connections to the database are busy (--postgres-connections)");
+    }
+    return request->is_granted;
+}
+
+static bool open_kept(pg_pool *pool, problem *error) {
+    while (lacks_any_kept(pool)) {
+        shared_session *session = connect_anew(pool, error);
+        if (!session) {
+            return false;
+        }
+        make_idle(session);
+        grant_requests(pool);
+    }
+    return true;
+}
+
+static shared_session *connect_for(pg_pool *pool, pool_use use, problem *error) {
+    shared_session *session =
+        use != POOL_WRITING || open_kept(pool, error) ? connect_anew(pool, error) : NULL;
+    pool->connecting_count--;
+    if (session) {
+        keep_if_lacking(session, use);
+    } else {
+        pool->taken -= use != POOL_RESERVED;
+    }
+    grant_requests(pool);
     return session;
+}
+
+shared_session *pool_take(pg_pool *pool, pool_use use, problem *error) {
+    assert(!thread_role_is(THREAD_LOOP) && mutex_none_held());
+    session_request request = {.use = use, .error = error};
+    mutex_lock(&pool->lock);
+    if (await_grant(pool, &request) && !request.session) {
+        request.session = connect_for(pool, use, error);
+    }
+    mutex_unlock(&pool->lock);
+    if (request.session) {
+        request.session->use = use;
+    }
+    return request.session;
+}
+
+static void close_failed(shared_session *session) {
+    pg_pool *pool = session->pool;
+    /* If the server has gone silent, each idle connection would cost a whole wait. */
+    if (!session->db.refused) {
+        pool->abandoned_count++;
+        close_idle(pool);
+    }
+    if (session->db.cause == PG_TOO_NEW) {
+        note_too_new(pool, &session->db);
+        close_idle(pool);
+    }
+    session_free(session);
 }
 
 bool pool_give_back(shared_session *session, problem *error) {
     pg_pool *pool = session->pool;
     bool sound = pg_check(&session->db, error);
     mutex_lock(&pool->lock);
-    free_place(pool, session->use);
+    pool->taken -= session->use != POOL_RESERVED;
     if (sound) {
-        aabb_list_push_front(&pool->idle, &session->link);
+        pool->has_answered = true;
+        make_idle(session);
     } else {
-        /* If the server has gone silent, each idle connection would cost a whole wait. */
-        if (!session->db.refused) {
-            close_idle(pool);
-        }
-        if (session->db.cause == PG_TOO_NEW) {
-            note_too_new(pool, &session->db);
-            close_idle(pool);
-        }
-        session_free(session);
+        close_failed(session);
     }
+    close_expired(pool);
+    grant_requests(pool);
     mutex_unlock(&pool->lock);
     return sound;
+}
+
+void pool_open_kept(pg_pool *pool) {
+    problem ignored; /* it has been logged */
+    mutex_lock(&pool->lock);
+    if (pool->connecting_count == 0) {
+        pool->connecting_count++;
+        open_kept(pool, &ignored);
+        pool->connecting_count--;
+        grant_requests(pool);
+    }
+    mutex_unlock(&pool->lock);
+}
+
+uint32_t pool_list_open(pg_pool *pool, pg_array *serials) {
+    mutex_lock(&pool->lock);
+    AABB_LIST_FOR_EACH (link, &pool->open) {
+        pg_array_add_number(serials, AABB_CONTAINER_OF(link, shared_session, open_link)->serial);
+    }
+    uint32_t last_serial = pool->last_serial;
+    mutex_unlock(&pool->lock);
+    return last_serial;
 }
 
 bool pool_is_too_new(pg_pool *pool) {

@@ -1,5 +1,9 @@
 /* The connections of one daemon, made as they are needed. Safe on any thread.
  *
+ * A pooler such as PgBouncer has few connections to give, and lets the clients beyond those wait
+ * until another leaves. So the pool keeps for good only the few sessions without which no write can
+ * finish, and opens those before any session for writing. The others are spare, and soon closed.
+ *
  * While the database cannot be reached, one caller at a time tries to reach it and the others fail
  * at once, so that waits do not pile up behind each other. */
 #ifndef SERVER_STORE_POSTGRES_POOL_H
@@ -7,25 +11,35 @@
 
 #include "core/memory/list.h"
 #include "server/base/mutex.h"
+#include "server/store/postgres/array.h"
 #include "server/store/postgres/pg.h"
 #include "server/store/shared.h"
 
 typedef enum pool_use {
     /* It may wait for a reading while it is held, as when a write needs another set loaded. */
     POOL_WRITING,
-    /* It has one place more than writing can fill. */
+    /* It has one place more than writing can fill, and one session is kept for it. */
     POOL_READING,
-    /* It does not count and never waits: for one of the few threads that the others wait for. */
+    /* It does not count and never waits: for one of the few threads that the others wait for. Three
+     * sessions are kept for it. */
     POOL_RESERVED,
+    POOL_USE_COUNT,
 } pool_use;
 
 struct shared_session {
     pg db;
-    aabb_link link; /* among the idle */
     struct pg_pool *pool;
     pool_use use;
+    uint32_t serial; /* the pool numbers its sessions from 1 */
     uint32_t lock_key;
     bool has_lock;
+
+    /* The rest is the pool's own. */
+    aabb_link open_link, idle_link;
+    bool is_kept;
+    pool_use kept_for;
+    bool is_behind_pooler;
+    int64_t expires_at_ns; /* if it is spare */
 };
 
 typedef struct pg_pool {
@@ -33,14 +47,20 @@ typedef struct pg_pool {
     size_t max_taken;
     /* Optional, and set before other threads use the pool. It runs on each new connection. */
     void (*check_connection)(shared_session *session);
+    /* Of the sessions that were closed without an answer, whose backends may be running still. */
+    _Atomic uint64_t abandoned_count;
 
     mutex lock;
     condition granted;
-    aabb_list idle;
-    aabb_list queue; /* of those who wait for a place */
+    aabb_list open, idle;
+    aabb_list queue; /* of those who wait for a session */
     size_t taken;
-    bool was_reached, is_unreachable, is_being_tried;
-    bool is_too_new; /* the store, until a new connection finds otherwise */
+    size_t kept_counts[POOL_USE_COUNT];
+    uint32_t last_serial;
+    size_t connecting_count;
+    bool was_reached, is_unreachable;
+    bool has_answered; /* on some session, since the last attempt to connect */
+    bool is_too_new;   /* the store, until a new connection finds otherwise */
     int64_t next_try_ns;
     problem connect_failure;
 } pg_pool;
@@ -50,11 +70,16 @@ void pool_init(pg_pool *pool, const char *url, size_t max_taken);
 /* Every session must have been given back. */
 void pool_destroy(pg_pool *pool);
 
-/* Callers get their places in the order that they asked. NULL, with the problem. */
+/* Callers get their sessions in the order that they asked. NULL, with the problem. */
 shared_session *pool_take(pg_pool *pool, pool_use use, problem *error);
-/* Closes it if it has failed. Otherwise it must be idle. Returns pg_check's answer. */
+/* Closes it if it has failed. Otherwise it must be idle. Also closes the spare sessions whose time
+ * is up. Returns pg_check's answer. */
 bool pool_give_back(shared_session *session, problem *error);
+/* Opens any of the kept sessions that are missing, if it can. */
+void pool_open_kept(pg_pool *pool);
 
+/* Adds the serials of the open sessions to the array, and returns the last that was given out. */
+uint32_t pool_list_open(pg_pool *pool, pg_array *serials);
 bool pool_is_too_new(pg_pool *pool);
 
 #endif

@@ -96,7 +96,6 @@ bool postgres_bound_replies(postgres_store *self, pg *db) {
 }
 
 static bool visit_replies(pg *db, store_reply_visitor *visit, void *context, problem *error) {
-    pg_flush(db);
     bool going = true;
     while (going && pg_next(db)) {
         stored_reply reply = {
@@ -124,21 +123,35 @@ bool postgres_each_reply(store *base, store_reply_visitor *visit, void *context,
         postgres_begin(db);
         pg_queue(db, UNEXPIRED_REPLIES("aabbd.kept_replies", "set_name, revision"), NULL);
     }
+    pg_flush(db);
     visit_replies(db, visit, context, error);
     return pool_give_back(session, error);
 }
+
+/* A daemon's sessions take turns, so that only one of them can be left waiting for the standby. */
+static const char take_turn_if_found[] =
+    "SELECT pg_advisory_xact_lock(x'61616272'::int, $2::bit(32)::int)"
+    " FROM aabbd.kept_replies WHERE key = $1";
 
 /* A commit whose wait for the standby was cut short can be seen before it is safe. Writing the row
  * again waits until all before it is. */
 bool shared_find_reply(shared_session *session, aabb_text key, store_reply_visitor *visit,
                        void *context, problem *error) {
+    if (!postgres_check_standby(session, error)) {
+        return false;
+    }
     pg *db = &session->db;
     postgres_begin(db);
+    pg_queue(db, take_turn_if_found,
+             PG_VALUES(PG_BYTES(key), PG_NUMBER(postgres_owner_of(session)->daemon_id)));
     pg_queue(db,
              "UPDATE aabbd.kept_replies SET fingerprint = fingerprint"
              " WHERE key = $1 AND expires_at_ms > " POSTGRES_NOW_MS
              " RETURNING " REPLY_COLUMNS("set_name, revision"),
              PG_VALUES(PG_BYTES(key)));
+    pg_flush(db);
+    while (pg_next(db)) {
+    }
     return visit_replies(db, visit, context, error) &&
            (!db->warned ||
             problem_set(error, PROBLEM_OUTCOME_UNKNOWN, "the database did not confirm the write"));
