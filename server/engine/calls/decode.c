@@ -110,7 +110,7 @@ static bool found_more_memory(const task_decoder *self, task *request, int round
         return false;
     }
     arena_reset(&request->input.memory);
-    if (!self->reclaim->free_some(self->reclaim, NULL)) {
+    if (!self->reclaim->free_some(self->reclaim, NULL, round)) {
         return false;
     }
     request->problem.kind = PROBLEM_NONE;

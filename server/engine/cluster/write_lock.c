@@ -28,7 +28,7 @@ static shared_session *begin_caught_up(const write_locks *locks, hosted_set *set
             shared_end(session, NULL);
         }
         if (error->kind != PROBLEM_OUT_OF_MEMORY || round == RECLAIM_ROUNDS ||
-            !memory->free_some(memory, set)) {
+            !memory->free_some(memory, set, round)) {
             return NULL;
         }
         error->kind = PROBLEM_NONE;

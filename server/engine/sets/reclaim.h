@@ -16,8 +16,9 @@ typedef struct reclaim reclaim;
 /* All are for a thread that may wait. `own` is the set that the caller is the writer of, with no
  * draft open, or NULL. The room that counts is that of budget_room_bytes. */
 struct reclaim {
-    /* After a refusal of memory. Returns whether it freed anything, so that a retry makes sense. */
-    bool (*free_some)(reclaim *self, hosted_set *own);
+    /* After a refusal of memory. Returns whether it freed anything, so that a retry makes sense.
+     * `round` counts the request's earlier refusals, and is below RECLAIM_ROUNDS. */
+    bool (*free_some)(reclaim *self, hosted_set *own, int round);
     /* Frees until a load of this many boxes can be indexed, or nothing is left to free. */
     void (*make_room)(reclaim *self, hosted_set *own, size_t box_count);
     /* Frees something of the sets whose names have the prefix. False if nothing is left to free. */

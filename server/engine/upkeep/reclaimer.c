@@ -60,19 +60,26 @@ static bool evict_sets(placement *from, uint64_t bytes, int64_t min_idle_ns) {
     return any;
 }
 
+/* History grows back, so there is always some to take. That must not keep sets from being evicted
+ * when it was too little. */
 static bool free_for(const write_path *writes, hosted_set *own, uint64_t bytes) {
     assert(thread_may_wait() && (!own || hosted_set_is_writer(own)));
-    return evict_sets(writes->placement, bytes, COLD_NS) ||
-           take_from_users(claim_for(writes, own), bytes) ||
-           evict_sets(writes->placement, bytes, 0);
+    if (evict_sets(writes->placement, bytes, COLD_NS)) {
+        return true;
+    }
+    bool has_taken = take_from_users(claim_for(writes, own), bytes);
+    return evict_sets(writes->placement, bytes, 0) || has_taken;
 }
 
-/* Nobody knows how much the request needs, only that it is more than there was. */
-static bool free_some(reclaim *base, hosted_set *own) {
+/* Nobody knows how much the request needs, only that it is more than there was. Other writes may
+ * have refilled what its earlier rounds freed, so what it asks for doubles with the round too. */
+static bool free_some(reclaim *base, hosted_set *own, int round) {
+    assert(round < RECLAIM_ROUNDS);
     uint64_t room_bytes = budget_room_bytes();
+    uint64_t least_bytes = round > 0 ? HEADROOM_BYTES << (round - 1) : HEADROOM_BYTES;
     return room_bytes < INT64_MAX &&
            free_for(writes_of(base), own,
-                    room_bytes < HEADROOM_BYTES / 2 ? HEADROOM_BYTES : 2 * room_bytes);
+                    2 * room_bytes > least_bytes ? 2 * room_bytes : least_bytes);
 }
 
 static void make_room(reclaim *base, hosted_set *own, size_t box_count) {

@@ -76,7 +76,7 @@ static attempt_end attempt_with_reclaim(const write_path *path, thread_state *th
         }
         bool may_be_favored = round == 0 && budget_owner_is_small();
         if (!may_be_favored &&
-            (round == RECLAIM_ROUNDS || !path->reclaim->free_some(path->reclaim, set))) {
+            (round == RECLAIM_ROUNDS || !path->reclaim->free_some(path->reclaim, set, round))) {
             return end;
         }
         task_forget_outcome(request);
