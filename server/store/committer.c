@@ -13,6 +13,9 @@
 #define IDLE_TIDY_NS NS_PER_SECOND
 /* A transaction stops growing here, so that large writes do not keep small ones waiting. */
 #define TRANSACTION_BYTES (2 * MIB)
+/* It also stops here, since a shared store takes a lock for each set, and has room for only a few
+ * thousand. */
+#define TRANSACTION_WRITES 1024
 /* A batch that took this long to fail is not tried again in halves: the store itself is away. */
 #define SLOW_FAILURE_NS NS_PER_SECOND
 /* Each kind of failure is logged at most this often. */
@@ -30,8 +33,9 @@ struct committer {
 
 static void take_batch(committer *self, aabb_list *batch) {
     uint64_t bytes = 0;
-    for (aabb_link *link;
-         bytes < TRANSACTION_BYTES && (link = aabb_list_pop_front(&self->queue));) {
+    size_t count = 0;
+    for (aabb_link *link; bytes < TRANSACTION_BYTES && count++ < TRANSACTION_WRITES &&
+                          (link = aabb_list_pop_front(&self->queue));) {
         const store_write *write = &AABB_CONTAINER_OF(link, commit, link)->write;
         bytes += write->record.bytes.length + (write->reply ? write->reply->body.length : 0);
         aabb_list_push_back(batch, link);
@@ -40,7 +44,10 @@ static void take_batch(committer *self, aabb_list *batch) {
 
 static void complete(committer *self, commit *work, const problem *failure) {
     const store_write *write = &work->write;
-    if (write->record.run != 0 && (failure || write->verb == STORE_NOTHING)) {
+    const store_receipt *receipt = write->shared.receipt;
+    bool is_left_out =
+        failure || write->verb == STORE_NOTHING || (receipt && receipt->has_conflict);
+    if (write->record.run != 0 && is_left_out) {
         self->store->methods->discard(self->store, write->record.run);
     }
     work->done(work, failure);
@@ -50,16 +57,32 @@ static bool is_aborted(const commit *work) {
     return work->abort_if && *work->abort_if;
 }
 
-/* Fails the commits that rest on one that failed. If that was for `cause`, those that grow a set
- * would have fared no better. `cause` may be NULL. */
+/* Fails a commit that rests on one that failed. If that was for `cause`, one that grows a set would
+ * have fared no better. `cause` may be NULL. */
+static void abort_commit(committer *self, commit *work, const problem *cause) {
+    problem failure;
+    problem_set(&failure, PROBLEM_UNAVAILABLE, "the write before this one was not stored");
+    complete(self, work, cause && !work->write.only_deletes ? cause : &failure);
+}
+
 static void fail_aborted(committer *self, aabb_list *batch, const problem *cause) {
     AABB_LIST_FOR_EACH (link, batch) {
         commit *work = AABB_CONTAINER_OF(link, commit, link);
         if (is_aborted(work)) {
-            problem failure;
-            problem_set(&failure, PROBLEM_UNAVAILABLE, "the write before this one was not stored");
             aabb_list_remove(link);
-            complete(self, work, cause && !work->write.only_deletes ? cause : &failure);
+            abort_commit(self, work, cause);
+        }
+    }
+}
+
+/* A commit that writes nothing has no receipt to tell it of a conflict in its own transaction. */
+static void complete_all(committer *self, aabb_list *taken, const problem *failure) {
+    for (aabb_link *link; (link = aabb_list_pop_front(taken));) {
+        commit *work = AABB_CONTAINER_OF(link, commit, link);
+        if (!failure && work->write.verb == STORE_NOTHING && is_aborted(work)) {
+            abort_commit(self, work, NULL);
+        } else {
+            complete(self, work, failure);
         }
     }
 }
@@ -145,9 +168,7 @@ static void commit_batch(committer *self, aabb_list *batch) {
             }
             note_health(self, failure);
         }
-        for (aabb_link *link; (link = aabb_list_pop_front(&taken));) {
-            complete(self, AABB_CONTAINER_OF(link, commit, link), failure);
-        }
+        complete_all(self, &taken, failure);
         fail_aborted(self, batch,
                      failure && failure->kind == PROBLEM_STORAGE_FULL ? failure : NULL);
         most = SIZE_MAX;

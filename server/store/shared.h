@@ -30,6 +30,25 @@ bool shared_is_too_new(store *base);
  */
 bool shared_tidy(store *base);
 
+/* A view of the store for a second committer, whose commits do not wait for a standby. It has only
+ * `commit`, `discard` and `tidy`, and lasts as long as the store. */
+store *shared_unreplicated(store *base);
+
+/* set->revision is the one that the figures are of. */
+typedef bool shared_listed_visitor(void *context, const stored_set *set, set_figures figures,
+                                   problem *error);
+
+/* Visits the sets whose names have the prefix, by name, while it holds no session. It reads records
+ * only the first time that it meets a durable set that format 1 wrote last. If that set is damaged
+ * or too large for memory, it is logged, and listed with no boxes. */
+bool shared_list(store *base, aabb_text prefix, shared_listed_visitor *visit, void *context,
+                 problem *error);
+/* For the holder of sets that are not durable: has them listed with these figures, at their
+ * `revision`. It passes over a set whose mark has changed or whose row is locked, and says so in
+ * `passed_over`, which is NULL or has `count` places. A crash of the database may undo it. */
+bool shared_store_figures(store *base, const stored_set *sets, const set_figures *figures,
+                          size_t count, bool *passed_over, problem *error);
+
 typedef struct shared_session shared_session;
 
 /* Sessions for writing never use up the connections, so the holder of one may wait for a session

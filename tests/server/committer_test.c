@@ -11,7 +11,8 @@ enum {
 
 typedef struct test_write {
     commit commit;
-    bool is_refused, is_stored;
+    store_receipt receipt;
+    bool is_refused, is_stored, is_discarded;
     problem_kind outcome;
 } test_write;
 
@@ -46,6 +47,11 @@ static bool commit_unless_refused(store *self, const store_write *list, problem 
     return true;
 }
 
+static void note_discarded(store *self, uint64_t run) {
+    (void)self;
+    writes[run - 1].is_discarded = true;
+}
+
 static bool tidy_nothing(store *self) {
     (void)self;
     return false;
@@ -53,7 +59,7 @@ static bool tidy_nothing(store *self) {
 
 static void note_outcome(commit *work, const problem *failure) {
     test_write_of(&work->write)->outcome = failure ? failure->kind : PROBLEM_NONE;
-    if (failure) {
+    if (failure || test_write_of(&work->write)->receipt.has_conflict) {
         has_failed[work->write.set.id] = true;
     }
 }
@@ -64,7 +70,8 @@ static void ignore_outcome(commit *work, const problem *failure) {
 
 /* They queue up behind a commit that is held, so they make one batch. */
 static void commit_together(void) {
-    static const store_methods methods = {.commit = commit_unless_refused, .tidy = tidy_nothing};
+    static const store_methods methods = {
+        .commit = commit_unless_refused, .discard = note_discarded, .tidy = tidy_nothing};
     histogram durations = {0};
     committer *subject = committer_new(&(store){.methods = &methods}, &durations);
     commit held = {.write.verb = STORE_CONFIGURE, .done = ignore_outcome};
@@ -118,10 +125,31 @@ START_TEST(a_transaction_that_may_have_been_applied_is_not_tried_again) {
 }
 END_TEST
 
+START_TEST(a_conflict_loses_its_parts_and_fails_a_commit_that_only_waits_for_it) {
+    plan_writes(1);
+    for (int i = 0; i < WRITES; i++) {
+        writes[i].is_refused = false;
+        writes[i].commit.write.record.run = (uint64_t)i + 1;
+        writes[i].commit.write.shared.receipt = &writes[i].receipt;
+    }
+    test_write *conflicting = &writes[WRITES - 2];
+    test_write *waiting = &writes[WRITES - 1];
+    conflicting->receipt.has_conflict = true;
+    waiting->commit.write.verb = STORE_NOTHING;
+    waiting->commit.abort_if = conflicting->commit.abort_if;
+    commit_together();
+    for (const test_write *each = writes; each < writes + WRITES; each++) {
+        ck_assert_int_eq(each->outcome, each == waiting ? PROBLEM_UNAVAILABLE : PROBLEM_NONE);
+        ck_assert_int_eq(each->is_discarded, each >= conflicting);
+    }
+}
+END_TEST
+
 Suite *test_suite(void) {
     TCase *tests;
     Suite *suite = suite_with_case("committer", &tests);
     tcase_add_loop_test(tests, only_a_refused_write_and_the_later_ones_of_its_set_fail, 0, 8);
     tcase_add_test(tests, a_transaction_that_may_have_been_applied_is_not_tried_again);
+    tcase_add_test(tests, a_conflict_loses_its_parts_and_fails_a_commit_that_only_waits_for_it);
     return suite;
 }

@@ -220,6 +220,7 @@ END_TEST
 static store_write to_non_durable(store_verb verb, uint64_t revision, const char *bytes) {
     store_write write = to_a(verb, revision, bytes);
     write.set.options = (set_options){.checkpoint_ms = 100};
+    write.set.mark = 1;
     return write;
 }
 

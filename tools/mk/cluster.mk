@@ -4,7 +4,15 @@ CLUSTER_TESTS := $(call programs_in,cluster)
 EITHER_STORE_TESTS := $(addprefix $(BUILD)/tests/cluster/,store_test engine_store_test)
 CLUSTER_PROGRAMS := $(CLUSTER_TESTS) $(EITHER_STORE_TESTS)
 
-$(CLUSTER_TESTS): $(BUILD)/%: $(BUILD)/obj/%.o $(call helpers_in,cluster) $(call helpers_in,api) \
+# These call the shared store itself, rather than a daemon.
+SHARED_STORE_TESTS := $(addprefix $(BUILD)/tests/cluster/,commit_test figures_test)
+$(SHARED_STORE_TESTS): $(BUILD)/%: $(BUILD)/obj/%.o $(BUILD)/obj/tests/cluster/database.o \
+		$(BUILD)/tests/support.a $(SERVER_LAYERS)
+	@mkdir -p $(@D)
+	$(LINK) $^ $(DAEMON_LIBS) $(CHECK_LIBS) -o $@
+
+$(filter-out $(SHARED_STORE_TESTS),$(CLUSTER_TESTS)): \
+		$(BUILD)/%: $(BUILD)/obj/%.o $(call helpers_in,cluster) $(call helpers_in,api) \
 		$(BUILD)/tests/support.a $(CORE_LAYERS)
 	@mkdir -p $(@D)
 	$(LINK) $^ $(call package_libs,libcurl libcjson zlib libpq) -lm $(CHECK_LIBS) -o $@

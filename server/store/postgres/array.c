@@ -44,6 +44,13 @@ static Oid array_type_of(Oid element_type) {
     }
 }
 
+void pg_fail_for_memory(pg *db) {
+    if (!pg_failed(db)) {
+        problem_no_memory(&db->failure);
+        db->refused = true;
+    }
+}
+
 pg_value pg_array_value(pg_array *self, Oid element_type, pg *db) {
     const array_header header = {
         .dimension_count = htobe32(1),
@@ -54,9 +61,8 @@ pg_value pg_array_value(pg_array *self, Oid element_type, pg *db) {
     reserve_header(self);
     if (!self->bytes.failed) {
         memcpy(self->bytes.bytes, &header, sizeof header);
-    } else if (!pg_failed(db)) {
-        problem_no_memory(&db->failure);
-        db->refused = true;
+    } else {
+        pg_fail_for_memory(db);
     }
     return (pg_value){array_type_of(element_type), .bytes = buffer_text(&self->bytes)};
 }

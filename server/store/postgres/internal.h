@@ -2,6 +2,7 @@
 #ifndef SERVER_STORE_POSTGRES_INTERNAL_H
 #define SERVER_STORE_POSTGRES_INTERNAL_H
 
+#include "proto/base/buffer.h"
 #include "server/store/postgres/garbage.h"
 #include "server/store/postgres/pool.h"
 
@@ -9,6 +10,13 @@
 
 /* Covers the tables, the checksums and the effects. A store of a later format is refused. */
 #define POSTGRES_FORMAT 2
+
+/* The sets that a list has lately failed to read. */
+typedef struct postgres_unlisted {
+    mutex lock;
+    buffer ids;
+    int64_t forget_at_ns;
+} postgres_unlisted;
 
 typedef struct postgres_store {
     store base; /* first, so that the two convert */
@@ -24,6 +32,8 @@ typedef struct postgres_store {
 
     garbage_map garbage;
     uint64_t last_swept_set, last_swept_run; /* in the rounds of the one thread that tidies */
+    store unreplicated;                      /* what shared_unreplicated gives */
+    postgres_unlisted unlisted;
 
     /* For a store that is read-only. */
     bool has_format_1;
@@ -61,6 +71,12 @@ static inline uint32_t postgres_checksum(uint64_t owner, uint64_t place, aabb_te
 /* For a transaction that loses nothing if it is lost. */
 #define POSTGRES_COMMIT_LAZILY "SELECT set_config('synchronous_commit', 'off', true)"
 
+/* For a transaction that reaches its rows by their keys. Its statements are planned once, and a
+ * plan that was made for a small table stays good as the table grows. This one gives a row. */
+#define POSTGRES_USE_INDEXES                                                                       \
+    "SELECT set_config('enable_seqscan', 'off', true),"                                            \
+    " set_config('plan_cache_mode', 'force_generic_plan', true)"
+
 /* A set's write lock is an advisory lock on two numbers: this one, and one from its name. */
 #define POSTGRES_WRITE_LOCK(key) "(x'61616262'::int, " key "::bit(32)::int)"
 
@@ -86,6 +102,12 @@ static inline uint32_t postgres_lock_key(aabb_text name) {
     " (SELECT max(next_revision) FROM aabbd.origin)"
 enum {
     POSTGRES_SET_COLUMN_COUNT = 7
+};
+
+/* The same for postgres_figures_in_row. */
+#define POSTGRES_FIGURES_COLUMNS "box_count, bounds"
+enum {
+    POSTGRES_FIGURES_COLUMN_COUNT = 2
 };
 
 /* url.c */
@@ -138,7 +160,25 @@ void postgres_give_up_replies_of(pg *db, aabb_text set);
 bool postgres_bound_replies(postgres_store *self, pg *db);
 bool postgres_each_reply(store *base, store_reply_visitor *visit, void *context, problem *error);
 
+/* figures.c */
+
+/* A box as the catalog has it: min x, y, z and max x, y, z, as little-endian doubles. */
+typedef struct postgres_bounds {
+    uint64_t bits[6];
+} postgres_bounds;
+
+/* The result lies in `room`. */
+aabb_text postgres_encode_bounds(aabb_box box, postgres_bounds *room);
+/* From POSTGRES_FIGURES_COLUMNS, which start at that column. They are of the catalog's
+ * listed_revision. A set that format 1 wrote last may have none, which reads as no boxes. */
+set_figures postgres_figures_in_row(const pg *db, int column);
+
+/* list.c */
+void postgres_list_init(postgres_store *self);
+void postgres_list_destroy(postgres_store *self);
+
 /* write.c */
+extern const store_methods postgres_unreplicated_methods;
 bool postgres_commit(store *base, const store_write *writes, problem *error);
 
 /* tidy.c */

@@ -9,21 +9,15 @@ static void close_store(store *base) {
         pool_give_back(holder, &ignored);
     }
     pool_destroy(postgres_pool_of(base));
+    postgres_list_destroy(postgres_store_of(base));
     aabb_free(base, sizeof(postgres_store));
-}
-
-/* A commit that has failed may still have gone through. */
-static bool commit(store *base, const store_write *writes, problem *error) {
-    bool committed = postgres_commit(base, writes, error);
-    garbage_note(&postgres_store_of(base)->garbage, writes);
-    return committed;
 }
 
 static const store_methods methods = {
     .each_set = postgres_each_set,
     .read = postgres_read,
     .each_reply = postgres_each_reply,
-    .commit = commit,
+    .commit = postgres_commit,
     .discard = postgres_discard,
     .tidy = store_tidy_nothing, /* no commit should wait for the round trips of shared_tidy */
     .close = close_store,
@@ -77,6 +71,8 @@ static store *open_store(const char *url, size_t max_sessions,
     pool_init(&self->pool, url, max_sessions);
     self->daemon_id = store_new_id();
     self->base = (store){.methods = &methods, .is_shared = true};
+    self->unreplicated = (store){.methods = &postgres_unreplicated_methods};
+    postgres_list_init(self);
     if (!prepare(self, error)) {
         close_store(&self->base);
         return NULL;
