@@ -248,9 +248,17 @@ static bool take_parameter(aabb_text value, http_method method, route *found, bo
                        TEXT_ARGS(quoted(value)));
 }
 
+static proxy_role role_in(aabb_text query) {
+    return aabb_text_equals(query, TEXT("role=fallback"))    ? ROLE_FALLBACK
+           : aabb_text_equals(query, TEXT("role=preferred")) ? ROLE_PREFERRED
+           : aabb_text_equals(query, TEXT("role=witness"))   ? ROLE_WITNESS
+                                                             : ROLE_NONE;
+}
+
 static bool take_query(aabb_text query, http_method method, route *found, problem *error) {
     /* Probes add parameters of their own to get past caches. */
     if (found->kind < ROUTE_CALCULATOR) {
+        found->role = role_in(query);
         return true;
     }
     for (bool taken = false; query.bytes;) {

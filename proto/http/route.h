@@ -51,6 +51,14 @@ typedef enum route_condition {
     CONDITION_ENTITY_TAG = 4, /* which nothing has */
 } route_condition;
 
+/* What a proxy asks of /readyz with ?role=. */
+typedef enum proxy_role {
+    ROLE_NONE,
+    ROLE_FALLBACK,  /* it takes requests */
+    ROLE_PREFERRED, /* and has not long been without its database */
+    ROLE_WITNESS,   /* and has had the database for some seconds */
+} proxy_role;
+
 /* A plain value that owns nothing. */
 typedef struct route {
     route_kind kind;
@@ -58,6 +66,7 @@ typedef struct route {
     const calculator_op *calculator; /* for ROUTE_CALCULATOR */
     unsigned allowed_methods;        /* of the path, if there is such a path */
     unsigned conditions;             /* of route_condition */
+    proxy_role role;                 /* for ROUTE_READY */
     bool has_if_revision;
     uint64_t if_revision;
     uint64_t min_revision; /* 0 for any */

@@ -203,7 +203,9 @@ const api_operation page_operations[] = {
         AT(ROUTE_READY, "get", "/readyz"),
         .tag = "daemon",
         .doc.summary = "Ask whether the daemon takes requests",
-        .doc.reply = "It does. Once it is stopping, the reply is `unavailable`.",
+        .doc.reply = "It does. Once it is stopping, the reply is `unavailable`. A cluster's proxy "
+                     "adds `?role=fallback`, `preferred` or `witness`, and gets status 404 from a "
+                     "daemon that does not fill that role.",
         .doc.examples = EXAMPLE(NULL, "{'status':'ok'}"),
         .reply = &health_type,
     },

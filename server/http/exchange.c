@@ -107,19 +107,34 @@ void exchange_feed(exchange *self) {
     engine_feed(self->loop->engine, &self->task);
 }
 
+/* Status 404 is what makes HAProxy send no new requests, and yet let those under way finish. */
+static void check_readiness(loop_state *loop, task *request) {
+    proxy_role role = request->route.role;
+    if (role != ROLE_NONE && loop->readiness) {
+        const char *reason =
+            readiness_check(loop->readiness, role, loop->draining, readiness_now_ms());
+        if (reason) {
+            problem_set(&request->problem, PROBLEM_NO_SUCH_ROUTE, "%s", reason);
+        }
+    } else if (loop->draining) {
+        problem_set(&request->problem, PROBLEM_UNAVAILABLE, "the daemon is stopping");
+    }
+}
+
 /* The pages are about the daemon rather than its sets, so the engine has no part in them. */
 static void answer_page(exchange *self) {
     task *request = &self->task;
-    if (request->route.kind == ROUTE_READY && self->loop->draining) {
-        problem_set(&request->problem, PROBLEM_UNAVAILABLE, "the daemon is stopping");
-    } else if (request->route.kind == ROUTE_METRICS) {
+    if (request->route.kind == ROUTE_READY) {
+        check_readiness(self->loop, request);
+    }
+    if (request->route.kind == ROUTE_METRICS) {
         metrics_write(self->loop->metrics, &request->reply);
     } else if (request->route.kind == ROUTE_OPENAPI || request->route.kind == ROUTE_VIEWER) {
         self->page = page_for(&request->route);
         if (!self->page) {
             problem_set(&request->problem, PROBLEM_NO_SUCH_ROUTE, "the viewer has no such file");
         }
-    } else {
+    } else if (!task_failed(request)) {
         buffer_append(&request->reply, TEXT("{\"status\":\"ok\"}"));
     }
     task_finish(request);

@@ -6,6 +6,7 @@
 #include "server/base/clock.h"
 #include "server/http/access.h"
 #include "server/http/metrics.h"
+#include "server/http/readiness.h"
 #include "server/http/report_state.h"
 
 typedef struct exchange exchange;
@@ -17,7 +18,8 @@ typedef struct loop_state {
     const engine_settings *settings;
     const access_policy *access;
     metrics *metrics;
-    size_t index; /* of its loop */
+    readiness *readiness; /* optional */
+    size_t index;         /* of its loop */
     /* Called on another thread when the engine is done with an exchange. The owner must get it to
      * exchange_take_back on this one, and then advance its HTTP connection. */
     void (*post)(struct loop_state *self, exchange *finished);

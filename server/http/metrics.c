@@ -183,6 +183,8 @@ static void write_gauges(const metrics *self, buffer *out) {
     write_gauge(out, "aabbd_sets", "Sets.", now->engine->set_count);
     write_gauge(out, "aabbd_boxes", "Boxes in all sets.", now->engine->box_count);
     write_gauge(out, "aabbd_watches", "Open watches.", now->engine->watch_count);
+    write_gauge(out, "aabbd_cut_off", "1 while the daemon cannot use the database of --postgres.",
+                now->engine->is_cut_off);
     write_gauge(out, "aabbd_memory_used_bytes", "Memory that counts against the limit.",
                 aabb_memory_used());
     write_gauge(out, "aabbd_memory_limit_bytes", "The value of --max-memory.",

@@ -15,6 +15,9 @@ enum {
     FAILURE_PAUSE_MS = 100,
     FLOOD_PAUSE_MS = 1,
     DRAIN_CHECK_MS = 5,
+    /* A proxy that is refused for longer than this takes the daemon for dead, and drops the
+     * requests that are under way. */
+    PROXY_PATIENCE_MS = 1000,
 };
 
 typedef struct acceptor {
@@ -100,14 +103,20 @@ static void on_connections(uv_poll_t *poll, int status, int events) {
     }
 }
 
+/* The shutdown refuses new connections, which would otherwise wait in the backlog until the exit.
+ * It also resets those that are there, whose clients may have sent a request, so they go first. */
+static void stop_accepting(acceptor *self) {
+    on_connections(&self->poll, 0, UV_READABLE);
+    shutdown(self->listener, SHUT_RD);
+    uv_poll_stop(&self->poll);
+    uv_timer_stop(&self->pause);
+}
+
 static void enter_phase(acceptor *self, loop_phase phase) {
-    self->phase = phase;
-    if (phase >= PHASE_CLOSING) {
-        uv_poll_stop(&self->poll);
-        uv_timer_stop(&self->pause);
-        /* Refuses new connections, which would otherwise wait in the backlog until the exit. */
-        shutdown(self->listener, SHUT_RD);
+    if (phase >= PHASE_CLOSING && self->phase < PHASE_CLOSING) {
+        stop_accepting(self);
     }
+    self->phase = phase;
     for (size_t i = 0; i < self->loop_count; i++) {
         loop_enter_phase(self->loops[i], phase);
     }
@@ -122,9 +131,19 @@ static bool all_loops(const acceptor *self, bool (*holds)(const loop *each)) {
     return true;
 }
 
-/* Steady traffic may never leave a quiet moment, and its last requests need time to finish too. */
+/* A proxy cannot tell whether a request that met a closing connection was applied, so nothing is
+ * closed until it has stopped sending them. */
 static bool has_accepted_enough(const acceptor *self) {
-    return all_loops(self, loop_is_quiet) || uv_now(&self->uv) >= self->accepting_ends_ms;
+    return uv_now(&self->uv) >= self->accepting_ends_ms ||
+           (all_loops(self, loop_is_quiet) &&
+            !readiness_awaits_proxy(&self->shared->readiness, readiness_now_ms()));
+}
+
+/* Steady traffic may never leave a quiet moment, and its last requests need time to finish too. */
+static uint64_t time_for_last_requests_ms(const server_state *shared) {
+    uint64_t half_ms = shared->settings.drain_timeout_ms / 2;
+    bool is_proxied = readiness_is_proxied(&shared->readiness, readiness_now_ms());
+    return is_proxied && half_ms > PROXY_PATIENCE_MS ? PROXY_PATIENCE_MS : half_ms;
 }
 
 static void on_drain_check(uv_timer_t *timer) {
@@ -145,9 +164,8 @@ static void on_signal(uv_signal_t *handle, int number) {
     acceptor *self = handle->loop->data;
     if (self->phase == PHASE_SERVING) {
         log_line(LOG_INFO, "stopping on %s", number == SIGTERM ? "SIGTERM" : "SIGINT");
-        uint64_t timeout_ms = self->shared->settings.drain_timeout_ms;
-        self->accepting_ends_ms = uv_now(&self->uv) + timeout_ms / 2;
-        self->drain_ends_ms = uv_now(&self->uv) + timeout_ms;
+        self->drain_ends_ms = uv_now(&self->uv) + self->shared->settings.drain_timeout_ms;
+        self->accepting_ends_ms = self->drain_ends_ms - time_for_last_requests_ms(self->shared);
         enter_phase(self, PHASE_DRAINING);
         uv_timer_start(&self->drain, on_drain_check, DRAIN_CHECK_MS, DRAIN_CHECK_MS);
     } else if (number == SIGINT) {
@@ -187,6 +205,7 @@ static bool accept_until_stopped(acceptor *self, const address *at) {
 bool acceptor_serve(server_state *shared, int listener, const address *at) {
     size_t wanted = shared->engine_settings->loop_count;
     acceptor self = {.shared = shared, .listener = listener};
+    shared->readiness.is_cut_off = &engine_get_stats(shared->engine)->is_cut_off;
     self.loops = aabb_alloc(wanted * sizeof *self.loops);
     while (self.loops && self.loop_count < wanted &&
            (self.loops[self.loop_count] = loop_new(shared, self.loop_count))) {

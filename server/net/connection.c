@@ -104,6 +104,7 @@ static bool send_bytes(connection *self, aabb_text bytes) {
         return false;
     }
     self->passed_bytes += (size_t)sent;
+    self->reply_bytes += (size_t)sent;
     self->moved_ms = self->started_ms = connection_now_ms(self);
     return keep(self, &self->unsent, (aabb_text){bytes.bytes + sent, bytes.length - (size_t)sent});
 }
@@ -147,6 +148,7 @@ aabb_text connection_receive(connection *self) {
     }
     bool was_idle = http_connection_waits_for(&self->http) == WAIT_REQUEST;
     self->request_bytes = (was_idle ? 0 : self->request_bytes) + (size_t)bytes;
+    self->reply_bytes = was_idle && self->state == CONNECTION_OPEN ? 0 : self->reply_bytes;
     self->passed_bytes += (size_t)bytes;
     self->moved_ms = connection_now_ms(self);
     return (aabb_text){room, (size_t)bytes};

@@ -85,6 +85,7 @@ struct connection {
     bool has_replied;
     uint64_t passed_bytes;  /* all that were received or given to the socket */
     uint64_t request_bytes; /* received since it last had no request */
+    uint64_t reply_bytes;   /* given to the socket since then */
     uint64_t moved_ms;      /* when a byte last passed either way */
     uint64_t started_ms;    /* when the head being read began, or the lingering */
 };

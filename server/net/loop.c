@@ -199,6 +199,7 @@ loop *loop_new(server_state *shared, size_t index) {
         .settings = shared->engine_settings,
         .access = shared->access,
         .metrics = shared->metrics,
+        .readiness = &shared->readiness,
         .index = index,
         .post = post,
         .describe_peer = connection_describe_peer,

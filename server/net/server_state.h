@@ -4,6 +4,7 @@
 
 #include "server/http/access.h"
 #include "server/http/metrics.h"
+#include "server/http/readiness.h"
 #include "server/net/address.h"
 
 typedef struct net_settings {
@@ -27,6 +28,7 @@ typedef struct server_state {
     const access_policy *access;
     metrics *metrics;
     net_settings settings;
+    readiness readiness;            /* the acceptor sets it up */
     atomic_size_t connection_count; /* of those that max_connections bounds */
     atomic_size_t socket_count;     /* of all clients */
 } server_state;

@@ -35,7 +35,7 @@ static void update_polling(connection *self) {
 
 /* Closing with input unread makes the kernel reset the connection, which can destroy the last
  * reply. So after that reply, input is read and dropped until it ends or pauses. */
-static void linger(connection *self) {
+void serving_linger(connection *self) {
     if (self->input_ended || shutdown(self->socket, SHUT_WR) != 0) {
         connection_close(self);
         return;
@@ -85,7 +85,7 @@ static void finish_slice(connection *self, http_connection_need need) {
     }
     client_wait_note_slice(self);
     if (!is_blocked && need == NEED_CLOSE) {
-        linger(self);
+        serving_linger(self);
         return;
     }
     if (need == NEED_PAUSE) {

@@ -14,5 +14,8 @@ void serving_stop(connection_group *group);
 void serving_begin(connection *self, bool reads_now);
 /* Goes on after one of its exchanges has come back. */
 void serving_resume(http_connection *http);
+/* Ends the output of an open connection that has nothing left to send, and closes it once its
+ * client does. */
+void serving_linger(connection *self);
 
 #endif

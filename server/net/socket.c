@@ -29,6 +29,11 @@ bool socket_is_broken(int socket) {
     return poll(&(struct pollfd){.fd = socket}, 1, 0) > 0;
 }
 
+bool socket_has_input(int socket) {
+    int bytes = 0;
+    return ioctl(socket, SIOCINQ, &bytes) == 0 && bytes > 0;
+}
+
 size_t socket_unacknowledged_bytes(int socket) {
     int bytes = 0;
     return ioctl(socket, SIOCOUTQ, &bytes) == 0 ? (size_t)bytes : 0;

@@ -17,6 +17,8 @@ ssize_t socket_send(int socket, aabb_text bytes);
 
 /* Whether the peer has reset it. */
 bool socket_is_broken(int socket);
+/* Whether bytes have arrived that have not been received. */
+bool socket_has_input(int socket);
 /* How many of the bytes that were sent the peer's system has yet to acknowledge. */
 size_t socket_unacknowledged_bytes(int socket);
 /* How long ago the last data arrived, whether or not it has been read, to a few milliseconds. */

@@ -3,6 +3,8 @@
 #include "server/net/admission.h"
 #include "server/net/client_wait.h"
 #include "server/net/connection.h"
+#include "server/net/serving.h"
+#include "server/net/socket.h"
 
 enum {
     LINGER_MS = 1000,
@@ -10,6 +12,10 @@ enum {
     PROBE_MS = 1000,
     /* A watcher that has stopped reading can resume later, so a stop hardly waits for it. */
     STOPPING_STALL_MS = 250,
+    /* A stop waits this long for a new connection's first request, which no client sends again. */
+    FIRST_REQUEST_MS = 250,
+    /* A proxy takes a reply of this size at once, however slow its client is. */
+    SMALL_REPLY_BYTES = 32 * 1024,
 };
 
 static uint64_t quiet_ms(const connection *self) {
@@ -63,6 +69,12 @@ static bool has_request_under_way(const connection *self) {
             http_connection_waits_for(&self->http) != WAIT_REQUEST);
 }
 
+static bool expects_request(const connection *self) {
+    return self->state == CONNECTION_OPEN &&
+           ((!self->has_replied && taken_ms(self) < FIRST_REQUEST_MS) ||
+            socket_has_input(self->socket));
+}
+
 static bool holds_up_stop(const connection *self) {
     return self->group->state.draining && connection_has_unsent(self) &&
            quiet_ms(self) > STOPPING_STALL_MS;
@@ -76,16 +88,35 @@ static void ask_if_close_is_hidden(connection *self) {
     }
 }
 
+/* A large reply may wait in the kernel long after it was sent, and a proxy drops it if the daemon
+ * goes meanwhile. The proxy shows that it has it all by closing, once the daemon has closed its
+ * half. Returns whether that is still to come. */
+static bool await_delivery(connection *self) {
+    const readiness *proxy = &self->group->server->readiness;
+    if (self->reply_bytes <= SMALL_REPLY_BYTES ||
+        !readiness_is_proxied(proxy, readiness_now_ms())) {
+        return false;
+    }
+    if (self->state == CONNECTION_OPEN && !readiness_awaits_proxy(proxy, readiness_now_ms()) &&
+        !expects_request(self)) {
+        serving_linger(self);
+    }
+    return true;
+}
+
 /* Returns whether it is left with a request under way. */
 static bool sweep_one(connection *self, sweep_rule rule) {
     bool draining = self->group->state.draining;
     bool watching = http_connection_signal(&self->http, draining ? STREAM_STOP : STREAM_TICK);
     bool busy = has_request_under_way(self);
     client_wait_update(self);
+    if (draining && rule == SWEEP_OVERDUE && !busy && await_delivery(self)) {
+        return true;
+    }
     if (is_no_probe(self)) {
         admission_dismiss(self);
-    } else if (rule == SWEEP_ALL || (rule == SWEEP_IDLE && !busy) || is_overdue(self) ||
-               (watching && holds_up_stop(self))) {
+    } else if (rule == SWEEP_ALL || (rule == SWEEP_IDLE && !busy && !expects_request(self)) ||
+               is_overdue(self) || (watching && holds_up_stop(self))) {
         connection_close(self);
     } else if (busy && !self->http.incoming) {
         ask_if_close_is_hidden(self);

@@ -16,5 +16,15 @@ test_daemon *cluster_join_lasting(void);
 
 /* Returns once a daemon answers through it. Send it requests as if it were a daemon. */
 test_daemon *proxy_start(test_daemon *const servers[PROXIED_COUNT]);
+/* Starts one that has been stopped or killed, at the same address. */
+void proxy_restart(test_daemon *proxy, test_daemon *const servers[PROXIED_COUNT]);
+/* Returns the index of the daemon to which it sends that set. No one else may describe a set
+ * meanwhile. The name goes into the path as it is. */
+int proxy_route(const test_daemon *proxy, test_daemon *const servers[PROXIED_COUNT],
+                const char *set);
+/* Returns once the daemon has been checked in every role that many more times. */
+void proxy_await_checks(test_daemon *server, int count);
+/* The start of a command line for curl, which trusts the proxy. */
+const char *proxy_curl(const test_daemon *proxy, const char *path);
 
 #endif

@@ -5,7 +5,7 @@
 #
 # Addresses are HOST:PORT. The script becomes HAProxy, so a signal to its process stops the proxy.
 # Clients trust FOLDER/proxy.pem, which is made for 127.0.0.1 unless it is there, and can begin once
-# https://LISTEN/readyz answers 200. $HAPROXY names another binary.
+# https://LISTEN/readyz answers 200. $PROXY_CONFIGURATION names another file.
 set -eu
 
 if [ $# -lt 5 ]; then
@@ -20,4 +20,5 @@ if [ ! -e "$PROXY_CERTIFICATE" ]; then
     openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=proxy \
         -addext subjectAltName=IP:127.0.0.1 -keyout "$PROXY_CERTIFICATE.key" -out "$PROXY_CERTIFICATE"
 fi
-exec "${HAPROXY:-/usr/sbin/haproxy}" -db -f "$(dirname "$0")/../../deploy/cluster/haproxy.cfg" "$@"
+shipped=$(dirname "$0")/../../deploy/cluster/haproxy.cfg
+exec /usr/sbin/haproxy -db -f "${PROXY_CONFIGURATION:-$shipped}" "$@"
