@@ -6,6 +6,7 @@
 # make test     every test; test-core, test-api and their like run one folder, and TESTS names
 #               programs, as in TESTS='api/bulk_test core/%'
 # make test-cluster  daemons that share PostgreSQL, through a failover
+# make test-history  what clients of a cluster see through faults, against the promises
 # make test-viewer   the viewer, in headless Chromium
 # make test-differential  the same replies as the binary OTHER, or else as the last release
 # make bench    the index beside its peers; SCENES names bulk files, and ARGS=--help lists options
@@ -41,6 +42,7 @@ include tools/mk/demo.mk
 include tools/mk/test.mk
 include tools/mk/viewer.mk
 include tools/mk/cluster.mk
+include tools/mk/history.mk
 include tools/mk/clients.mk
 include tools/mk/differential.mk
 include tools/mk/bench.mk
