@@ -32,7 +32,9 @@ const char *database_password(void) {
 static PGconn *connect_to_primary(void) {
     return PQconnectdbParams(
         LIST("dbname", "target_session_attrs", "options"),
-        LIST(database_url(), "primary", "-c client_min_messages=error -c synchronous_commit=local"),
+        LIST(database_url(), "primary",
+             "-c client_min_messages=error -c synchronous_commit=local -c statement_timeout=0"
+             " -c idle_session_timeout=0"),
         true);
 }
 
@@ -75,7 +77,7 @@ void database_reset(void) {
         database_do("start primary");
     }
     database_waive_standby();
-    sql("DROP SCHEMA IF EXISTS aabbd CASCADE");
+    sql("DROP SCHEMA IF EXISTS aabbd CASCADE; ALTER ROLE tester RESET ALL");
 }
 
 void database_await_primary(void) {
@@ -134,6 +136,16 @@ const char *database_dump(void) {
 
 void database_restore(const char *path) {
     run_script(kept_printf("restore '%s'", (char *)keep(realpath(path, NULL))));
+}
+
+void database_await_seconds(double seconds) {
+    await_sql(
+        kept_printf("clock_timestamp() > '%s'", sql("SELECT now() + interval '%f s'", seconds)));
+}
+
+void database_await_tidying(void) {
+    sql("INSERT INTO aabbd.kept_replies VALUES ('expired', 0, 0, '')");
+    await_sql("count(*) = 0 FROM aabbd.kept_replies WHERE key = 'expired'");
 }
 
 void database_age_log(void) {

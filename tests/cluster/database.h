@@ -12,7 +12,8 @@ __attribute__((format(printf, 1, 2))) const char *sql(const char *format, ...);
 /* Asks until the answer is true. */
 void await_sql(const char *condition);
 
-/* A fixture: the primary is running, waits for no standby, and has no schema of ours. */
+/* A fixture: the primary is running, waits for no standby, has no schema of ours, and has no
+ * settings for the role. */
 void database_reset(void);
 /* Such as "crash primary"; see postgres.sh. */
 void database_do(const char *command);
@@ -31,6 +32,10 @@ void database_unlock(void);
 const char *database_dump(void);
 /* Puts such a backup in the place of the schema. The file may be gzipped. */
 void database_restore(const char *path);
+/* Returns once the database's clock has gone that far, for what must outlast one of its limits. */
+void database_await_seconds(double seconds);
+/* Returns once some daemon has tidied. */
+void database_await_tidying(void);
 /* Ages the log past the time for which replaced records are kept. */
 void database_age_log(void);
 

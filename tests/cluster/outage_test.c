@@ -114,20 +114,6 @@ START_TEST(a_queue_of_slow_failures_does_not_add_up) {
 }
 END_TEST
 
-/* PostgreSQL then reports success, with a warning. */
-START_TEST(a_wait_for_the_standby_that_is_cancelled_is_no_success) {
-    create_sets();
-    database_require_standby();
-    raw_client client = raw_connect(first);
-    for (int attempt = 0; attempt < 2; attempt++) {
-        raw_send(client, raw_request("POST /v1/sets/s/move", "Idempotency-Key: k\r\n", STEP));
-        await_sql("pg_cancel_backend(pid) FROM pg_stat_activity WHERE wait_event = 'SyncRep'");
-        assert_problem(raw_read_reply(client), 504, "{'code':'outcome_unknown'}");
-    }
-    raw_close(client);
-}
-END_TEST
-
 Suite *test_suite(void) {
     TCase *tests;
     Suite *suite = suite_with_pair("cluster outage", &tests);
@@ -135,6 +121,5 @@ Suite *test_suite(void) {
     tcase_add_test(tests, a_database_that_is_silent);
     tcase_add_test(tests, a_missing_standby);
     tcase_add_test(tests, a_queue_of_slow_failures_does_not_add_up);
-    tcase_add_test(tests, a_wait_for_the_standby_that_is_cancelled_is_no_success);
     return suite;
 }

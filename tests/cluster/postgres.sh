@@ -13,6 +13,7 @@
 #   postgres.sh back-up           makes a base backup of the primary
 #   postgres.sh go-back           puts that backup in the place of the primary, which it stops
 #   postgres.sh recover           has the stopped primary start a new timeline
+#   postgres.sh pool PORT LINE... becomes a PgBouncer before the primary, with those settings
 set -eu
 
 bin=$(printf '%s\n' /usr/lib/postgresql/*/bin | sort -V | tail -n 1)
@@ -62,6 +63,34 @@ shared_buffers = 32MB
 fsync = off
 wal_keep_size = 256MB
 SETTINGS
+}
+
+# It has PgBouncer's defaults, and a certificate in case the settings ask for TLS. It dies with its
+# parent, which a change of user would undo.
+become_pooler() {
+    cd "$folder"
+    primary=${TEST_POSTGRES##*:}
+    echo "\"tester\" \"$(cat password)\"" >pooler.users
+    as_owner openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=pooler \
+        -keyout pooler.key -out pooler.pem 2>/dev/null
+    cat >pooler.ini <<SETTINGS
+[databases]
+postgres = host=127.0.0.1 port=${primary%/*}
+[pgbouncer]
+listen_addr = 127.0.0.1
+listen_port = $1
+unix_socket_dir =
+auth_file = pooler.users
+client_tls_key_file = pooler.key
+client_tls_cert_file = pooler.pem
+SETTINGS
+    shift
+    printf '%s\n' "$@" >>pooler.ini
+    set -- /usr/sbin/pgbouncer pooler.ini
+    if [ "$(id -u)" = 0 ]; then
+        set -- --reuid=nobody --regid=nogroup --clear-groups "$@"
+    fi
+    exec setpriv --pdeathsig=KILL "$@"
 }
 
 clean_up() {
@@ -114,6 +143,10 @@ go-back)
 recover)
     echo "restore_command = 'false'" >>"$folder/primary/postgresql.conf"
     as_owner touch primary/recovery.signal
+    ;;
+pool)
+    shift
+    become_pooler "$@"
     ;;
 start | stop | promote) control "$2" "$1" ;;
 crash) control "$2" stop --mode=immediate ;;

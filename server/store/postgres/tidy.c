@@ -11,12 +11,6 @@
 #define END_OF_STEP(id)                                                                            \
     "(SELECT max(" id ") FROM step HAVING count(*) = " STORE_QUOTED(ROUND_STEP) ")"
 
-/* A plan is kept for the session's life, and may have been made while the tables were small. */
-static const char use_indexes[] =
-    "SELECT set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', "
-    "true),"
-    " set_config('plan_cache_mode', 'force_generic_plan', true), " POSTGRES_NOW_US;
-
 /* Each of these removes a bounded number of rows, and says whether it came to that bound. */
 
 /* clang-format off */
@@ -96,7 +90,7 @@ static void queue_sweeps(pg *db, const postgres_store *self, const due_ranges *d
         pg_array_add_number(&ranges, due->indexes[i]);
     }
     postgres_begin(db);
-    pg_queue(db, use_indexes, NULL);
+    pg_queue(db, POSTGRES_USE_INDEXES ", " POSTGRES_NOW_US, NULL);
     pg_queue(
         db, remove_old_records,
         PG_VALUES(pg_array_value(&ranges, PG_BIGINT_TYPE, db), PG_NUMBER(self->last_swept_set)));
@@ -133,7 +127,7 @@ static bool remove_garbage(postgres_store *self, pg *db) {
     bool all_runs = atomic_exchange(&self->garbage.has_freed_runs, false);
     queue_sweeps(db, self, &due, all_runs);
     while (pg_next(db)) {
-        pg_set_clock(db, 3);
+        pg_set_clock(db, 2);
     }
     sweep_result records = read_sweep(db);
     sweep_result runs = read_sweep(db);
