@@ -27,6 +27,7 @@ test     curl                  program  curl
 cluster  postgresql            file     /usr/lib/postgresql/*/bin/initdb
 cluster  haproxy               file     /usr/sbin/haproxy
 cluster  pgbouncer             file     /usr/sbin/pgbouncer
+cluster  jq                    program  jq
 cluster  openssl               program  openssl
 cluster  util-linux            program  setpriv
 bench    libembree-dev         header   embree[34]/rtcore.h

@@ -20,8 +20,8 @@ x-daemon: &daemon
     PGPASSWORD: &password ${POSTGRES_PASSWORD:?set it in .env; see docs/scaling.md}
   # Without a limit, each daemon would count on three quarters of the machine.
   mem_limit: ${DAEMON_MEMORY:-1g}
-  # Longer than --drain-timeout and a last wait for the database.
-  stop_grace_period: 20s
+  # For --drain-timeout, and then for handing over the sets that are not durable.
+  stop_grace_period: 45s
   networks: [daemons, database]
   depends_on:
     postgres: {condition: service_healthy}

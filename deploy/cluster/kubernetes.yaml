@@ -8,11 +8,9 @@ metadata:
   name: aabbd
 spec:
   serviceName: aabbd-daemons
-  # Each has a line in haproxy.cfg and a variable below.
+  # Each has its lines in haproxy.cfg and a variable below.
   replicas: 3
   podManagementPolicy: Parallel
-  # So that the proxies have found a new daemon before the next one stops.
-  minReadySeconds: 40
   selector:
     matchLabels: {app.kubernetes.io/name: aabbd, app.kubernetes.io/component: daemon}
   template:
@@ -22,9 +20,9 @@ spec:
       automountServiceAccountToken: false
       # The service would put variables named AABBD_... among the daemon's settings.
       enableServiceLinks: false
-      # Longer than --drain-timeout and a last wait for the database. No pause is needed first,
-      # since a proxy that cannot connect turns to another daemon.
-      terminationGracePeriodSeconds: 20
+      # For --drain-timeout, and then for handing over the sets that are not durable. No pause is
+      # needed first, since the daemon serves until the proxies know that it is stopping.
+      terminationGracePeriodSeconds: 45
       securityContext:
         runAsNonRoot: true
         runAsUser: 7411
@@ -64,6 +62,9 @@ spec:
             failureThreshold: 60
           readinessProbe:
             httpGet: {path: /readyz, port: http}
+            # So that the proxies have found a new daemon in DNS before an update or an eviction
+            # stops the next one. The daemon serves meanwhile.
+            initialDelaySeconds: 40
             periodSeconds: 5
             timeoutSeconds: 3
           livenessProbe:

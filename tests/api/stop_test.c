@@ -2,6 +2,7 @@
 #include "tests/api/fixture.h"
 
 #include <signal.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #define ONE_DAY "1440m"
@@ -61,6 +62,25 @@ START_TEST(idle_connections_do_not_hold_it_up) {
     daemon_await_exit(served);
     raw_close(idle);
     raw_close(silent);
+}
+END_TEST
+
+/* The daemon waits only briefly, so on a busy machine this may take several stops. */
+START_TEST(a_new_connection_may_still_send_its_request) {
+    for (bool is_answered = false; !is_answered;) {
+        start_draining_for(ONE_DAY);
+        raw_client idle = connect_and_rest();
+        raw_client fresh = raw_connect(served);
+        send_signal(SIGTERM);
+        ck_assert(raw_has_ended(idle));
+        const char *text = raw_request("GET /v1/sets", "", NULL);
+        char byte;
+        is_answered = send(fresh.socket, text, strlen(text), MSG_NOSIGNAL) > 0 &&
+                      recv(fresh.socket, &byte, 1, 0) > 0;
+        raw_close(idle);
+        raw_close(fresh);
+        daemon_await_exit(served);
+    }
 }
 END_TEST
 
@@ -126,6 +146,7 @@ Suite *test_suite(void) {
     TCase *tests;
     Suite *suite = suite_with_case("stop", &tests);
     tcase_add_loop_test(tests, idle_connections_do_not_hold_it_up, 0, 2);
+    tcase_add_test(tests, a_new_connection_may_still_send_its_request);
     tcase_add_loop_test(tests, it_is_unready_but_alive_until_its_requests_are_done, 0, 2);
     tcase_add_test(tests, the_second_half_is_kept_for_requests_under_way);
     tcase_add_test(tests, a_stalled_client_cannot_prevent_it);

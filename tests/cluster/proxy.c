@@ -35,13 +35,16 @@ test_daemon *cluster_join_lasting(void) {
     return cluster_join(flags);
 }
 
-void proxy_restart(test_daemon *proxy, test_daemon *const servers[PROXIED_COUNT]) {
+void proxy_launch(test_daemon *proxy, test_daemon *const servers[PROXIED_COUNT]) {
     const char *script = keep(realpath("tests/cluster/proxy.sh", NULL));
     const test_daemon *started =
         shell_start(kept_printf("exec sh '%s' . %s %s %s %s", script, proxy->address,
                                 servers[0]->address, servers[1]->address, servers[2]->address));
     proxy->pid = started->pid;
     proxy->log_path = started->log_path;
+}
+
+void proxy_await_ready(const test_daemon *proxy) {
     for (reply got = {0}; got.status != 200; usleep(POLL_MICROSECONDS)) {
         client_try(proxy, (request){.line = "GET /readyz"}, &got);
         ck_assert_msg(waitpid(proxy->pid, NULL, WNOHANG) == 0, "%.2000s", daemon_log(proxy));
@@ -51,7 +54,8 @@ void proxy_restart(test_daemon *proxy, test_daemon *const servers[PROXIED_COUNT]
 test_daemon *proxy_start(test_daemon *const servers[PROXIED_COUNT]) {
     test_daemon *proxy = keep(malloc(sizeof *proxy));
     *proxy = (test_daemon){.address = lasting_address(), .certificate = scratch_path("proxy.pem")};
-    proxy_restart(proxy, servers);
+    proxy_launch(proxy, servers);
+    proxy_await_ready(proxy);
     return proxy;
 }
 

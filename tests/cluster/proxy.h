@@ -16,8 +16,10 @@ test_daemon *cluster_join_lasting(void);
 
 /* Returns once a daemon answers through it. Send it requests as if it were a daemon. */
 test_daemon *proxy_start(test_daemon *const servers[PROXIED_COUNT]);
-/* Starts one that has been stopped or killed, at the same address. */
-void proxy_restart(test_daemon *proxy, test_daemon *const servers[PROXIED_COUNT]);
+/* The two halves of that, for one that has been killed. It keeps its address. */
+void proxy_launch(test_daemon *proxy, test_daemon *const servers[PROXIED_COUNT]);
+void proxy_await_ready(const test_daemon *proxy);
+
 /* Returns the index of the daemon to which it sends that set. No one else may describe a set
  * meanwhile. The name goes into the path as it is. */
 int proxy_route(const test_daemon *proxy, test_daemon *const servers[PROXIED_COUNT],

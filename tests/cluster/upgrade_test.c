@@ -1,5 +1,6 @@
 /* Stores of earlier formats open whole, and a daemon stops serving one of a later format. */
 #include "tests/api/events.h"
+#include "tests/cluster/proxy.h"
 #include "tests/cluster/writers.h"
 
 #include <stdlib.h>
@@ -142,6 +143,100 @@ START_TEST(a_migration_under_writers_of_format_1_loses_and_repeats_nothing) {
 }
 END_TEST
 
+/* Runs the script in that step of "Upgrading" in the manual. */
+static void follow_step(const test_daemon *proxy, int number) {
+    const char *text = file_content("docs/scaling.md");
+    for (const char *const *mark =
+             LIST("\n## Upgrading\n", kept_printf("\n%d. ", number), "```bash\n");
+         *mark; mark++) {
+        text = strstr(text, *mark);
+        ck_assert_ptr_nonnull(text);
+        text += strlen(*mark);
+    }
+    scratch_file("step.sh", (aabb_text){text, strcspn(text, "`")});
+    finished_run run =
+        shell_run(kept_printf("AABBD_TOKEN=any CLUSTER=https://%s CURL_CA_BUNDLE='%s' bash step.sh",
+                              proxy->address, proxy->certificate));
+    ck_assert_msg(run.status == 0, "step %d: %.1000s%.1000s", number, run.output, run.errors);
+}
+
+/* They are on all three daemons, and the last moves to another with the new haproxy.cfg. */
+static const char *const matches[] = {"m0", "m1", "m3", "m0--hitboxes"};
+
+enum {
+    MATCH_COUNT = sizeof matches / sizeof *matches
+};
+
+/* The first stays empty. */
+static void start_matches(const test_daemon *proxy) {
+    for (int i = 0; i < MATCH_COUNT; i++) {
+        client_call(proxy, kept_printf("PUT /v1/sets/%s", matches[i]), "{'durable':false}");
+        for (int box = 0; box < i; box++) {
+            assert_reply_has(client_call(proxy,
+                                         kept_printf("PUT /v1/sets/%s/boxes/%d", matches[i], box),
+                                         "{" UNIT ",'layers':6,'data':{'hp':1},'ttl_ms':3600000}"),
+                             "{'layers':6}");
+        }
+    }
+}
+
+static const char *export_matches(const test_daemon *proxy) {
+    const char *all = "";
+    for (int i = 0; i < MATCH_COUNT; i++) {
+        const char *line = kept_printf("GET /v1/sets/%s", matches[i]);
+        assert_reply_has(client_call(proxy, line, NULL),
+                         kept_printf("{'durable':false,'count':%d}", i));
+        all =
+            kept_printf("%s%s", all, client_call(proxy, kept_printf("%s/boxes", line), NULL).body);
+    }
+    return all;
+}
+
+static void start_together(test_daemon *const servers[PROXIED_COUNT]) {
+    for (int i = 0; i < PROXIED_COUNT; i++) {
+        daemon_launch(servers[i]);
+    }
+    for (int i = 0; i < PROXIED_COUNT; i++) {
+        daemon_await_listening(servers[i]);
+    }
+}
+
+/* The second time, the daemons of the release are behind the new haproxy.cfg from the start. */
+START_TEST(the_manuals_upgrade_of_a_running_cluster_loses_no_write) {
+    use_format_1_binary();
+    test_daemon *servers[] = {cluster_join_lasting(), cluster_join_lasting(),
+                              cluster_join_lasting()};
+    const char *released = getenv("PROXY_FORMAT_1");
+    setenv("PROXY_CONFIGURATION", _i == 0 && released ? keep(realpath(released, NULL)) : "", true);
+    test_daemon *proxy = proxy_start(servers);
+    start_matches(proxy);
+    const char *boxes = export_matches(proxy);
+    writer_group *writers = writer_group_new(proxy, 6, RETRIES);
+    writer_group_add(writers, &proxy, 1);
+    writer_group_add(writers, &proxy, 1);
+    writer_group_start(writers);
+    writer_group_await_progress(writers, 10);
+
+    database_dump();
+    follow_step(proxy, 2);
+    for (int i = 0; i < PROXIED_COUNT; i++) {
+        daemon_stop(servers[i]);
+    }
+    daemon_kill(proxy);
+    unsetenv("PROXY_CONFIGURATION");
+    proxy_launch(proxy, servers);
+    use_this_binary();
+    start_together(servers);
+    proxy_await_ready(proxy);
+    follow_step(proxy, 6);
+
+    ck_assert_str_eq(export_matches(proxy), boxes);
+    writer_group_await_progress(writers, 10);
+    ck_assert_int_gt(writer_group_stop(writers), 0);
+    writer_group_audit(writers, servers, PROXIED_COUNT);
+}
+END_TEST
+
 static const char *const requests[][2] = {
     {"GET /v1/sets/s", NULL},
     {"GET /v1/sets/match/boxes/a", NULL},
@@ -238,6 +333,7 @@ Suite *test_suite(void) {
     tcase_add_test(tests, daemons_that_start_together_migrate_once);
     tcase_add_test(tests, a_migration_that_deadlocks_tries_again);
     tcase_add_test(tests, a_migration_under_writers_of_format_1_loses_and_repeats_nothing);
+    tcase_add_loop_test(tests, the_manuals_upgrade_of_a_running_cluster_loses_no_write, 0, 2);
     tcase_add_test(tests, a_running_daemon_of_format_1_stops_serving);
     tcase_add_test(tests, a_daemon_of_format_1_does_not_start);
     tcase_add_test(tests, a_running_daemon_stops_serving_a_later_format);

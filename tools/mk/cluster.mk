@@ -24,7 +24,7 @@ $(EITHER_STORE_TESTS): $(BUILD)/tests/cluster/%: $(BUILD)/tests/server/%
 
 CLUSTER_RUNS := $(addsuffix .log,$(CLUSTER_PROGRAMS))
 $(CLUSTER_RUNS): TEST_WRAPPER = AABBD_FORMAT_1=$(OTHER) CLOCK_LIBRARY=$(BUILD)/set_clock.so \
-	sh tests/cluster/postgres.sh with
+	PROXY_FORMAT_1=$(BUILD)/released-haproxy.cfg sh tests/cluster/postgres.sh with
 $(CLUSTER_RUNS): $(BUILD)/aabbd | require-cluster
 $(call objects_of,$(wildcard tests/cluster/*.c)): | require-test
 $(BUILD)/tests/cluster/replies_test.log: $(BUILD)/set_clock.so
@@ -34,6 +34,11 @@ $(addprefix $(BUILD)/tests/cluster/,$(addsuffix _test.log,check restore upgrade)
 .PHONY: released-daemon
 released-daemon:
 	@$(MAKE) $(OTHER)
+
+$(BUILD)/tests/cluster/upgrade_test.log: $(BUILD)/released-haproxy.cfg
+$(BUILD)/released-haproxy.cfg:
+	@mkdir -p $(@D)
+	git show $(RELEASED_COMMIT):deploy/cluster/haproxy.cfg > $@
 
 .PHONY: test-cluster test-cluster-all
 test-cluster-all: $(addsuffix .log,$(filter $(addprefix $(BUILD)/tests/,$(TESTS)),$(CLUSTER_PROGRAMS)))
