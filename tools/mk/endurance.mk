@@ -29,6 +29,6 @@ bench-store bench-live: bench-%: $(BUILD)/bench/% $(BUILD)/aabbd
 
 # /tmp may be in memory, where a sync costs nothing, and the database's user may be unable to enter
 # the build folder.
-bench-cluster: $(BUILD)/bench/cluster $(BUILD)/aabbd
+bench-cluster: $(BUILD)/bench/cluster $(BUILD)/aabbd $(OTHER)
 	@$(PACKAGES) require cluster
 	TMPDIR=$${TMPDIR:-/var/tmp} sh tests/cluster/postgres.sh with sh tests/bench/cluster/run.sh $^ $(ARGS)

@@ -1,4 +1,4 @@
-/* Durable writes a second, each beside as many writers and sets on the embedded store. */
+/* Durable writes a second, beside as many writers and sets on the embedded store or the release. */
 #include "tests/bench/cluster/measures.h"
 #include "tests/bench/cluster/writers.h"
 #include "tests/bench/common/timing.h"
@@ -15,7 +15,10 @@ static const arrangement plans[] = {
 };
 
 enum {
-    PLAN_COUNT = sizeof plans / sizeof *plans
+    PLAN_COUNT = sizeof plans / sizeof *plans,
+    PLAN_WITH_TARGET = 4,
+    /* The two take turns this often within a round, so that a noisy moment falls on both. */
+    SLICES_IN_ROUND = 10,
 };
 
 /* On new sets, so that no daemon follows what an earlier plan left in its memory. */
@@ -30,7 +33,7 @@ static double writes_per_second(arrangement plan, test_daemon *const *daemons, d
     return rate;
 }
 
-void measure_commits(const setup *given) {
+double measure_commits(const setup *given) {
     double shared[PLAN_COUNT][MAX_ROUNDS];
     double embedded[PLAN_COUNT][MAX_ROUNDS];
     for (size_t round = 0; round < given->rounds; round++) {
@@ -51,4 +54,28 @@ void measure_commits(const setup *given) {
                plans[i].set_count, plans[i].daemon_count, rate, rate / one_writer, baseline,
                rate / baseline);
     }
+    return timing_median(shared[PLAN_WITH_TARGET], given->rounds) /
+           timing_median(embedded[PLAN_WITH_TARGET], given->rounds);
+}
+
+double measure_one_writer(const setup *given) {
+    writers sides[2];
+    double rates[2][MAX_ROUNDS] = {0};
+    writers_begin(&sides[0], "alone", plans[0], given->shared);
+    writers_begin(&sides[1], "alone", plans[0], &given->released);
+    for (size_t round = 0; round < given->rounds; round++) {
+        for (size_t turn = round; turn < round + (size_t)2 * SLICES_IN_ROUND; turn++) {
+            rates[turn % 2][round] +=
+                client_group_run(&sides[turn % 2].members, given->round_seconds / SLICES_IN_ROUND) /
+                SLICES_IN_ROUND;
+        }
+    }
+    writers_end(&sides[0], 0);
+    writers_end(&sides[1], 0);
+    double rate = timing_median(rates[0], given->rounds);
+    double baseline = timing_median(rates[1], given->rounds);
+    printf("\n| writers | writes a second | the release, a second |\n|---|---|---|\n"
+           "| 1 | %.0f | %.0f |\n",
+           rate, baseline);
+    return rate / baseline;
 }

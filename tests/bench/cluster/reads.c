@@ -120,7 +120,7 @@ static void run_round(contender sides[2], way_to_ask *ask, double seconds, size_
     }
 }
 
-static void compare(const setup *given, contender sides[2], const char *title, way_to_ask *ask) {
+static double compare(const setup *given, contender sides[2], const char *title, way_to_ask *ask) {
     for (size_t round = 0; round < given->rounds; round++) {
         run_round(sides, ask, given->round_seconds, round);
     }
@@ -129,9 +129,10 @@ static void compare(const setup *given, contender sides[2], const char *title, w
     printf("| %s | %.0f | %.0f | %.3f | %.3f |\n", title, shared, embedded, shared / embedded,
            timing_median(sides[0].costs, given->rounds) /
                timing_median(sides[1].costs, given->rounds));
+    return shared / embedded;
 }
 
-void measure_reads(const setup *given) {
+double measure_reads(const setup *given) {
     static workload work;
     scene *boxes = scene_new("uniform", given->box_count);
     write_workload(&work, boxes);
@@ -150,9 +151,10 @@ void measure_reads(const setup *given) {
 
     printf("\n| segment queries | a second | embedded, a second | times embedded | "
            "CPU time for each, times embedded |\n|---|---|---|---|---|\n");
-    compare(given, sides, "32 connections", client_group_run);
+    double ratio = compare(given, sides, "32 connections", client_group_run);
     compare(given, sides, "one, pipelined by 64", ask_in_pipelines);
     client_group_close(&sides[0].readers);
     client_group_close(&sides[1].readers);
     free_workload(&work);
+    return ratio;
 }

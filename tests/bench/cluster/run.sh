@@ -1,8 +1,6 @@
 #!/bin/sh
-# run.sh BENCHMARK AABBD [FLAG...], under `tests/cluster/postgres.sh with`.
+# run.sh BENCHMARK [ARGUMENT...], under `tests/cluster/postgres.sh with`.
 set -eu
-benchmark=$1 daemon=$2
-shift 2
 
 sql() {
     psql --no-psqlrc --quiet --no-align --tuples-only --command="$1" "$TEST_POSTGRES"
@@ -16,4 +14,4 @@ if [ "$(sql 'SHOW fsync')" != on ]; then
     exit 1
 fi
 
-exec "$benchmark" "$daemon" "$TEST_POSTGRES" "$@"
+exec "$@"

@@ -6,13 +6,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-uint64_t revision_in(const char *json) {
-    static const char name[] = "\"revision\":";
-    const char *member = strstr(json, name);
+uint64_t number_in(const char *json, const char *name) {
+    char start[32];
+    snprintf(start, sizeof start, "\"%s\":", name);
+    const char *member = strstr(json, start);
     if (!member) {
-        fatal("there is no revision in %s", json);
+        fatal("there is no %s in %s", name, json);
     }
-    return strtoull(member + strlen(name), NULL, 10);
+    return strtoull(member + strlen(start), NULL, 10);
 }
 
 static void send_put(const client_group *members, size_t member) {

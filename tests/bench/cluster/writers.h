@@ -25,7 +25,11 @@ void writers_begin(writers *self, const char *prefix, arrangement plan,
  * `other_writes`. */
 void writers_end(writers *self, size_t other_writes);
 
-/* Of a reply or an event. */
-uint64_t revision_in(const char *json);
+/* The first member of that name in a reply or an event. */
+uint64_t number_in(const char *json, const char *name);
+
+static inline uint64_t revision_in(const char *json) {
+    return number_in(json, "revision");
+}
 
 #endif
