@@ -2,6 +2,7 @@
  * row does, so one statement takes them all, as arrays.
  *
  * The appends to one set are a chain, which is applied whole or not at all. */
+#include "core/memory/memory.h"
 #include "server/store/postgres/array.h"
 #include "server/store/postgres/write.h"
 
@@ -45,9 +46,8 @@ enum {
 #define LOCK_OF_CHAIN POSTGRES_WRITE_LOCK("lock_key")
 
 /* Every table is reached by its key alone and never by a join, so no statistics can lead to a bad
- * plan. That is also why a name is tested by its length, for which there is no index. A row is
- * locked only after the write lock has been tried, or it would be in the way of that lock's holder.
- * The result is the sets that have a conflict. */
+ * plan. A row is locked only after the write lock has been tried, or it would be in the way of that
+ * lock's holder. The result is the sets that have a conflict. */
 static const char append_all[] =
     "WITH admitted AS MATERIALIZED (SELECT * FROM unnest($1, $2, $3, $4, $5)"
     "   AS chain (id, previous_revision, previous_mark, first_revision, lock_key)"
@@ -62,7 +62,7 @@ static const char append_all[] =
     "   (SELECT $10[$6[i]], $10[$6[i]], $11[$6[i]], $7[i], $8[i]"
     "    FROM (SELECT array_position($1, id) AS i OFFSET 0) AS chain)"
     "  WHERE id = ANY (ARRAY(SELECT (SELECT id FROM aabbd.catalog WHERE id = admitted.id"
-    "    AND revision = previous_revision AND mark = previous_mark AND octet_length(name) > 0"
+    "    AND revision = previous_revision AND mark = previous_mark AND " POSTGRES_IS_NAMED
     "    FOR NO KEY UPDATE SKIP LOCKED) FROM admitted))"
     "  RETURNING id),"
 
@@ -191,19 +191,22 @@ static void queue_chains(pg *db, const store_write **appends, size_t count) {
 }
 
 const store_write *postgres_queue_appends(pg *db, const store_write *first) {
-    buffer appends = {0};
-    const store_write *write = first;
-    for (; postgres_may_conflict(write); write = write->next) {
-        buffer_append(&appends, (aabb_text){(const char *)&write, sizeof(store_write *)});
+    size_t count = 1;
+    const store_write *end = first->next;
+    for (; postgres_may_conflict(end); end = end->next) {
+        count++;
     }
-    if (appends.failed) {
+    const store_write **appends = aabb_alloc(count * sizeof(store_write *));
+    if (!appends) {
         pg_fail_for_memory(db);
-    } else {
-        queue_chains(db, (const store_write **)(void *)appends.bytes,
-                     appends.length / sizeof(store_write *));
+        return end;
     }
-    buffer_free(&appends);
-    return write;
+    for (size_t i = 0; i < count; i++) {
+        appends[i] = i == 0 ? first : appends[i - 1]->next;
+    }
+    queue_chains(db, appends, count);
+    aabb_free((void *)appends, count * sizeof(store_write *));
+    return end;
 }
 
 const store_write *postgres_read_conflicts(pg *db, const store_write *first) {

@@ -2,7 +2,7 @@
  * that has lost the set replaces nothing. */
 #include "server/store/postgres/write.h"
 
-#define IS_HELD "id = $1 AND mark = $3 AND name IS NOT NULL AND NOT durable"
+#define IS_HELD "id = $1 AND mark = $3 AND NOT durable AND " POSTGRES_IS_NAMED
 #define IS_ADVANCED "EXISTS (SELECT FROM aabbd.catalog WHERE " IS_HELD " AND revision = $2)"
 
 static const char advance_to_checkpoint[] =

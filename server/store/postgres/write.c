@@ -58,7 +58,7 @@ static void drop(pg *db, const stored_set *set) {
 static const char append_or_fail[] =
     "WITH advanced AS (UPDATE aabbd.catalog SET revision = $2, mark = $3,"
     "   listed_revision = $2, box_count = $10, bounds = $11"
-    "  WHERE id = $1 AND revision = $2 - 1 - $9 AND octet_length(name) > 0"
+    "  WHERE id = $1 AND revision = $2 - 1 - $9 AND " POSTGRES_IS_NAMED
     "   AND $2 >= ALL (SELECT next_revision FROM aabbd.origin) RETURNING id)" POSTGRES_INSERT_RECORD
     " VALUES ((TABLE advanced), " POSTGRES_RECORD_COLUMNS ", $9)";
 

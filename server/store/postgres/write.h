@@ -8,6 +8,10 @@
     "INSERT INTO aabbd.records"                                                                    \
     " (set_id, revision, mark, whole, run, part_count, checksum, bytes, skipped)"
 
+/* Whether a set has not been dropped. IS NOT NULL could have the planner read the index of names.
+ */
+#define POSTGRES_IS_NAMED "octet_length(name) > 0"
+
 /* A statement's first eight values, of which all but the set's id stand for these columns. */
 #define POSTGRES_RECORD_COLUMNS "$2, $3, $4 <> 0, nullif($5, 0), $6, $7, $8"
 #define POSTGRES_RECORD_VALUES(set, record, is_whole)                                              \
