@@ -15,7 +15,7 @@ enum {
     /* A stop waits this long for a new connection's first request, which no client sends again. */
     FIRST_REQUEST_MS = 250,
     /* A proxy takes a reply of this size at once, however slow its client is. */
-    SMALL_REPLY_BYTES = 32 * 1024,
+    SMALL_REPLY_BYTES = 64 * 1024,
 };
 
 static uint64_t quiet_ms(const connection *self) {
@@ -110,6 +110,9 @@ static bool sweep_one(connection *self, sweep_rule rule) {
     bool watching = http_connection_signal(&self->http, draining ? STREAM_STOP : STREAM_TICK);
     bool busy = has_request_under_way(self);
     client_wait_update(self);
+    if (watching) {
+        self->reply_bytes = 0; /* a watcher can resume, so a stop does not wait for its events */
+    }
     if (draining && rule == SWEEP_OVERDUE && !busy && await_delivery(self)) {
         return true;
     }

@@ -124,10 +124,13 @@ START_TEST(daemons_stay_up_while_names_fail) {
 }
 END_TEST
 
-START_TEST(a_daemon_is_found_at_its_new_address) {
-    daemon_kill(servers[0]);
-    hosts[0] = PROXIED_COUNT + 1;
-    servers[0] = start_daemon(hosts[0], servers[0]->port);
+/* As containers may when they start again. Each keeps its port, which the other does not answer. */
+START_TEST(daemons_that_swap_addresses_are_found) {
+    for (int i = 0; i < 2; i++) {
+        daemon_kill(servers[i]);
+        hosts[i] = 2 - i;
+        servers[i] = start_daemon(hosts[i], servers[i]->port);
+    }
     await_every_daemon();
 }
 END_TEST
@@ -138,6 +141,6 @@ Suite *test_suite(void) {
     tcase_add_checked_fixture(tests, start_cluster, NULL);
     tcase_add_loop_test(tests, daemons_stay_up_while_names_fail, 0,
                         sizeof failures / sizeof *failures);
-    tcase_add_test(tests, a_daemon_is_found_at_its_new_address);
+    tcase_add_test(tests, daemons_that_swap_addresses_are_found);
     return suite;
 }
