@@ -45,6 +45,14 @@ static void dispatch_write(const dispatcher *self, thread_state *thread, task *r
     }
 }
 
+/* If it is not, the task is no longer the caller's. */
+static bool is_ready(const dispatcher *self, thread_state *thread, task *request) {
+    placement *where = self->writes->placement;
+    return (request->input.min_revision == 0 ||
+            pending_reads_admit(self->pending, thread, request)) &&
+           (!request->input.call || where->gather(where, thread, request));
+}
+
 /* Takes a task from wherever it has got to. Each step that is already done does nothing. */
 static void dispatch(job *work, thread_state *thread) {
     const dispatcher *self = work->context;
@@ -56,13 +64,12 @@ static void dispatch(job *work, thread_state *thread) {
     } else if (writes(request) && request->caller.read_only) {
         problem_set(&request->problem, PROBLEM_FORBIDDEN, "this token allows reading only");
         task_finish(request);
-    } else if (request->input.min_revision > 0 &&
-               !pending_reads_admit(self->pending, thread, request)) {
+    } else if (!is_ready(self, thread, request)) {
         return;
     } else if (writes(request)) {
         dispatch_write(self, thread, request);
     } else if (to->kind == ROUTE_LIST_SETS) {
-        listing_answer_sets(self->reads, thread, request);
+        listing_answer_sets(self->reads, request);
     } else if (to->kind == ROUTE_STATS) {
         listing_answer_stats(self->reads, request);
     } else if (to->kind == ROUTE_CALCULATOR) {
@@ -101,7 +108,7 @@ void dispatch_submit(const dispatcher *self, thread_state *thread, task *request
     }
 }
 
-/* A write may have to wait for an earlier one with its key, for a revision, or for its set. */
+/* A write may have to wait for an earlier one with its key, for a revision, or for a set. */
 bool dispatch_keeps_order(const dispatcher *self, const thread_state *thread, task *request) {
     placement *where = self->writes->placement;
     return request->key.length == 0 && !first_pool(self, request) &&

@@ -5,7 +5,6 @@
 #include "core/memory/memory.h"
 #include "core/memory/trim.h"
 #include "server/base/clock.h"
-#include "server/engine/cluster/follower.h"
 #include "server/engine/cluster/shared_placement.h"
 #include "server/engine/dispatch.h"
 #include "server/engine/restore.h"
@@ -15,6 +14,7 @@
 #include "server/engine/upkeep/housekeeper.h"
 #include "server/engine/upkeep/reclaimer.h"
 #include "server/engine/watch/set_watches.h"
+#include "server/store/shared.h"
 
 enum {
     /* A shared store keeps the count of sets, and each name that is asked of it is listed for a
@@ -37,7 +37,7 @@ struct engine {
     committer *committer; /* with a store, like the next two */
     compactor *compactor;
     checkpointer *checkpointer;
-    follower *follower; /* with a shared store */
+    committer *checkpoint_committer; /* with a shared store */
 
     /* What it hands down. */
     set_events events;
@@ -80,7 +80,8 @@ static bool make_parts(engine *self) {
     self->idempotency = idempotency_new(self->lanes.interactive, has_shared_store(self));
     self->expiry = expiry_new(&self->writes, &self->events);
     self->placement = has_shared_store(self)
-                          ? shared_placement_new(self->store, &self->writes, self->expiry)
+                          ? shared_placement_new(self->store, &self->writes, self->lanes,
+                                                 self->expiry, &self->stats)
                           : local_placement_new(self->sets);
     reclaimer_init(&self->reclaimer, &self->writes);
     set_watches_subscribe(&self->events);
@@ -105,6 +106,7 @@ static void connect_parts(engine *self) {
         .reclaim = &self->reclaimer.base,
         .executor = calls,
         .pool = self->lanes.interactive,
+        .store_pool = self->lanes.store,
     };
     self->dispatcher = (dispatcher){
         .lanes = self->lanes,
@@ -119,8 +121,13 @@ static void connect_parts(engine *self) {
 /* The store is the committer's from here on, so restoring comes first. */
 static bool start_committing(engine *self) {
     self->committer = committer_new(self->store, &self->stats.commit_durations);
-    self->writes.committer = self->committer;
-    if (!self->committer) {
+    self->writes.committer = self->writes.checkpoint_committer = self->committer;
+    if (has_shared_store(self)) {
+        /* A match must not wait behind durable writes for a missing standby. */
+        self->writes.checkpoint_committer = self->checkpoint_committer =
+            committer_new(shared_unreplicated(self->store), &self->stats.commit_durations);
+    }
+    if (!self->committer || !self->writes.checkpoint_committer) {
         return false;
     }
     self->compactor = compactor_new(&self->writes, &self->events);
@@ -156,11 +163,6 @@ static bool start_housekeeper(engine *self) {
     return self->housekeeper != NULL;
 }
 
-static bool start_following(engine *self) {
-    self->follower = follower_new(self->store, &self->writes);
-    return self->follower != NULL;
-}
-
 static bool no_memory_for_threads(problem *error) {
     return problem_set(error, PROBLEM_OUT_OF_MEMORY, "there is no memory for its threads");
 }
@@ -182,8 +184,8 @@ static bool start(engine *self, problem *error) {
     }
     /* The restored sets that are not durable get their stamps before a client sees a revision. */
     checkpointer_flush(self->checkpointer);
-    bool started = start_housekeeper(self) && (!has_shared_store(self) || start_following(self));
-    return started || no_memory_for_threads(error);
+    return (start_housekeeper(self) || no_memory_for_threads(error)) &&
+           self->placement->start(self->placement, error);
 }
 
 engine *engine_new(const engine_settings *settings, store *source, problem *error) {
@@ -207,13 +209,16 @@ engine *engine_new(const engine_settings *settings, store *source, problem *erro
 /* Ends the threads that start work, and then those that do it. */
 static void stop_threads(engine *self) {
     compactor_cancel(self->compactor);
-    follower_free(self->follower);
     expiry_free(self->expiry);
     housekeeper_free(self->housekeeper);
+    if (self->placement) {
+        self->placement->stop(self->placement);
+    }
     worker_lanes_wait_idle(&self->lanes);
     checkpointer_flush(self->checkpointer);
     checkpointer_free(self->checkpointer);
     compactor_free(self->compactor);
+    committer_free(self->checkpoint_committer);
     committer_free(self->committer);
     pending_reads_free(self->pending);
     worker_lanes_stop(&self->lanes);

@@ -1,11 +1,6 @@
 /* The store that several daemons share, on PostgreSQL. Beyond store.h, it gives them a write lock
- * for each set, and lets them follow each other's writes. Safe on any thread, a session on one at a
- * time.
- *
- * Each daemon has its own copy of a set that is not durable, with its own revisions. So the mark of
- * a checkpoint is when a client last wrote to that copy, by store_clock_us, or 0 if none has. The
- * store keeps the checkpoint with the latest mark, and only among equals that of the latest
- * revision.
+ * for each set, knows which of them have a copy of each, and gives a set that is not durable one
+ * holder. daemons.h has their leases and messages. Safe on any thread, a session on one at a time.
  *
  * Every call blocks, but gives up after a few seconds without progress. */
 #ifndef SERVER_STORE_SHARED_H
@@ -54,24 +49,71 @@ typedef struct shared_session shared_session;
 /* Sessions for writing never use up the connections, so the holder of one may wait for a session
  * for reading. NULL, with the problem. */
 shared_session *shared_begin(store *base, bool for_writing, problem *error);
-/* Lets go of its lock, if it has one. If `written` is not NULL, tells every daemon that this set
- * has changed; a revision of 0 stands for any change but one to its boxes. */
-void shared_end(shared_session *session, const stored_set *written);
+/* Lets go of its lock, if it has one. */
+void shared_end(shared_session *session);
+
+/* What a look does about a set that is not durable. Each includes nothing of the others, except
+ * that asking also takes. */
+typedef enum shared_claim {
+    CLAIM_NOTHING,
+    CLAIM_TAKE,    /* this daemon becomes its holder, unless one with a lease has it */
+    CLAIM_ASK,     /* and such a holder is asked to hand it over */
+    CLAIM_PASS_ON, /* this daemon has no copy, so if it is the holder, whoever asked becomes that */
+} shared_claim;
+
+/* A set's name as a plain value. */
+typedef struct set_name {
+    size_t length;
+    char bytes[LIMIT_SET_NAME_BYTES];
+} set_name;
+
+static inline set_name set_name_of(aabb_text text) {
+    set_name name = {.length = text.length};
+    memcpy(name.bytes, text.bytes, text.length);
+    return name;
+}
+
+static inline aabb_text set_name_text(const set_name *name) {
+    return (aabb_text){name->bytes, name->length};
+}
+
+/* A set as one daemon has it in memory. */
+typedef struct shared_copy {
+    set_name name;
+    uint64_t id;     /* from store_new_id; a set that is loaded again is another copy */
+    uint64_t set_id; /* 0 until it has been loaded */
+    uint64_t revision, mark;
+} shared_copy;
 
 /* What the store has under a name. */
 typedef struct stored_state {
     bool exists;
-    stored_set set;         /* but for its name */
+    stored_set set; /* but for its name */
+    bool has_figures;
+    set_figures figures; /* of set.revision */
+    uint64_t set_count; /* of all sets, if this one does not exist and the session is for writing */
+
+    /* Of a durable set. */
     uint64_t base_revision; /* of its last whole record */
-    bool has_diverged;      /* it has the `known` set, but without that revision as it is known */
-    uint64_t set_count;     /* of all sets, if this one does not exist */
+    bool has_diverged;      /* it is the known set, but without that revision as it is known */
+    bool is_only_copy;      /* no other daemon has one */
+
+    /* Of a set that is not durable. */
+    bool is_held_here;
+    bool is_wanted;      /* by another daemon */
+    bool is_handed_over; /* its record has exactly set.revision, which no holder has gone past */
 } stored_state;
 
-/* `known` is the name, with what the caller has of it. A session for writing first waits for
- * the write lock on that name, and has it until it ends or has been idle for ten seconds. A commit
- * that has lost the lock fails, since its revision does not follow. Also sets the store's clock. */
-bool shared_get_state(shared_session *session, const stored_set *known, stored_state *state,
-                      problem *error);
+/* Looks at the set of the copy's name. If that is durable, the copy is first put on record, so that
+ * every write that the look does not show will be announced to this daemon.
+ *
+ * A session for writing first waits for the write lock on that name, and has it until it ends. A
+ * commit that has lost the lock fails, since its revision does not follow. */
+bool shared_look(shared_session *session, const shared_copy *known, shared_claim claim,
+                 stored_state *state, problem *error);
+/* Appends what the last holder gave as the `keys` of its handover. */
+bool shared_read_handed_keys(shared_session *session, const stored_set *set, buffer *keys,
+                             problem *error);
 /* The records after that revision, up to set->revision; or from the last whole one if those are no
  * longer kept, as for revision 0. */
 bool shared_read(shared_session *session, const stored_set *set, uint64_t after,
@@ -80,13 +122,13 @@ bool shared_read(shared_session *session, const stored_set *set, uint64_t after,
 bool shared_find_reply(shared_session *session, aabb_text key, store_reply_visitor *visit,
                        void *context, problem *error);
 
-typedef void shared_notification_visitor(void *context, aabb_text name, uint64_t revision);
+/* Is given the place of a copy in the list, with `exists`, `set` and `is_wanted` of its state. */
+typedef void shared_state_visitor(void *context, size_t place, const stored_state *state);
 
-/* A session that only hears what shared_end tells. NULL, with the problem. */
-shared_session *shared_subscribe(store *base, problem *error);
-/* Waits that long at most, and visits what has been told. False once the connection is lost. */
-bool shared_listen(shared_session *session, int timeout_ms, shared_notification_visitor *visit,
-                   void *context);
-void shared_unsubscribe(shared_session *session);
+/* A look at many copies at once, which claims nothing. */
+bool shared_look_at_all(store *base, const shared_copy *copies, size_t count,
+                        shared_state_visitor *visit, void *context, problem *error);
+/* Takes copies off the record. Only their names and ids count. */
+bool shared_forget(store *base, const shared_copy *copies, size_t count, problem *error);
 
 #endif

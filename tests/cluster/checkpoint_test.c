@@ -1,4 +1,4 @@
-/* Checkpoints of a set that is not durable, of which each daemon has its own copy. */
+/* Checkpoints of a set that is not durable, as it goes from holder to holder. */
 #include "tests/cluster/cluster.h"
 
 static void create_match(int checkpoint_ms) {
@@ -15,7 +15,13 @@ static void await_checkpoint_with(const char *id) {
     await_sql(kept_printf("count(*) = 1 FROM aabbd.records WHERE position('%s' IN bytes) > 0", id));
 }
 
-/* Returns the revision at which a daemon that has no copy yet finds just that box. */
+/* It also ends the lease, so that no test waits for that. */
+static void kill_holder(test_daemon *holder) {
+    daemon_kill(holder);
+    sql("DELETE FROM aabbd.daemons WHERE id = (SELECT holder FROM aabbd.catalog)");
+}
+
+/* Returns the revision at which a new daemon finds just that box. */
 static uint64_t assert_saved(const char *id) {
     const test_daemon *newcomer = cluster_join(NULL);
     uint64_t revision = reply_revision(client_call(newcomer, "GET /v1/sets/s", NULL));
@@ -30,7 +36,7 @@ START_TEST(another_daemon_goes_on_from_the_last_checkpoint) {
     await_checkpoint_with("saved");
     client_call(first, "PUT /v1/sets/s", "{'checkpoint_ms':3600000}");
     uint64_t last = put(first, "lost");
-    daemon_kill(first);
+    kill_holder(first);
     ck_assert_uint_gt(assert_saved("saved"), last);
     ck_assert_str_eq(sql("SELECT count(*) FROM aabbd.records"), "1");
 }
@@ -49,56 +55,35 @@ START_TEST(a_large_checkpoint_takes_the_place_of_the_last) {
 }
 END_TEST
 
-/* The second daemon is idle, and stops last. */
-START_TEST(an_idle_copy_is_not_saved) {
+START_TEST(a_handover_serves_as_a_checkpoint) {
     create_match(3600000);
-    put(first, "old");
-    daemon_stop(first);
-    daemon_restart(first);
-    assert_reply_has(client_call(first, "DELETE /v1/sets/s/boxes/old", NULL), "{}");
+    put(first, "saved");
     assert_reply_has(client_call(second, "GET /v1/sets/s", NULL), "{'count':1}");
-    put(first, "new");
-    daemon_stop(first);
-    daemon_stop(second);
-    assert_saved("new");
+    uint64_t last = put(second, "lost");
+    kill_holder(second);
+    ck_assert_uint_gt(assert_saved("saved"), last);
 }
 END_TEST
 
-START_TEST(an_idle_copy_is_not_saved_when_its_boxes_expire) {
-    create_match(3600000);
-    client_call(first, "PUT /v1/sets/s/boxes/brief", "{" UNIT ",'ttl_ms':1000}");
-    daemon_stop(first);
-    daemon_restart(first);
-    assert_reply_has(client_call(second, "GET /v1/sets/s", NULL), "{}");
-    client_call(first, "PUT /v1/sets/s/boxes", "{'id':'new'," UNIT "}");
-    daemon_stop(first);
-    await_reply(second, "GET /v1/sets/s", "{'count':0}");
-    daemon_stop(second);
-    assert_saved("new");
-}
-END_TEST
-
-/* The second daemon's copy has the higher revisions. */
-START_TEST(the_copy_that_is_written_to_is_saved_whatever_its_revision) {
+START_TEST(the_next_holder_goes_on_saving) {
     create_match(100);
-    uint64_t higher = put(second, "passing");
+    put(first, "passing");
     await_checkpoint_with("passing");
-    ck_assert_uint_lt(put(first, "lasting"), higher);
+    client_call(second, "DELETE /v1/sets/s/boxes/passing", NULL);
+    uint64_t last = put(second, "lasting");
     await_checkpoint_with("lasting");
-    ck_assert_uint_gt(assert_saved("lasting"), higher);
+    kill_holder(second);
+    ck_assert_uint_gt(assert_saved("lasting"), last);
 }
 END_TEST
 
-START_TEST(the_daemon_with_the_boxes_follows_the_option) {
+START_TEST(the_holder_follows_the_option) {
     create_match(0);
     put(first, "saved");
-    if (_i == 0) {
-        client_call(second, "PUT /v1/sets/s", "{'checkpoint_ms':100}");
-    } else {
-        sql("UPDATE aabbd.catalog SET checkpoint_ms = 100"); /* with no notification */
-    }
+    sql("UPDATE aabbd.catalog SET checkpoint_ms = 100"); /* with no notification */
     await_reply(first, "GET /v1/sets/s", "{'checkpoint_ms':100}");
     await_checkpoint_with("saved");
+    kill_holder(first);
     assert_saved("saved");
 }
 END_TEST
@@ -107,7 +92,7 @@ START_TEST(turning_checkpoints_on_brings_no_old_boxes_back) {
     create_match(100);
     put(first, "old");
     await_checkpoint_with("old");
-    daemon_kill(first);
+    kill_holder(first);
     sql("UPDATE aabbd.catalog SET checkpoint_ms = 0");
     assert_reply_has(client_call(second, "PUT /v1/sets/s", "{'checkpoint_ms':100}"), "{'count':0}");
     daemon_restart(first);
@@ -120,10 +105,9 @@ Suite *test_suite(void) {
     Suite *suite = suite_with_pair("cluster checkpoints", &tests);
     tcase_add_test(tests, another_daemon_goes_on_from_the_last_checkpoint);
     tcase_add_test(tests, a_large_checkpoint_takes_the_place_of_the_last);
-    tcase_add_test(tests, an_idle_copy_is_not_saved);
-    tcase_add_test(tests, an_idle_copy_is_not_saved_when_its_boxes_expire);
-    tcase_add_test(tests, the_copy_that_is_written_to_is_saved_whatever_its_revision);
-    tcase_add_loop_test(tests, the_daemon_with_the_boxes_follows_the_option, 0, 2);
+    tcase_add_test(tests, a_handover_serves_as_a_checkpoint);
+    tcase_add_test(tests, the_next_holder_goes_on_saving);
+    tcase_add_test(tests, the_holder_follows_the_option);
     tcase_add_test(tests, turning_checkpoints_on_brings_no_old_boxes_back);
     return suite;
 }

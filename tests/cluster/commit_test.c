@@ -366,7 +366,7 @@ START_TEST(a_handover_goes_to_the_next_holder_if_that_has_a_lease) {
                "(12,12,12,t,t)");
     assert_row(A, "holder, next_holder", _i == 0 ? "(5,)" : "(,)");
     const char *heard = notifications(listener);
-    ck_assert_str_eq(heard, "[look 0 a]");
+    ck_assert_str_eq(heard, "[look 0 0 0 0 0 a]");
     PQfinish(listener);
 }
 END_TEST

@@ -153,14 +153,13 @@ START_TEST(a_write_that_is_under_way_takes_no_lost_revision) {
     raw_client client = raw_connect(first);
     raw_send(client, raw_request("POST /v1/sets/s/move", "Idempotency-Key: k\r\n", STEP));
     await_sql("count(*) = 1 FROM pg_stat_activity"
-              " WHERE wait_event_type = 'Lock' AND query LIKE 'UPDATE aabbd.kept_replies%'");
+              " WHERE wait_event_type = 'Lock' AND query LIKE '%unnest%'");
     sql("UPDATE aabbd.origin SET next_revision = %" PRIu64
         ", written_by = pg_current_xact_id()::xid",
         next);
     database_unlock();
-    assert_problem(raw_read_reply(client), 503, "{'code':'unavailable'}");
+    ck_assert_uint_eq(reply_revision(raw_read_reply(client)), next);
     raw_close(client);
-    ck_assert_uint_eq(step(first), next);
 }
 END_TEST
 

@@ -118,17 +118,17 @@ START_TEST(options_reach_every_daemon) {
 }
 END_TEST
 
-START_TEST(a_set_that_is_not_durable_shares_only_its_options) {
+START_TEST(a_set_that_is_not_durable_is_managed_from_any_daemon) {
     client_call(first, "PUT /v1/sets/s", "{'durable':false,'history':2}");
     create_set(first, "s");
     step(first);
     assert_reply_has(client_call(second, "GET /v1/sets/s", NULL),
-                     "{'count':0,'durable':false,'history':2}");
-    assert_reply_has(client_call(second, "PUT /v1/sets/s", "{'history':3}"), "{'count':0}");
-    await_reply(first, "GET /v1/sets/s", "{'count':1,'history':3}");
-    ck_assert_str_eq(sql("SELECT sum(length(bytes)) FROM aabbd.records"), "0");
-    assert_reply_has(client_call(second, "DELETE /v1/sets/s", NULL), "{}");
-    await_status(first, "GET /v1/sets/s", NULL, 404);
+                     "{'count':1,'durable':false,'history':2}");
+    assert_reply_has(client_call(first, "PUT /v1/sets/s", "{'history':3}"), "{'count':1}");
+    assert_reply_has(client_call(second, "GET /v1/sets/s", NULL), "{'count':1,'history':3}");
+    await_sql("sum(length(bytes)) = 0 FROM aabbd.records");
+    assert_reply_has(client_call(first, "DELETE /v1/sets/s", NULL), "{'count':1}");
+    assert_problem(client_call(second, "GET /v1/sets/s", NULL), 404, "{'code':'no_such_set'}");
 }
 END_TEST
 
@@ -197,7 +197,7 @@ Suite *test_suite(void) {
     tcase_add_test(tests, a_retried_drop_spares_the_next_set_of_that_name);
     tcase_add_test(tests, a_set_is_dropped_and_made_again_everywhere);
     tcase_add_test(tests, options_reach_every_daemon);
-    tcase_add_test(tests, a_set_that_is_not_durable_shares_only_its_options);
+    tcase_add_test(tests, a_set_that_is_not_durable_is_managed_from_any_daemon);
     tcase_add_test(tests, a_watch_has_every_revision_and_resumes_elsewhere);
     tcase_add_test(tests, a_box_expires_once);
     tcase_add_test(tests, what_fell_due_in_no_daemon_expires_before_the_first_use);

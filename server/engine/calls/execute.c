@@ -18,11 +18,10 @@ enum {
 typedef struct call_context {
     placement *placement;
     thread_state *thread;
-    const caller *caller;
+    const task *request;
     hosted_set *set;
     uint64_t base_revision;
     bool is_writer;
-    bool must_wait;            /* for another set, which this lane cannot do */
     uint64_t remembered;       /* a bit for each slot of `past` that is set */
     const aabb_version **past; /* pinned, by revision modulo REMEMBERED_REVISIONS */
 } call_context;
@@ -51,15 +50,9 @@ static const aabb_version *pin_opened(thread_state *thread, set_hold hold) {
     return added.version;
 }
 
-/* A write never moves to the background lane, so it waits where it is. */
-static bool may_wait(const call_context *self) {
-    lane kind = self->thread->lane;
-    return kind == LANE_BACKGROUND || (kind == LANE_INTERACTIVE && self->is_writer);
-}
-
 static const aabb_version *open_set(void *context, aabb_text name, problem *error) {
     call_context *self = context;
-    if (!caller_check_set(self->caller, name, error)) {
+    if (!caller_check_set(&self->request->caller, name, error)) {
         return NULL;
     }
     const opened_set *known = find_opened(self->thread, name);
@@ -67,18 +60,13 @@ static const aabb_version *open_set(void *context, aabb_text name, problem *erro
         return known->version;
     }
     placement *where = self->placement;
-    read_lookup wanted = {.name = name, .may_wait = may_wait(self)};
     set_hold hold = {0};
-    time_slices_end(); /* since it may wait */
-    lookup result = where->hold_for_read(where, self->thread, wanted, &hold, error);
-    const aabb_version *version = result == LOOKUP_FOUND ? pin_opened(self->thread, hold) : NULL;
-    if (result == LOOKUP_FOUND && !version) {
-        problem_no_memory(error);
-        result = where->after_refusal(wanted);
+    if (!where->hold_other(where, self->thread->stripe, self->request, name, &hold, error)) {
+        return NULL;
     }
-    if (result == LOOKUP_MUST_WAIT) {
-        self->must_wait = true;
-        problem_check(error, AABB_INTERRUPTED); /* which no "optional" covers */
+    const aabb_version *version = pin_opened(self->thread, hold);
+    if (!version) {
+        problem_no_memory(error);
     }
     return version;
 }
@@ -164,7 +152,7 @@ outcome execute_call(const executor *self, thread_state *thread, task *request,
     call_context context = {
         .placement = self->placement,
         .thread = thread,
-        .caller = &request->caller,
+        .request = request,
         .set = request->hold.set,
         .base_revision = aabb_version_revision(base),
         .is_writer = draft != NULL,
@@ -194,7 +182,7 @@ outcome execute_call(const executor *self, thread_state *thread, task *request,
         return OUTCOME_ANSWERED;
     }
     request->reply.length = 0;
-    if (context.must_wait || limit.must_queue || (on_loop && has_outrun_loop(self, request))) {
+    if (limit.must_queue || (on_loop && has_outrun_loop(self, request))) {
         request->job.is_long = limit.must_queue;
         request->problem.kind = PROBLEM_NONE;
         return OUTCOME_NEEDS_NEXT_LANE;

@@ -1,36 +1,78 @@
 #include "server/engine/cluster/admission.h"
 
+#include "server/base/clock.h"
+#include "server/engine/cluster/fetch.h"
+#include "server/engine/cluster/handover.h"
+#include "server/engine/cluster/handover_waits.h"
+#include "server/engine/cluster/unloaded_drop.h"
+#include "server/engine/cluster/write_lock.h"
 #include "server/engine/write/queue.h"
 
-/* The boxes of a set that is not durable are this daemon's alone. */
-static bool needs_store(const hosted_set *set, const task *request) {
-    return !hosted_set_exists(set) || hosted_set_options(set).durable ||
-           task_manages_set(request) || request->internal == INTERNAL_REFRESH;
+/* For this long after another daemon's write, a tentative one is likely to be wasted. */
+#define CONTENDED_NS (100 * NS_PER_MS)
+
+static admission requeue(hosted_set *set, task *request) {
+    write_queue_put_back(set, request);
+    return ADMISSION_REQUEUED;
+}
+
+static bool is_held(const hosted_set *set) {
+    return hosted_set_exists(set) && !hosted_set_options(set).durable;
+}
+
+/* Whether it changes boxes and nothing else, and the store cannot be known to have its key. */
+static bool is_plain_write(const task *request) {
+    return request->internal != INTERNAL_FETCH && request->internal != INTERNAL_HANDOVER &&
+           !task_manages_set(request) && !request->key.was_stored;
+}
+
+/* The mark of a set that is not durable stays as it is while this daemon holds it. */
+static admission grant(hosted_set *set, task *request) {
+    if (is_held(set) && request->key.claim &&
+        idempotency_answer_if_imported(&request->key, &request->reply, &request->problem)) {
+        return ADMISSION_ANSWERED;
+    }
+    request->write.mark = is_held(set) ? set->log.mark : store_new_id();
+    return ADMISSION_GRANTED;
+}
+
+/* Bulk work costs too much to be run twice. */
+static bool may_be_tentative(hosted_set *set, const task *request) {
+    const call *ops = request->input.call;
+    return request->write.rerun_count == 0 && !request->input.load &&
+           (!ops || call_cost(ops) != OP_COST_BULK) &&
+           clock_rough_ns() - set->copy.stale_ns > CONTENDED_NS && !set->commits.has_failed &&
+           !write_queue_has_reruns(set);
 }
 
 /* Without this, each queued task would wait as long for a failing store as the one before it. */
 static bool check_no_failure_ahead(const hosted_set *set, task *request) {
     return request->queued.failure_count == set->commits.failure_count ||
            problem_set(&request->problem, PROBLEM_UNAVAILABLE,
-                       "the database failed a request that was ahead of this one");
+                       "a request that was ahead of this one waited in vain for the set");
+}
+
+static bool needs_lock(const hosted_set *set, const task *request) {
+    return request->internal != INTERNAL_FETCH && !(is_held(set) && is_plain_write(request));
 }
 
 /* A set is loaded without the write lock, since that can take long. */
-static bool catch_up_for(const write_locks *locks, hosted_set *set, task *request) {
+static bool catch_up_for(cluster_path *path, hosted_set *set, task *request, shared_claim claim) {
     problem *error = &request->problem;
-    bool ready;
-    if (request->internal == INTERNAL_REFRESH) {
-        ready = write_lock_catch_up_unlocked(locks, set, error);
-    } else if (!hosted_set_exists(set)) {
-        ready = write_lock_catch_up_unlocked(locks, set, error) &&
-                (hosted_set_exists(set) || write_lock_acquire(locks, set, error));
-    } else {
-        ready = write_lock_acquire(locks, set, error);
+    if (set->handover.is_leaving) {
+        return handover_run(path->writes, set, error);
     }
-    if (!ready && error->kind == PROBLEM_UNAVAILABLE) {
-        set->commits.failure_count++;
+    if (!hosted_set_exists(set) || !needs_lock(set, request)) {
+        if (!write_lock_catch_up(path, set, &(catch_up){.claim = claim}, error)) {
+            return false;
+        }
+        if (set->state != SET_PENDING || !needs_lock(set, request)) {
+            return true;
+        }
+    } else if (write_lock_is_good(set)) {
+        return true;
     }
-    return ready;
+    return write_lock_catch_up(path, set, &(catch_up){.takes_lock = true, .claim = claim}, error);
 }
 
 static bool answer_as_before(void *context, const stored_reply *reply, problem *error) {
@@ -44,6 +86,9 @@ static bool answer_as_before(void *context, const stored_reply *reply, problem *
  * whether the task is still to run. */
 static bool check_key_is_unused(hosted_set *set, task *request) {
     problem error;
+    if (!request->key.claim) {
+        return true;
+    }
     if (!shared_find_reply(set->write_lock.session, request_key_text(&request->key),
                            answer_as_before, request, &error)) {
         request->problem = error;
@@ -52,78 +97,164 @@ static bool check_key_is_unused(hosted_set *set, task *request) {
     return !task_failed(request) && request->key.claim;
 }
 
-static bool check_set_count(const write_locks *locks, const hosted_set *set, task *request) {
+static bool check_set_count(const cluster_path *path, const hosted_set *set, task *request) {
     uint64_t count = set->write_lock.stored_set_count;
     return hosted_set_exists(set) || !task_may_create_set(request) ||
-           count < locks->writes->executor.settings->max_sets ||
+           count < path->writes->executor.settings->max_sets ||
            registry_too_many(count, &request->problem);
 }
 
-/* For a set that is not durable, as in shared.h. Boxes expire in every copy, so expiry must not
- * make this one the last that was written to. Only this thread changes such a set's mark. */
-static uint64_t mark_of_own_copy(const hosted_set *set, const task *request) {
-    uint64_t now_us = (uint64_t)store_clock_us();
-    bool is_later = request->internal != INTERNAL_EXPIRE && now_us > set->log.mark;
-    return is_later ? now_us : set->log.mark;
-}
-
-static bool creates_non_durable_set(const hosted_set *set, const task *request) {
-    const set_options_change *asked = &request->input.options;
-    return !hosted_set_exists(set) && request->route.kind == ROUTE_PUT_SET && asked->has_durable &&
-           !asked->to.durable;
-}
-
-static admission admit_under_lock(const write_locks *locks, hosted_set *set, task *request) {
+static admission admit_under_lock(const cluster_path *path, hosted_set *set, task *request) {
     assert(write_lock_is_held(set));
-    if ((request->key.claim && !check_key_is_unused(set, request)) ||
-        !check_set_count(locks, set, request)) {
+    if (!check_key_is_unused(set, request) || !check_set_count(path, set, request)) {
         return ADMISSION_ANSWERED;
     }
     /* These are waited for, which may take long, so the next task looks at the store again. */
     if (task_manages_set(request) || request->input.load) {
-        set->write_lock.managed_set |= task_manages_set(request);
         write_lock_expire(set);
     }
-    request->write.mark = creates_non_durable_set(set, request) ? 0 : store_new_id();
-    return ADMISSION_GRANTED;
+    return grant(set, request);
 }
 
-static admission requeue(hosted_set *set, task *request) {
-    write_queue_put_back(set, request);
-    return ADMISSION_REQUEUED;
-}
-
-admission admission_decide(const write_locks *locks, expiry *deadlines, const thread_state *thread,
-                           task *request) {
-    hosted_set *set = request->hold.set;
-    assert(hosted_set_is_writer(set));
-    if (!needs_store(set, request)) {
-        request->write.mark = mark_of_own_copy(set, request);
-        return ADMISSION_GRANTED;
+/* The task has the problem that kept the set from being loaded. */
+static void drop_without_loading(cluster_path *path, hosted_set *set, task *request) {
+    catch_up look = {.takes_lock = true, .claim = CLAIM_NOTHING};
+    if (!write_lock_catch_up(path, set, &look, &request->problem)) {
+        return;
     }
-    if (thread->lane == LANE_LOOP) {
-        return requeue(set, request);
+    write_lock_expire(set);
+    if (!check_key_is_unused(set, request)) {
+        return;
     }
-    bool was_live = hosted_set_exists(set);
-    if (!check_no_failure_ahead(set, request) || !catch_up_for(locks, set, request)) {
-        return ADMISSION_ANSWERED;
-    }
-    bool is_live = hosted_set_exists(set);
-    bool only_refreshes = request->internal == INTERNAL_REFRESH;
-    if (was_live && !is_live) {
-        return requeue(set, request); /* to be tried on whatever has the name next */
-    }
-    if (!was_live && is_live && (!only_refreshes || expiry_is_due(set))) {
-        /* What fell due while the set was in no daemon's memory goes before anything else. */
-        write_queue_put_back(set, request);
-        expiry_queue_first(deadlines, set);
-        return ADMISSION_REQUEUED;
-    }
-    if (!only_refreshes) {
-        return admit_under_lock(locks, set, request);
-    }
-    if (!is_live) {
+    if (!look.found.exists) {
         registry_no_such_set(hosted_set_name(set), &request->problem);
+    } else if (look.found.set.options.durable || look.found.is_held_here) {
+        unloaded_drop_run(path->writes, request, &look.found);
+    } else {
+        problem_set(&request->problem, PROBLEM_UNAVAILABLE, "another daemon has taken the set");
+    }
+}
+
+/* Returns whether to wait. If not, the task has its problem. */
+static bool should_wait_for_holder(hosted_set *set, task *request) {
+    bool is_wanted =
+        request->internal == INTERNAL_FETCH ? fetch_is_wanted(request) : !request->cancelled;
+    if (is_wanted && handover_waits_may_go_on(set)) {
+        request->problem.kind = PROBLEM_NONE;
+        return true;
+    }
+    set->commits.failure_count += is_wanted;
+    return problem_set(&request->problem, PROBLEM_UNAVAILABLE,
+                       "another daemon holds set \"%.*s\", and has not handed it over",
+                       TEXT_ARGS(hosted_set_name(set)));
+}
+
+/* The task has the problem. A set that this daemon holds is served even while the store is away. */
+static admission admit_after_failure(cluster_path *path, hosted_set *set, task *request,
+                                     shared_claim claim) {
+    const problem *failure = &request->problem;
+    if (failure->kind == PROBLEM_SET_ELSEWHERE && claim == CLAIM_ASK &&
+        should_wait_for_holder(set, request)) {
+        write_queue_put_back(set, request);
+        return ADMISSION_POSTPONED;
+    }
+    if (request->internal == INTERNAL_FETCH) {
+        fetch_conclude(request);
+    } else if (!needs_lock(set, request) && !set->handover.is_leaving) {
+        request->problem.kind = PROBLEM_NONE;
+        return grant(set, request);
+    } else if (request->route.kind == ROUTE_DELETE_SET && set->state == SET_PENDING &&
+               catch_up_cannot_load(failure)) {
+        drop_without_loading(path, set, request);
     }
     return ADMISSION_ANSWERED;
+}
+
+static bool try_to_catch_up(cluster_path *path, hosted_set *set, task *request,
+                            shared_claim claim) {
+    if (!check_no_failure_ahead(set, request)) {
+        return false;
+    }
+    bool is_ready = catch_up_for(path, set, request, claim);
+    const problem *failure = &request->problem;
+    if (!is_ready && failure->kind == PROBLEM_UNAVAILABLE && !store_is_damage(failure)) {
+        set->commits.failure_count++;
+    }
+    return is_ready;
+}
+
+static admission admit_with_store(cluster_path *path, hosted_set *set, task *request) {
+    bool is_fetch = request->internal == INTERNAL_FETCH;
+    shared_claim claim = is_fetch ? fetch_claim(request) : CLAIM_ASK;
+    bool was_live = hosted_set_exists(set);
+    bool is_ready = try_to_catch_up(path, set, request, claim);
+    bool is_live = hosted_set_exists(set);
+    /* It is to be tried on whatever has the name next, or after the writes that came before it. */
+    if ((was_live && !is_live) || write_queue_has_reruns(set)) {
+        request->problem.kind = PROBLEM_NONE;
+        return requeue(set, request);
+    }
+    if (!is_ready) {
+        return admit_after_failure(path, set, request, claim);
+    }
+    if (!was_live && is_live && (!is_fetch || expiry_is_due(set))) {
+        /* What fell due while the set was in no daemon's memory goes before anything else. */
+        write_queue_put_back(set, request);
+        expiry_queue_first(path->deadlines, set);
+        return ADMISSION_REQUEUED;
+    }
+    if (is_fetch) {
+        fetch_conclude(request);
+        return ADMISSION_ANSWERED;
+    }
+    return needs_lock(set, request) ? admit_under_lock(path, set, request) : grant(set, request);
+}
+
+/* These were meant for a copy that has left memory since, and must not bring it back. */
+static bool is_obsolete(const hosted_set *set, const task *request) {
+    return request->internal == INTERNAL_HANDOVER
+               ? !is_held(set)
+               : request->internal == INTERNAL_EXPIRE && !hosted_set_exists(set);
+}
+
+static admission admit_in_store_lane(cluster_path *path, hosted_set *set, task *request) {
+    if (request->internal == INTERNAL_HANDOVER) {
+        set->handover.is_queued = false;
+        handover_run(path->writes, set, &request->problem);
+        return ADMISSION_ANSWERED;
+    }
+    return admit_with_store(path, set, request);
+}
+
+admission admission_decide(cluster_path *path, const thread_state *thread, task *request) {
+    hosted_set *set = request->hold.set;
+    assert(hosted_set_is_writer(set));
+    set->copy.has_store_task = false;
+    if (is_obsolete(set, request)) {
+        return ADMISSION_ANSWERED;
+    }
+    if (request->internal == INTERNAL_FETCH && fetch_is_satisfied(path, request)) {
+        fetch_conclude(request);
+        return ADMISSION_ANSWERED;
+    }
+    bool is_plain = hosted_set_exists(set) && is_plain_write(request) &&
+                    freshness_is_current(&path->freshness, set);
+    if (is_plain && is_held(set)) {
+        return grant(set, request);
+    }
+    /* A worker's write may have to wait for the committer, which a loop's never does. */
+    if (is_plain && (thread->lane == LANE_LOOP || thread->lane == LANE_STORE) &&
+        !write_lock_is_good(set) && may_be_tentative(set, request)) {
+        if (write_lock_is_held(set)) {
+            write_lock_release(path->writes, set);
+            return requeue(set, request);
+        }
+        request->write.is_tentative = true;
+        return grant(set, request);
+    }
+    if (thread->lane != LANE_STORE) {
+        set->copy.has_store_task = true;
+        return requeue(set, request);
+    }
+    return admit_in_store_lane(path, set, request);
 }

@@ -1,62 +1,22 @@
 #include "server/engine/cluster/catch_up.h"
 
-#include "server/base/budget.h"
+#include "server/base/clock.h"
 #include "server/base/log.h"
-#include "server/engine/write/log_apply.h"
+#include "server/engine/cluster/handover.h"
+#include "server/engine/cluster/load.h"
 #include "server/engine/write/set_log.h"
 
-static stored_set as_known(hosted_set *set) {
-    stored_set known = hosted_set_as_stored(set, hosted_set_tip_revision(set));
-    known.id = hosted_set_exists(set) ? set->id : 0;
-    known.mark = set->log.mark; /* which only this thread can change now */
-    return known;
-}
+/* For this long after a set has failed to fit, no memory is taken from others for its sake. */
+#define MISFIT_NS (10 * NS_PER_SECOND)
 
-static bool clear(hosted_set *set, uint64_t revision, problem *error) {
-    if (!hosted_set_clear(set, revision)) {
-        return problem_no_memory(error);
+static void note_durable_state(hosted_set *set, const stored_state *state) {
+    set_log_note_base(set, state->base_revision);
+    if (state->has_figures) {
+        set->last_seen = (set_last_seen){state->set.mark, state->figures.bounds};
     }
-    set_log_clear(set);
-    return true;
-}
-
-/* Watchers and the history need each revision, but a set that is being loaded has neither.
- * Following may pass the memory limit, since the alternative is to fall behind. */
-static bool read_records(hosted_set *set, shared_session *session, const stored_set *stored,
-                         problem *error) {
-    bool is_live = hosted_set_exists(set);
-    uint64_t after = is_live ? hosted_set_tip_revision(set) : 0;
-    log_apply records = {.set = set, .by_revision = is_live};
-    budget_purpose before = budget_spend_on(is_live ? BUDGET_RECLAIM : BUDGET_GROWTH);
-    bool read = shared_read(session, stored, after, log_apply_piece, &records, error);
-    if (!stored->options.durable) {
-        /* A checkpoint starts a new copy, which no client has written to. */
-        records.revision = hosted_set_tip_revision(set) + 1;
-        records.mark = 0;
+    if (state->is_only_copy) {
+        hosted_set_raise_confirmed(set, state->set.revision);
     }
-    read = log_apply_end(&records, read, error);
-    budget_spend_on(before);
-    return read;
-}
-
-/* For a copy of a set that is not durable. The time is above all that other copies have reached,
- * unless the clock has been set back. */
-static uint64_t unused_revision(const stored_set *stored) {
-    uint64_t now_us = (uint64_t)store_clock_us();
-    uint64_t least = stored->next_revision > 0 ? stored->next_revision : stored->revision + 1;
-    return now_us > least ? now_us : least;
-}
-
-static bool load(hosted_set *set, shared_session *session, const stored_set *stored,
-                 problem *error) {
-    bool durable = stored->options.durable;
-    bool has_boxes = durable || stored->options.checkpoint_ms > 0;
-    if (!clear(set, durable ? 0 : unused_revision(stored), error) ||
-        (has_boxes && !read_records(set, session, stored, error))) {
-        return false;
-    }
-    set->id = stored->id;
-    return true;
 }
 
 static bool follow(hosted_set *set, shared_session *session, const stored_state *state,
@@ -66,51 +26,146 @@ static bool follow(hosted_set *set, shared_session *session, const stored_state 
         return false;
     }
     bool is_behind = stored->options.durable && stored->revision > hosted_set_tip_revision(set);
-    if (is_behind && !read_records(set, session, stored, error)) {
+    if (is_behind && !load_later_revisions(set, session, stored, error)) {
         return false;
     }
     if (stored->options.durable) {
-        set_log_note_base(set, state->base_revision);
-        hosted_set_raise_next_revision(set, stored->next_revision);
+        note_durable_state(set, state);
+    } else if (state->is_wanted) {
+        handover_queue(set);
     }
+    hosted_set_raise_next_revision(set, stored->next_revision);
     hosted_set_make_live(set, stored->options);
     return true;
 }
 
-static bool catch_up_pending(hosted_set *set, shared_session *session, const stored_state *state,
-                             problem *error) {
-    if (!state->exists) {
-        return clear(set, (uint64_t)store_clock_us(), error);
+static bool catch_up_pending(const cluster_path *path, hosted_set *set, shared_session *session,
+                             const catch_up *work, budget_purpose purpose, problem *error) {
+    const stored_state *state = &work->found;
+    if (!state->exists || (work->claim != CLAIM_TAKE && work->claim != CLAIM_ASK)) {
+        return load_nothing(set, (uint64_t)store_clock_us(), error);
     }
-    return load(set, session, &state->set, error) && follow(set, session, state, error);
+    if (!state->set.options.durable && !state->is_held_here) {
+        return problem_set(error, PROBLEM_SET_ELSEWHERE,
+                           "set \"%.*s\" is not durable, and another daemon holds it; sets whose "
+                           "names are the same up to \"--\" stay together",
+                           TEXT_ARGS(hosted_set_name(set)));
+    }
+    return load_set(path->writes, set, session, state, purpose, error) &&
+           follow(set, session, state, error);
 }
 
-static bool catch_up_live(hosted_set *set, shared_session *session, const stored_state *state,
-                          problem *error) {
-    if (state->has_diverged) {
-        log_line(LOG_WARN, "the database has lost writes to set %.*s, which is loaded anew",
-                 TEXT_ARGS(hosted_set_name(set)));
-        hosted_set_end(set, SET_UNLOADING);
-        return true;
-    }
+static bool has_lost_holder(const hosted_set *set, const stored_state *state) {
+    return !state->set.options.durable &&
+           (!state->is_held_here || state->set.mark != set->log.mark);
+}
+
+static bool catch_up_live(const cluster_path *path, hosted_set *set, shared_session *session,
+                          const stored_state *state, problem *error) {
+    aabb_text name = hosted_set_name(set);
     if (state->set.id != set->id) {
         hosted_set_end(set, SET_DROPPING);
-        return true;
+    } else if (state->has_diverged) {
+        log_line(LOG_WARN, "the database has lost writes to set %.*s, which is loaded anew",
+                 TEXT_ARGS(name));
+        hosted_set_end(set, SET_UNLOADING);
+    } else if (has_lost_holder(set, state)) {
+        log_line(LOG_WARN, "this daemon no longer holds set %.*s, and drops its copy",
+                 TEXT_ARGS(name));
+        idempotency_forget_set(path->writes->idempotency, name);
+        hosted_set_end(set, SET_UNLOADING);
+    } else {
+        return follow(set, session, state, error);
     }
-    return follow(set, session, state, error);
+    return true;
 }
 
-bool catch_up(hosted_set *set, shared_session *session, uint64_t *set_count, problem *error) {
-    assert(hosted_set_is_writer(set) && thread_role_is(THREAD_WORKER));
-    assert(set->commits.in_flight == 0 && !set->commits.has_failed);
-    assert(set->state == SET_PENDING || set->state == SET_LIVE);
-    stored_set known = as_known(set);
-    stored_state state = {0};
-    set->follower.is_stale = false;
-    if (!shared_get_state(session, &known, &state, error)) {
+static bool look_and_apply(const cluster_path *path, hosted_set *set, shared_session *session,
+                           catch_up *work, budget_purpose purpose, problem *error) {
+    bool is_live = hosted_set_exists(set);
+    shared_copy known = freshness_copy_of(set);
+    bool looked =
+        shared_look(session, &known, is_live ? CLAIM_NOTHING : work->claim, &work->found, error);
+    set->copy.is_on_record |= !looked || work->found.set.options.durable;
+    if (!looked) {
         return false;
     }
-    *set_count = state.set_count;
-    return hosted_set_exists(set) ? catch_up_live(set, session, &state, error)
-                                  : catch_up_pending(set, session, &state, error);
+    return is_live ? catch_up_live(path, set, session, &work->found, error)
+                   : catch_up_pending(path, set, session, work, purpose, error);
+}
+
+/* A reading that ran out of memory has cost its session, so each attempt takes another. */
+static shared_session *attempt(const cluster_path *path, hosted_set *set, catch_up *work,
+                               budget_purpose purpose, problem *error) {
+    budget_purpose before = budget_spend_on(BUDGET_RECLAIM);
+    error->kind = PROBLEM_NONE;
+    shared_session *session = shared_begin(path->store, work->takes_lock, error);
+    if (session && !look_and_apply(path, set, session, work, purpose, error)) {
+        shared_end(session);
+        session = NULL;
+    }
+    budget_spend_on(before);
+    return session;
+}
+
+static misfit *misfit_slot(cluster_path *path, const stored_state *state) {
+    return &path->misfits[state->set.id % MISFIT_SLOTS];
+}
+
+static bool is_worth_memory(cluster_path *path, const stored_state *state) {
+    const misfit *slot = misfit_slot(path, state);
+    return !load_is_hopeless(state) &&
+           (slot->set_id != state->set.id || clock_steady_ns() >= slot->until_ns);
+}
+
+/* Loading takes more memory than the set then keeps, so one that once filled a daemon needs the
+ * reserve. That is the last resort. */
+static shared_session *attempt_with_reclaim(cluster_path *path, hosted_set *set, catch_up *work,
+                                            problem *error) {
+    reclaim *memory = path->writes->reclaim;
+    for (int round = 0;
+         round == 0 || (round <= RECLAIM_ROUNDS && memory->free_some(memory, set, round - 1));
+         round++) {
+        shared_session *session = attempt(path, set, work, BUDGET_GROWTH, error);
+        if (session || error->kind != PROBLEM_OUT_OF_MEMORY ||
+            !is_worth_memory(path, &work->found)) {
+            return session;
+        }
+    }
+    shared_session *session = attempt(path, set, work, BUDGET_RECLAIM, error);
+    if (!session && error->kind == PROBLEM_OUT_OF_MEMORY) {
+        misfit *slot = misfit_slot(path, &work->found);
+        slot->set_id = work->found.set.id;
+        slot->until_ns = clock_steady_ns() + MISFIT_NS;
+    }
+    return session;
+}
+
+bool catch_up_cannot_load(const problem *failure) {
+    return failure->kind == PROBLEM_OUT_OF_MEMORY || store_is_damage(failure);
+}
+
+/* The copy would never be current again, or a later version has taken the store over. */
+static bool is_behind_for_good(const cluster_path *path, const hosted_set *set,
+                               const problem *failure) {
+    return (hosted_set_options(set).durable && catch_up_cannot_load(failure)) ||
+           shared_is_too_new(path->store);
+}
+
+shared_session *catch_up_run(cluster_path *path, hosted_set *set, catch_up *work, problem *error) {
+    assert(hosted_set_is_writer(set) && thread_role_is(THREAD_WORKER));
+    assert(set->commits.in_flight == 0 && !set->commits.has_failed);
+    assert(set->state == SET_PENDING || (set->state == SET_LIVE && !set->handover.is_leaving));
+    set->copy.wants_look = false;
+    int64_t began_ns = clock_steady_ns();
+    shared_session *session = attempt_with_reclaim(path, set, work, error);
+    if (session) {
+        set->copy.looked_ns = began_ns;
+    } else if (hosted_set_exists(set) && is_behind_for_good(path, set, error)) {
+        hosted_set_end(set, SET_UNLOADING);
+    }
+    if (!set->has_ended) {
+        set->copy.tried_ns = began_ns;
+    }
+    return session;
 }

@@ -2,150 +2,229 @@
 
 #include "core/memory/memory.h"
 #include "server/engine/cluster/admission.h"
-#include "server/engine/cluster/set_cache.h"
-#include "server/engine/write/writer.h"
+#include "server/engine/cluster/commit_terms.h"
+#include "server/engine/cluster/eviction.h"
+#include "server/engine/cluster/fetch.h"
+#include "server/engine/cluster/handover.h"
+#include "server/engine/cluster/messenger.h"
+#include "server/engine/cluster/write_lock.h"
+#include "server/engine/upkeep/housekeeper.h"
 
 typedef struct shared_placement {
     placement base;
-    const write_path *writes;
-    expiry *deadlines;
-    write_locks locks;
-    set_cache cache;
+    cluster_path path;
+    handover_waits waits;
+    confirmations *confirmations;
+    poller *poller;
+    messenger *messenger;
+    housekeeper *timer; /* of its own, since none of its jobs may be held up */
 } shared_placement;
 
 static shared_placement *self_of(placement *base) {
     return AABB_CONTAINER_OF(base, shared_placement, base);
 }
 
-/* A set that is not in memory may still be in the store, so missing it is no problem yet. */
-static bool find_in_memory(const shared_placement *self, size_t stripe, aabb_text name,
-                           set_hold *hold) {
-    problem ignored;
-    return registry_find(self->writes->sets, stripe, name, hold, &ignored);
+static cluster_path *path_of(placement *base) {
+    return &self_of(base)->path;
 }
 
-/* If the store cannot be reached, the client gets what there is. */
-static void try_to_catch_up(shared_placement *self, thread_state *thread, aabb_text name,
-                            set_hold *hold) {
-    set_hold later = {0};
-    problem ignored;
-    if (set_cache_fetch(&self->cache, thread, name, &later, &ignored)) {
-        set_hold_release(hold);
-        *hold = later;
-    }
+static bool hold_for_read(placement *base, const thread_state *thread, task *request) {
+    return fetch_own_set(path_of(base), thread, request);
 }
 
-static lookup hold_for_read(placement *base, thread_state *thread, read_lookup wanted,
-                            set_hold *hold, problem *error) {
-    shared_placement *self = self_of(base);
-    if (find_in_memory(self, thread->stripe, wanted.name, hold)) {
-        /* The first test spares most reads the cache line that every write changes. */
-        if (wanted.seen_revision > 0 && wanted.seen_revision > hold->set->revision) {
-            try_to_catch_up(self, thread, wanted.name, hold);
+static bool gather(placement *base, const thread_state *thread, task *request) {
+    return fetch_other_sets(path_of(base), thread, request);
+}
+
+static bool hold_other(placement *base, size_t stripe, const task *request, aabb_text name,
+                       set_hold *hold, problem *error) {
+    (void)base;
+    return fetch_hold_other(stripe, request, name, hold, error);
+}
+
+typedef struct set_listing {
+    const cluster_path *path;
+    set_summary_visitor *visit;
+    void *context;
+} set_listing;
+
+/* The store's figures of a set that this daemon holds may be a second old. */
+static bool list_set(void *context, const stored_set *stored, set_figures figures, problem *error) {
+    (void)error;
+    const set_listing *self = context;
+    set_summary summary = {stored->name, stored->options, stored->revision, figures};
+    set_hold hold = {0};
+    if (!stored->options.durable && registry_peek(self->path->writes->sets, stored->name, &hold)) {
+        shared_copy copy = freshness_copy_of(hold.set);
+        if (copy.set_id == stored->id && copy.mark == stored->mark) {
+            summary = hosted_set_summary(hold.set);
         }
-        return LOOKUP_FOUND;
     }
-    if (!wanted.may_wait) {
-        return LOOKUP_MUST_WAIT;
-    }
-    bool found = set_cache_fetch(&self->cache, thread, wanted.name, hold, error);
-    return found ? LOOKUP_FOUND : LOOKUP_FAILED;
+    self->visit(self->context, &summary);
+    set_hold_release(&hold);
+    return true;
 }
 
-/* Unloading other sets may have made room by the time that a worker gets to it. */
-static lookup after_refusal(read_lookup wanted) {
-    return wanted.may_wait ? LOOKUP_FAILED : LOOKUP_MUST_WAIT;
+static bool list_sets(placement *base, aabb_text prefix, set_summary_visitor *visit, void *context,
+                      problem *error) {
+    set_listing listing = {path_of(base), visit, context};
+    return shared_list(listing.path->store, prefix, list_set, &listing, error);
 }
 
-static bool each_set(placement *base, thread_state *thread, aabb_text prefix, set_visitor *visit,
-                     void *context, problem *error) {
-    return set_cache_each(&self_of(base)->cache, thread, prefix, visit, context, error);
+static void finish(placement *base, task *request) {
+    confirmations_finish(self_of(base)->confirmations, request);
 }
 
 /* Any name may be in the store, so it is listed for its writer to find out. A loop cannot list. */
 static lookup hold_for_write(placement *base, size_t stripe, task *request) {
-    const shared_placement *self = self_of(base);
+    registry *sets = path_of(base)->writes->sets;
     aabb_text name = route_set(&request->route);
     if (stripe != STRIPE_OF_WORKERS) {
-        return find_in_memory(self, stripe, name, &request->hold) ? LOOKUP_FOUND : LOOKUP_MUST_WAIT;
+        problem ignored;
+        bool is_in_memory = registry_find(sets, stripe, name, &request->hold, &ignored);
+        return is_in_memory ? LOOKUP_FOUND : LOOKUP_MUST_WAIT;
     }
-    bool found = registry_find_or_add(self->writes->sets, name, &request->hold, &request->problem);
+    bool found = registry_find_or_add(sets, name, &request->hold, &request->problem);
     return found ? LOOKUP_FOUND : LOOKUP_FAILED;
 }
 
-static bool can_queue_now(placement *base, size_t stripe, const task *request) {
-    set_hold hold = {0};
-    bool can = stripe == STRIPE_OF_WORKERS ||
-               find_in_memory(self_of(base), stripe, route_set(&request->route), &hold);
-    set_hold_release(&hold);
-    return can;
+static bool can_queue_now(placement *base, size_t stripe, task *request) {
+    bool is_in_memory =
+        stripe == STRIPE_OF_WORKERS || hold_for_write(base, stripe, request) == LOOKUP_FOUND;
+    set_hold_release(&request->hold);
+    return is_in_memory && fetch_other_sets_at_once(path_of(base), stripe, request);
+}
+
+static bool waits_for_store(const hosted_set *set) {
+    return !hosted_set_exists(set) || hosted_set_options(set).durable || set->copy.wants_look ||
+           set->copy.has_store_task;
 }
 
 static admission admit_write(placement *base, thread_state *thread, task *request) {
-    shared_placement *self = self_of(base);
-    return admission_decide(&self->locks, self->deadlines, thread, request);
+    return admission_decide(path_of(base), thread, request);
+}
+
+static void postpone(placement *base, hosted_set *set) {
+    write_lock_release(path_of(base)->writes, set);
+    handover_waits_add(&self_of(base)->waits, set);
 }
 
 static void release_write_lock(placement *base, hosted_set *set) {
-    write_lock_release(&self_of(base)->locks, set);
-}
-
-static void request_refresh(placement *base, hosted_set *set) {
-    set->follower.is_stale = true;
-    writer_request_maintenance(self_of(base)->writes, set);
-}
-
-/* It no longer fits in memory, or a later version has taken the store over. */
-static bool is_behind_for_good(store *shared, const hosted_set *set, const problem *failure) {
-    return (failure->kind == PROBLEM_OUT_OF_MEMORY && hosted_set_options(set).durable) ||
-           shared_is_too_new(shared);
+    write_lock_release(path_of(base)->writes, set);
 }
 
 /* While the store cannot be reached, the set is served as it is. */
-static void refresh(placement *base, hosted_set *set) {
-    if (!set->follower.is_stale || !hosted_set_exists(set) || write_lock_is_held(set)) {
+static void refresh(placement *base, const thread_state *thread, hosted_set *set) {
+    cluster_path *path = path_of(base);
+    problem ignored;
+    if (!set->copy.wants_look || !hosted_set_exists(set)) {
         return;
     }
-    const write_locks *locks = &self_of(base)->locks;
-    problem error;
-    if (!write_lock_catch_up_unlocked(locks, set, &error) &&
-        is_behind_for_good(locks->store, set, &error)) {
-        hosted_set_end(set, SET_UNLOADING);
+    if (thread->lane != LANE_STORE) {
+        freshness_request_look(path->writes, set);
+    } else if (set->handover.is_leaving) {
+        set->copy.wants_look = false;
+        handover_run(path->writes, set, &ignored);
+    } else {
+        write_lock_catch_up(path, set, &(catch_up){0}, &ignored);
+    }
+}
+
+static void forget(placement *base, hosted_set *set) {
+    poller_forget(self_of(base)->poller, set);
+}
+
+/* No other daemon has a later revision of a set that this one holds. */
+static void request_refresh(placement *base, hosted_set *set) {
+    if (hosted_set_options(set).durable) {
+        freshness_request_look(path_of(base)->writes, set);
     }
 }
 
 static bool evict(placement *base, int64_t min_idle_ns) {
-    return set_cache_evict(&self_of(base)->cache, min_idle_ns);
+    return eviction_run(path_of(base)->writes, min_idle_ns);
+}
+
+static bool start_timer(shared_placement *self) {
+    const periodic_job jobs[] = {
+        {freshness_tick, &self->path.freshness},
+        {confirmations_tick, self->confirmations},
+        {handover_waits_tick, &self->waits},
+        {messenger_tick, self->messenger},
+    };
+    freshness_tick(&self->path.freshness);
+    self->timer = housekeeper_new(jobs, sizeof jobs / sizeof *jobs);
+    return self->timer != NULL;
+}
+
+static bool start(placement *base, problem *error) {
+    shared_placement *self = self_of(base);
+    self->confirmations = confirmations_new(&self->path.freshness, error);
+    if (!self->confirmations) {
+        return false;
+    }
+    self->poller = poller_new(&self->path);
+    if (!self->poller) {
+        return problem_no_memory(error);
+    }
+    self->messenger =
+        messenger_new(&self->path, self->confirmations, &self->waits, self->poller, error);
+    return self->messenger && (start_timer(self) || problem_no_memory(error));
+}
+
+static void stop(placement *base) {
+    shared_placement *self = self_of(base);
+    bool holds_nothing = self->timer && handover_all(self->path.writes, &self->path.lanes);
+    housekeeper_free(self->timer);
+    messenger_free(self->messenger, holds_nothing);
+    poller_stop(self->poller);
 }
 
 static void free_placement(placement *base) {
-    aabb_free(self_of(base), sizeof(shared_placement));
+    shared_placement *self = self_of(base);
+    poller_free(self->poller);
+    confirmations_free(self->confirmations);
+    handover_waits_destroy(&self->waits);
+    aabb_free(self, sizeof *self);
 }
 
-placement *shared_placement_new(store *shared, const write_path *writes, expiry *deadlines) {
+static const placement methods = {
+    .hold_for_read = hold_for_read,
+    .gather = gather,
+    .hold_other = hold_other,
+    .list_sets = list_sets,
+    .finish = finish,
+    .hold_for_write = hold_for_write,
+    .can_queue_now = can_queue_now,
+    .waits_for_store = waits_for_store,
+    .admit_write = admit_write,
+    .postpone = postpone,
+    .complete_write = commit_terms_add,
+    .has_write_lock = write_lock_is_held,
+    .release_write_lock = release_write_lock,
+    .refresh = refresh,
+    .forget = forget,
+    .request_refresh = request_refresh,
+    .evict = evict,
+    .start = start,
+    .stop = stop,
+    .free = free_placement,
+};
+
+placement *shared_placement_new(store *shared, const write_path *writes, worker_lanes lanes,
+                                expiry *deadlines, engine_stats *stats) {
     shared_placement *self = aabb_alloc(sizeof *self);
     if (!self) {
         return NULL;
     }
     *self = (shared_placement){
-        .writes = writes,
-        .deadlines = deadlines,
-        .locks = {.store = shared, .writes = writes},
-        .cache = {.store = shared, .writes = writes},
+        .base = methods,
+        .path = {.store = shared,
+                 .writes = writes,
+                 .lanes = lanes,
+                 .deadlines = deadlines,
+                 .stats = stats},
     };
-    self->base = (placement){
-        .hold_for_read = hold_for_read,
-        .after_refusal = after_refusal,
-        .each_set = each_set,
-        .hold_for_write = hold_for_write,
-        .can_queue_now = can_queue_now,
-        .admit_write = admit_write,
-        .has_write_lock = write_lock_is_held,
-        .release_write_lock = release_write_lock,
-        .request_refresh = request_refresh,
-        .refresh = refresh,
-        .evict = evict,
-        .free = free_placement,
-    };
+    handover_waits_init(&self->waits, writes);
     return &self->base;
 }

@@ -32,16 +32,15 @@ static void end(const listing *self) {
     task_finish(self->request);
 }
 
-static void write_info(void *context, hosted_set *set) {
-    const aabb_version *version = aabb_set_pin(set->boxes);
-    reads_describe_set(next_element(context), set, version);
-    aabb_version_unpin(version);
+static void write_info(void *context, const set_summary *set) {
+    set_info_write_figures(next_element(context), set->name, set->options, set->figures.count,
+                           set->figures.bounds, set->revision);
 }
 
-void listing_answer_sets(const read_path *path, thread_state *thread, task *request) {
+void listing_answer_sets(const read_path *path, task *request) {
     listing sets = begin(path, request);
-    path->placement->each_set(path->placement, thread, caller_prefix(&request->caller), write_info,
-                              &sets, &request->problem);
+    path->placement->list_sets(path->placement, caller_prefix(&request->caller), write_info, &sets,
+                               &request->problem);
     end(&sets);
 }
 

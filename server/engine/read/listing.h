@@ -5,7 +5,7 @@
 
 #include "server/engine/read/reads.h"
 
-void listing_answer_sets(const read_path *path, thread_state *thread, task *request);
+void listing_answer_sets(const read_path *path, task *request);
 /* Of the sets that are in memory. It loads none. */
 void listing_answer_stats(const read_path *path, task *request);
 

@@ -6,11 +6,6 @@
 #include "server/engine/sets/usage.h"
 #include "server/engine/task/stopwatch.h"
 
-void reads_describe_set(buffer *out, const hosted_set *set, const aabb_version *version) {
-    set_info_write(out, hosted_set_name(set), hosted_set_options(set), version,
-                   aabb_version_revision(version));
-}
-
 static outcome answer_from(const read_path *path, thread_state *thread, task *request,
                            const aabb_version *version) {
     if (!precondition_check(request, version)) {
@@ -20,7 +15,9 @@ static outcome answer_from(const read_path *path, thread_state *thread, task *re
         return execute_call(&path->executor, thread, request, version, NULL);
     }
     if (request->route.kind == ROUTE_GET_SET) {
-        reads_describe_set(&request->reply, request->hold.set, version);
+        const hosted_set *set = request->hold.set;
+        set_info_write(&request->reply, hosted_set_name(set), hosted_set_options(set), version,
+                       aabb_version_revision(version));
         return OUTCOME_ANSWERED;
     }
     assert(request->route.kind == ROUTE_EXPORT);
@@ -34,22 +31,10 @@ static outcome answer_from(const read_path *path, thread_state *thread, task *re
 
 bool reads_hold_set(const read_path *path, thread_state *thread, task *request) {
     assert(!request->hold.set);
-    read_lookup wanted = {
-        .name = route_set(&request->route),
-        .may_wait = thread->lane == LANE_BACKGROUND || thread->lane == LANE_CONTROL,
-        .seen_revision = request->input.watch ? request->last_event_id : 0,
-    };
-    lookup result = path->placement->hold_for_read(path->placement, thread, wanted, &request->hold,
-                                                   &request->problem);
-    if (result == LOOKUP_MUST_WAIT) {
-        task_defer(request, path->lanes.background);
-    } else if (result == LOOKUP_FAILED) {
-        task_finish(request);
-    }
-    return result == LOOKUP_FOUND;
+    return path->placement->hold_for_read(path->placement, thread, request);
 }
 
-/* A stream takes the task's hold over, so the set is charged by way of another. */
+/* A stream takes the task's hold over, so the task gets another. */
 static outcome answer_and_charge(const read_path *path, thread_state *thread, task *request) {
     hosted_set *set = request->hold.set;
     set_hold hold = request->input.call ? (set_hold){0} : hosted_set_hold(set, thread->stripe);
@@ -62,7 +47,11 @@ static outcome answer_and_charge(const read_path *path, thread_state *thread, ta
         thread_state_release(thread);
     }
     usage_charge(set, thread->stripe, request, stopwatch_read_ns(running));
-    set_hold_release(&hold);
+    if (request->hold.set) {
+        set_hold_release(&hold);
+    } else {
+        request->hold = hold;
+    }
     return result;
 }
 
@@ -85,6 +74,6 @@ void reads_answer(const read_path *path, thread_state *thread, task *request) {
         can_retry(path, thread, request)) {
         task_defer(request, path->lanes.background);
     } else {
-        task_finish(request);
+        path->placement->finish(path->placement, request);
     }
 }

@@ -24,7 +24,4 @@ void reads_answer(const read_path *path, thread_state *thread, task *request);
 /* Gives the task a hold on its set. If it returns true, the task is still the caller's. */
 bool reads_hold_set(const read_path *path, thread_state *thread, task *request);
 
-/* Appends the set's info as of that version. */
-void reads_describe_set(buffer *out, const hosted_set *set, const aabb_version *version);
-
 #endif

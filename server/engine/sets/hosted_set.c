@@ -29,6 +29,7 @@ hosted_set *hosted_set_new(const set_common *common, aabb_text name, uint64_t re
     }
     set->common = common;
     set->id = store_new_id();
+    set->copy.id = store_new_id();
     set->name_length = name.length;
     memcpy(set->name, name.bytes, name.length);
     set->state = SET_PENDING;
@@ -72,6 +73,18 @@ int64_t hosted_set_last_used_ns(const hosted_set *set) {
         last_ns = used_ns > last_ns ? used_ns : last_ns;
     }
     return last_ns;
+}
+
+set_summary hosted_set_summary(hosted_set *set) {
+    const aabb_version *version = aabb_set_pin(set->boxes);
+    set_summary summary = {
+        .name = hosted_set_name(set),
+        .options = hosted_set_options(set),
+        .revision = aabb_version_revision(version),
+        .figures = {aabb_version_count(version), aabb_version_bounds(version)},
+    };
+    aabb_version_unpin(version);
+    return summary;
 }
 
 const aabb_version *hosted_set_tip(const hosted_set *set) {

@@ -88,7 +88,12 @@ struct hosted_set {
     set_compaction compaction;
     set_reclaim reclaim;
     set_write_lock write_lock;
-    set_follower follower;
+    set_copy copy;
+    set_confirmed confirmed;
+    set_last_seen last_seen;
+    set_handover handover;
+    set_handover_wait handover_wait;
+    set_listed listed;
 
     aabb_link removed_link; /* the registry's */
     set_stripe stripe[];
@@ -102,6 +107,17 @@ void hosted_set_free(hosted_set *set);
  * no longer be found. */
 bool hosted_set_is_unused(hosted_set *set);
 int64_t hosted_set_last_used_ns(const hosted_set *set);
+
+/* What describes a set to clients. */
+typedef struct set_summary {
+    aabb_text name;
+    set_options options;
+    uint64_t revision;
+    set_figures figures;
+} set_summary;
+
+/* Of its current version. It borrows the set's name, and can take long. */
+set_summary hosted_set_summary(hosted_set *set);
 
 /* These are for the set's writer, which does not hold the lock. */
 
@@ -157,6 +173,14 @@ static inline void hosted_set_raise_next_revision(hosted_set *set, uint64_t next
     assert(hosted_set_is_writer(set));
     if (next_revision > set->least_next_revision) {
         set->least_next_revision = next_revision;
+    }
+}
+
+/* Any thread. No daemon will answer from a revision below this one. */
+static inline void hosted_set_raise_confirmed(hosted_set *set, uint64_t revision) {
+    uint64_t known = set->confirmed.revision;
+    while (known < revision &&
+           !atomic_compare_exchange_weak(&set->confirmed.revision, &known, revision)) {
     }
 }
 

@@ -11,22 +11,47 @@ static registry *sets_of(placement *base) {
     return AABB_CONTAINER_OF(base, local_placement, base)->sets;
 }
 
-static lookup hold_for_read(placement *base, thread_state *thread, read_lookup wanted,
-                            set_hold *hold, problem *error) {
-    bool found = registry_find(sets_of(base), thread->stripe, wanted.name, hold, error);
-    return found ? LOOKUP_FOUND : LOOKUP_FAILED;
+static bool hold_for_read(placement *base, const thread_state *thread, task *request) {
+    bool found = registry_find(sets_of(base), thread->stripe, route_set(&request->route),
+                               &request->hold, &request->problem);
+    if (!found) {
+        task_finish(request);
+    }
+    return found;
 }
 
-static lookup after_refusal(read_lookup wanted) {
-    (void)wanted;
-    return LOOKUP_FAILED;
-}
-
-static bool each_set(placement *base, thread_state *thread, aabb_text prefix, set_visitor *visit,
-                     void *context, problem *error) {
-    (void)thread, (void)error;
-    registry_each_held(sets_of(base), prefix, visit, context);
+static bool gather(placement *base, const thread_state *thread, task *request) {
+    (void)base, (void)thread, (void)request;
     return true;
+}
+
+static bool hold_other(placement *base, size_t stripe, const task *request, aabb_text name,
+                       set_hold *hold, problem *error) {
+    (void)request;
+    return registry_find(sets_of(base), stripe, name, hold, error);
+}
+
+typedef struct summary_listener {
+    set_summary_visitor *visit;
+    void *context;
+} summary_listener;
+
+static void summarize(void *context, hosted_set *set) {
+    const summary_listener *listener = context;
+    set_summary summary = hosted_set_summary(set);
+    listener->visit(listener->context, &summary);
+}
+
+static bool list_sets(placement *base, aabb_text prefix, set_summary_visitor *visit, void *context,
+                      problem *error) {
+    (void)error;
+    registry_each_held(sets_of(base), prefix, summarize, &(summary_listener){visit, context});
+    return true;
+}
+
+static void finish(placement *base, task *request) {
+    (void)base;
+    task_finish(request);
 }
 
 static lookup hold_for_write(placement *base, size_t stripe, task *request) {
@@ -38,7 +63,7 @@ static lookup hold_for_write(placement *base, size_t stripe, task *request) {
     return found ? LOOKUP_FOUND : LOOKUP_FAILED;
 }
 
-static bool can_queue_now(placement *base, size_t stripe, const task *request) {
+static bool can_queue_now(placement *base, size_t stripe, task *request) {
     (void)base, (void)stripe, (void)request;
     return true;
 }
@@ -48,7 +73,11 @@ static admission admit_write(placement *base, thread_state *thread, task *reques
     return ADMISSION_GRANTED;
 }
 
-static bool has_write_lock(const hosted_set *set) {
+static void complete_write(task *request, const aabb_version *version) {
+    (void)request, (void)version;
+}
+
+static bool never(const hosted_set *set) {
     (void)set;
     return false;
 }
@@ -58,10 +87,23 @@ static void do_nothing(placement *base, hosted_set *set) {
     (void)base, (void)set;
 }
 
+static void refresh(placement *base, const thread_state *thread, hosted_set *set) {
+    (void)base, (void)thread, (void)set;
+}
+
 /* A set is never loaded again, so none may leave memory. */
 static bool evict(placement *base, int64_t min_idle_ns) {
     (void)base, (void)min_idle_ns;
     return false;
+}
+
+static bool start(placement *base, problem *error) {
+    (void)base, (void)error;
+    return true;
+}
+
+static void stop(placement *base) {
+    (void)base;
 }
 
 static void free_placement(placement *base) {
@@ -76,16 +118,24 @@ placement *local_placement_new(registry *sets) {
     self->sets = sets;
     self->base = (placement){
         .hold_for_read = hold_for_read,
-        .after_refusal = after_refusal,
-        .each_set = each_set,
+        .gather = gather,
+        .hold_other = hold_other,
+        .list_sets = list_sets,
+        .finish = finish,
         .hold_for_write = hold_for_write,
         .can_queue_now = can_queue_now,
+        .waits_for_store = never,
         .admit_write = admit_write,
-        .has_write_lock = has_write_lock,
+        .postpone = do_nothing,
+        .complete_write = complete_write,
+        .has_write_lock = never,
         .release_write_lock = do_nothing,
+        .refresh = refresh,
+        .forget = do_nothing,
         .request_refresh = do_nothing,
-        .refresh = do_nothing,
         .evict = evict,
+        .start = start,
+        .stop = stop,
         .free = free_placement,
     };
     return &self->base;

@@ -15,58 +15,73 @@ typedef enum lookup {
     LOOKUP_MUST_WAIT, /* with no problem: ask again from a thread that can wait */
 } lookup;
 
-typedef struct read_lookup {
-    aabb_text name;
-    bool may_wait; /* for the set to be loaded */
-    /* A revision that the client has seen, perhaps on another daemon, and that is worth a wait to
-     * catch up with. 0 for none, and always on a loop. */
-    uint64_t seen_revision;
-} read_lookup;
-
 typedef enum admission {
     ADMISSION_GRANTED,
-    ADMISSION_ANSWERED, /* the task has its outcome, for the caller to finish */
-    ADMISSION_REQUEUED, /* the task is back in the set's queue, to be admitted by a worker */
+    ADMISSION_ANSWERED,  /* the task has its outcome, for the caller to finish */
+    ADMISSION_REQUEUED,  /* the task is back in the set's queue, to be admitted by a worker */
+    ADMISSION_POSTPONED, /* the same, but only after `postpone` */
 } admission;
+
+typedef void set_summary_visitor(void *context, const set_summary *summary);
 
 typedef struct placement placement;
 
 struct placement {
-    /* Reading. */
-    lookup (*hold_for_read)(placement *self, thread_state *thread, read_lookup wanted,
-                            set_hold *hold, problem *error);
-    /* What becomes of a lookup that found its set, but was refused the memory to open it. */
-    lookup (*after_refusal)(read_lookup wanted);
-    /* For a worker. Visits every set with the prefix, by name, as registry_each_held does. */
-    bool (*each_set)(placement *self, thread_state *thread, aabb_text prefix, set_visitor *visit,
-                     void *context, problem *error);
+    /* Reading. The first two return whether the task is still the caller's. If it is not, it has
+     * been finished, or its job will be started again. */
+
+    /* Gives the task a hold on the set in its path. */
+    bool (*hold_for_read)(placement *self, const thread_state *thread, task *request);
+    /* Readies the other sets that a task's call names, before the call runs. */
+    bool (*gather)(placement *self, const thread_state *thread, task *request);
+    /* For the running call. A hold on one of those sets. */
+    bool (*hold_other)(placement *self, size_t stripe, const task *request, aabb_text name,
+                       set_hold *hold, problem *error);
+    /* For a worker. Visits every set with the prefix, by name. */
+    bool (*list_sets)(placement *self, aabb_text prefix, set_summary_visitor *visit, void *context,
+                      problem *error);
+    /* task_finish, for a task that has read or written sets, once its outcome may be told. */
+    void (*finish)(placement *self, task *request);
 
     /* Writing. `stripe` is the calling thread's. */
 
     /* Gives the task a hold on whatever is listed under its set's name, for it to queue at. */
     lookup (*hold_for_write)(placement *self, size_t stripe, task *request);
-    /* Whether hold_for_write would find or refuse the set now, with no LOOKUP_MUST_WAIT. */
-    bool (*can_queue_now)(placement *self, size_t stripe, const task *request);
-    /* For the set's writer, before each task. It may load or end the set, or take its write lock.
-     */
-    admission (*admit_write)(placement *self, thread_state *thread, task *request);
-    /* For the set's writer, which must stay the writer for as long as it has the write lock. */
-    bool (*has_write_lock)(const hosted_set *set);
-    /* For the set's writer, off the loops. If it has the write lock, it waits for the set's commits
-     * and releases the lock. */
-    void (*release_write_lock)(placement *self, hosted_set *set);
+    /* Whether the task would get through `gather` and `hold_for_write` now, with no wait. */
+    bool (*can_queue_now)(placement *self, size_t stripe, task *request);
+    /* Whether the set's queue is to be drained in the store's lane. */
+    bool (*waits_for_store)(const hosted_set *set);
 
-    /* Keeping up with writes that are made elsewhere. */
+    /* These are for the set's writer. */
+
+    /* Before each task. It may load or end the set, or take its write lock. */
+    admission (*admit_write)(placement *self, thread_state *thread, task *request);
+    /* Hands the role over, and calls writer_resume later. */
+    void (*postpone)(placement *self, hosted_set *set);
+    /* Completes the task's write to the store, which leads to that version. */
+    void (*complete_write)(task *request, const aabb_version *version);
+    /* The writer must stay the writer for as long as it has the write lock. */
+    bool (*has_write_lock)(const hosted_set *set);
+    /* Off the loops. If it has the write lock, it waits for the set's commits and releases it. */
+    void (*release_write_lock)(placement *self, hosted_set *set);
+    /* On a worker. Looks for later revisions if that was requested, which may end the set. */
+    void (*refresh)(placement *self, const thread_state *thread, hosted_set *set);
+    /* The set is about to be unlisted. */
+    void (*forget)(placement *self, hosted_set *set);
+
+    /* The rest. */
 
     /* Has the set's writer look for later revisions soon. The caller keeps the set alive. */
     void (*request_refresh)(placement *self, hosted_set *set);
-    /* For the set's writer, on a worker. Does that if it was requested, which may end the set. */
-    void (*refresh)(placement *self, hosted_set *set);
-
     /* For a thread that may wait. Unloads one set that can be loaded again and has been unused for
      * that long. False if there is none. */
     bool (*evict)(placement *self, int64_t min_idle_ns);
 
+    /* For start-up, once the write path is complete. False, with the problem. */
+    bool (*start)(placement *self, problem *error);
+    /* Once no client is left, and while the workers and committers still run. It may be called
+     * without `start`. Afterwards the placement starts no work. */
+    void (*stop)(placement *self);
     void (*free)(placement *self);
 };
 

@@ -37,7 +37,8 @@ typedef struct set_pending_reads {
 /* write/queue.h: under the lock, but for `drain`, which goes with the role of writer. */
 typedef struct set_queue {
     aabb_list tasks;
-    bool has_writer; /* some thread is the writer, or a worker is about to be */
+    aabb_list reruns; /* go before `tasks`, once the writes that they were part of are undone */
+    bool has_writer;  /* some thread is the writer, or a worker is about to be */
     bool wants_maintenance;
     thread_owner writer;
     job drain;
@@ -47,6 +48,7 @@ typedef struct set_queue {
 typedef struct set_commits {
     atomic_size_t in_flight;       /* writes that are with the committer */
     atomic_bool has_failed;        /* one of those has, and the writer has yet to undo it */
+    atomic_bool has_conflict;      /* it did so because another daemon wrote first */
     atomic_uint failure_count;     /* how often the store has failed this set */
     atomic_bool found_store_full;  /* cleared by compaction, which makes room */
     _Atomic int64_t full_until_ns; /* till then, its deletes wait for the writes before them */
@@ -93,16 +95,48 @@ typedef struct set_write_lock {
     struct shared_session *session; /* NULL unless the lock is held */
     int64_t expires_ns;
     /* As they were when the lock was taken. */
-    uint64_t first_revision;
     unsigned failure_count;
     uint64_t stored_set_count; /* if the store does not have this set */
-    bool managed_set;          /* it may have been created, configured or dropped since */
 } set_write_lock;
 
-/* cluster/follower.h */
-typedef struct set_follower {
-    atomic_bool is_stale;  /* the store may have more */
-    uint64_t agreed_round; /* the poller's: the last in which the store had just what is here */
-} set_follower;
+/* cluster/freshness.h: this daemon's copy of a set that others share. The times are steady ones. */
+typedef struct set_copy {
+    uint64_t id;
+    _Atomic int64_t stale_ns;   /* when it was last learned that the store has more */
+    _Atomic int64_t tried_ns;   /* when the last look began that has ended, well or not */
+    int64_t looked_ns;          /* the writer's: the same, of those that ended well */
+    atomic_bool wants_look;     /* as maintenance, whether or not a task needs it */
+    atomic_bool has_store_task; /* the next task has been put back for the store's lane */
+    bool is_on_record;          /* the writer's: the store may list this copy */
+} set_copy;
+
+/* cluster/confirmations.h */
+typedef struct set_confirmed {
+    _Atomic uint64_t revision; /* no daemon will answer from an earlier one */
+    struct announcement *last; /* under that module's mutex; NULL once it has ended */
+} set_confirmed;
+
+/* cluster/commit_terms.h: the last revision that the writer has sealed or been shown. */
+typedef struct set_last_seen {
+    uint64_t mark;
+    aabb_box bounds;
+} set_last_seen;
+
+/* cluster/handover.h: for the set's writer, but for `is_leaving`. */
+typedef struct set_handover {
+    bool is_queued, has_failed;
+    atomic_bool is_leaving; /* another daemon may have it already */
+} set_handover;
+
+/* cluster/handover_waits.h: for the writer of a pending set, and then under that module's mutex. */
+typedef struct set_handover_wait {
+    int64_t began_ns; /* 0 if it is not waiting */
+    aabb_link link;
+} set_handover_wait;
+
+/* cluster/poller.h */
+typedef struct set_listed {
+    uint64_t revision; /* of the figures that this daemon has stored for a set that it holds */
+} set_listed;
 
 #endif

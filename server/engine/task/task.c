@@ -12,6 +12,16 @@ static void release_write(task_write *write) {
         recorder_free(&write->effects);
     }
     write->version = NULL;
+    write->receipt = (store_receipt){0};
+    write->is_tentative = false;
+}
+
+static void release_sets(task_sets *sets) {
+    set_hold_release(&sets->own);
+    while (sets->other_count > 0) {
+        set_hold_release(&sets->others[--sets->other_count].hold);
+    }
+    sets->others = NULL;
 }
 
 static void release_input(task_input *input) {
@@ -30,6 +40,7 @@ static void release_input(task_input *input) {
 static void release_work(task *request) {
     assert(!aabb_link_is_listed(&request->job.link));
     set_hold_release(&request->hold);
+    release_sets(&request->sets);
     release_write(&request->write);
     release_input(&request->input);
     buffer_reset(&request->body, KEPT_BUFFER_BYTES);
@@ -63,13 +74,17 @@ void task_defer(task *request, workers *pool) {
     workers_post(pool, &request->job);
 }
 
-void task_finish(task *request) {
+void task_conclude(task *request) {
     if (request->reply.failed && !task_failed(request)) {
         problem_no_memory(&request->problem);
     }
     if (request->key.claim) {
         idempotency_conclude(&request->key, !task_failed(request));
     }
+}
+
+void task_finish(task *request) {
+    task_conclude(request);
     release_work(request);
     request->done(request);
 }
@@ -93,7 +108,9 @@ void task_reset(task *request) {
     request->input.min_revision = 0;
     request->usage = (task_usage){0};
     request->pending.deadline_ns = 0;
+    request->confirmed.set_count = 0;
     request->write.mark = 0;
+    request->write.rerun_count = 0;
     atomic_store_explicit(&request->cancelled, false, memory_order_relaxed);
 }
 

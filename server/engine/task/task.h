@@ -13,9 +13,10 @@
 
 /* What the engine asks of a set's writer on its own account. */
 typedef enum internal_task {
-    INTERNAL_NONE,    /* the task is a client's */
-    INTERNAL_EXPIRE,  /* delete what is due */
-    INTERNAL_REFRESH, /* load the set from a shared store, or catch up with it */
+    INTERNAL_NONE,     /* the task is a client's */
+    INTERNAL_EXPIRE,   /* delete what is due */
+    INTERNAL_FETCH,    /* load the set from a shared store, or catch up with it */
+    INTERNAL_HANDOVER, /* leave the set in a shared store for another daemon */
 } internal_task;
 
 /* What a request took. */
@@ -51,6 +52,8 @@ typedef struct task {
     internal_task internal;
     set_hold hold; /* on the set that its route names, once it has been found */
     task_input input;
+    task_sets sets;
+    task_confirmed confirmed;
     task_usage usage;
     task_pending pending;
     task_queued queued;
@@ -107,6 +110,9 @@ static inline bool task_check_wanted(task *request) {
 void task_make_internal(task *request, internal_task kind, aabb_text set);
 /* Readies a task that failed to be tried again. */
 void task_forget_outcome(task *request);
+
+/* Makes its outcome final, and keeps or frees its key accordingly. task_finish includes this. */
+void task_conclude(task *request);
 
 /* After these two the task is no longer the caller's. */
 

@@ -15,6 +15,7 @@ typedef enum lane {
     LANE_CONTROL,     /* workers that create, describe, list and drop sets */
     LANE_INTERACTIVE, /* workers for large requests and queued writes */
     LANE_BACKGROUND,  /* workers for costly reads and bulk parsing, at a lower priority */
+    LANE_STORE,       /* workers for writers that may wait for a shared store */
 } lane;
 
 enum {

@@ -248,9 +248,10 @@ bool worker_lanes_start(worker_lanes *lanes, size_t core_count) {
     time_slices_install(core_count);
     lanes->control = pool_new(lanes, LANE_CONTROL, shares);
     lanes->interactive = pool_new(lanes, LANE_INTERACTIVE, shares);
+    lanes->store = pool_new(lanes, LANE_STORE, shares);
     shares.total /= 2;
     lanes->background = pool_new(lanes, LANE_BACKGROUND, shares);
-    return lanes->control && lanes->interactive && lanes->background;
+    return lanes->control && lanes->interactive && lanes->store && lanes->background;
 }
 
 void worker_lanes_refuse_late(void *context) {
@@ -262,7 +263,7 @@ void worker_lanes_refuse_late(void *context) {
 /* One pool's jobs can post to the others. */
 void worker_lanes_wait_idle(const worker_lanes *lanes) {
     while (workers_wait_idle(lanes->control) || workers_wait_idle(lanes->background) ||
-           workers_wait_idle(lanes->interactive)) {
+           workers_wait_idle(lanes->interactive) || workers_wait_idle(lanes->store)) {
     }
 }
 
@@ -270,4 +271,5 @@ void worker_lanes_stop(worker_lanes *lanes) {
     workers_free(lanes->control);
     workers_free(lanes->background);
     workers_free(lanes->interactive);
+    workers_free(lanes->store);
 }

@@ -9,7 +9,7 @@ typedef struct workers workers;
 
 /* The pools of the lanes other than the event loops. */
 typedef struct worker_lanes {
-    workers *control, *interactive, *background;
+    workers *control, *interactive, *background, *store;
 } worker_lanes;
 
 enum {

@@ -81,11 +81,11 @@ static void save(job *work, thread_state *thread) {
     mutex_unlock(&set->lock);
 
     problem error;
-    self->boxes.parts_to = owner->writes->committer;
+    self->boxes.parts_to = owner->writes->checkpoint_committer;
     bool recorded = !version || record_boxes(self, version, &error);
     aabb_version_unpin(version);
     if (recorded) {
-        committer_post(owner->writes->committer, &self->commit);
+        committer_post(owner->writes->checkpoint_committer, &self->commit);
     } else {
         finish(self, &error);
     }
@@ -135,7 +135,8 @@ void checkpointer_sweep(void *context) {
 static void await_checkpoints(checkpointer *self) {
     workers_wait_idle(self->pool);
     problem ignored;
-    committer_write(self->writes->committer, &(store_write){.verb = STORE_NOTHING}, &ignored);
+    committer_write(self->writes->checkpoint_committer, &(store_write){.verb = STORE_NOTHING},
+                    &ignored);
 }
 
 void checkpointer_flush(checkpointer *self) {
@@ -149,7 +150,7 @@ void checkpointer_flush(checkpointer *self) {
 }
 
 checkpointer *checkpointer_new(const write_path *writes, bool keeps_stamps) {
-    assert(writes->committer);
+    assert(writes->checkpoint_committer);
     checkpointer *self = aabb_alloc(sizeof *self);
     if (!self) {
         return NULL;

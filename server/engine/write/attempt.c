@@ -3,6 +3,7 @@
 #include "core/set/staging.h"
 #include "server/base/budget.h"
 #include "server/engine/write/publish.h"
+#include "server/engine/write/queue.h"
 #include "server/engine/write/quota.h"
 
 enum {
@@ -104,6 +105,9 @@ attempt_end attempt_write(const write_path *path, thread_state *thread, task *re
             return ATTEMPT_NEEDS_WORKER;
         }
         publish_await_commits(path, set);
+        if (write_queue_has_reruns(set)) {
+            return ATTEMPT_NEEDS_WORKER;
+        }
     }
     budget_purpose purpose = change_only_deletes(request) ? BUDGET_RECLAIM : BUDGET_GROWTH;
     if (!quota_is_met(path, thread->stripe, request)) {

@@ -104,9 +104,9 @@ static void improve(const write_path *path, hosted_set *set) {
     }
 }
 
-void maintenance_run(const write_path *path, hosted_set *set) {
+void maintenance_run(const write_path *path, const thread_state *thread, hosted_set *set) {
     assert(hosted_set_is_writer(set) && thread_role_is(THREAD_WORKER));
-    path->placement->refresh(path->placement, set);
+    path->placement->refresh(path->placement, thread, set);
     if (set->commits.has_failed) {
         publish_await_commits(path, set);
     }

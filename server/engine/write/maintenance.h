@@ -7,6 +7,6 @@
 #include "server/engine/write/write_path.h"
 
 /* It may find that the set has ended. */
-void maintenance_run(const write_path *path, hosted_set *set);
+void maintenance_run(const write_path *path, const thread_state *thread, hosted_set *set);
 
 #endif

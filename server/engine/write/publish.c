@@ -3,12 +3,22 @@
 #include "core/set/staging.h"
 #include "server/base/clock.h"
 #include "server/engine/write/checkpoint_log.h"
+#include "server/engine/write/queue.h"
 #include "server/engine/write/set_log.h"
 
 /* For this long after the store had no room for a write, the set's next may be refused too. */
 #define FULL_NS (60 * NS_PER_SECOND)
 
+enum {
+    /* A write is run again under the write lock, where only a failover or a frozen daemon can give
+     * it another conflict. */
+    MAX_RERUNS = 3
+};
+
 static void make_visible(hosted_set *set, const task_write *write) {
+    if (write->receipt.is_only_copy) {
+        hosted_set_raise_confirmed(set, write->commit.write.set.revision);
+    }
     if (!write->version) {
         return;
     }
@@ -41,11 +51,28 @@ void publish_post(const write_path *path, task *request, commit_callback *done) 
     committer_post(path->committer, work);
 }
 
-void publish_complete(task *request, const problem *failure) {
+/* Every write behind one with a conflict rests on it, so none of them has been stored. A bulk load
+ * is used up by its first run. Returns whether the task has gone back to its queue. */
+static bool rerun(hosted_set *set, task *request) {
+    if (request->input.load || request->write.rerun_count++ >= MAX_RERUNS) {
+        problem_set(&request->problem, PROBLEM_UNAVAILABLE, "another daemon wrote first");
+        return false;
+    }
+    task_forget_outcome(request);
+    write_queue_add_rerun(set, request);
+    return true;
+}
+
+bool publish_complete(task *request, const problem *failure) {
     assert(thread_role_is(THREAD_COMMITTER));
     hosted_set *set = request->hold.set;
     set_commits *commits = &set->commits;
-    if (!failure) {
+    bool has_outcome = true;
+    if (commits->has_conflict || (!failure && request->write.receipt.has_conflict)) {
+        commits->has_conflict = true;
+        commits->has_failed = true;
+        has_outcome = !rerun(set, request);
+    } else if (!failure) {
         make_visible(set, &request->write);
         hosted_set_emit(set, SET_EVENT_COMMITTED);
     } else if (request->write.version) {
@@ -59,6 +86,7 @@ void publish_complete(task *request, const problem *failure) {
     }
     assert(commits->in_flight > 0);
     commits->in_flight--;
+    return has_outcome;
 }
 
 bool publish_refusal(task *request) {
@@ -86,6 +114,7 @@ void publish_await_commits(const write_path *path, hosted_set *set) {
     assert(set->commits.in_flight == 0);
     if (set->commits.has_failed) {
         aabb_set_unseal(set->boxes);
+        set->commits.has_conflict = false;
         set->commits.has_failed = false;
     }
     assert(hosted_set_tip_revision(set) == set->revision);
@@ -121,7 +150,7 @@ static bool record_effects(task *request, const set_change *change, committer *p
 static bool clear_old_checkpoint(const write_path *path, task *request, const set_change *change) {
     hosted_set *set = request->hold.set;
     bool turns_on = hosted_set_options(set).checkpoint_ms == 0 && change->options.checkpoint_ms > 0;
-    return !turns_on || checkpoint_log_clear(set, path->committer, &request->problem);
+    return !turns_on || checkpoint_log_clear(set, path->checkpoint_committer, &request->problem);
 }
 
 /* Does all that can fail before the store is asked, while the draft can still be dropped. */
@@ -182,6 +211,8 @@ bool publish_change(const write_path *path, const thread_state *thread, task *re
         aabb_set_keep_history(set->boxes, hosted_set_options(set).history);
         return false;
     }
+    path->placement->complete_write(request, change->draft ? aabb_draft_version(change->draft)
+                                                           : hosted_set_tip(set));
     if (change->draft) {
         write->version = aabb_draft_seal(change->draft, write->commit.write.set.revision);
     }

@@ -21,9 +21,9 @@ bool publish_refusal(task *request);
 
 /* Gives the task to the committer. `done` gets the task's commit, whose context is the path. */
 void publish_post(const write_path *path, task *request, commit_callback *done);
-/* For `done`, on the committer. Publishes the write or records its failure, after which the task
- * has its outcome. */
-void publish_complete(task *request, const problem *failure);
+/* For `done`, on the committer. Publishes the write or records its failure, and returns whether the
+ * task has its outcome. If not, another daemon wrote first, and the task is back with its set. */
+bool publish_complete(task *request, const problem *failure);
 
 /* Publishes a version that only changes the set's layout, with no write in flight. Accepts NULL. */
 void publish_step(hosted_set *set, const aabb_version *version);

@@ -58,11 +58,34 @@ void write_queue_take_over(hosted_set *set) {
     thread_owner_take(&set->queue.writer);
 }
 
+static void put_reruns_first(set_queue *queue) {
+    aabb_list_move_all(&queue->reruns, &queue->tasks);
+    aabb_list_move_all(&queue->tasks, &queue->reruns);
+}
+
+void write_queue_add_rerun(hosted_set *set, task *request) {
+    assert(set->commits.has_failed && request->hold.set == set);
+    mutex_lock(&set->lock);
+    aabb_list_push_back(&set->queue.reruns, &request->job.link);
+    mutex_unlock(&set->lock);
+}
+
+bool write_queue_has_reruns(hosted_set *set) {
+    assert(hosted_set_is_writer(set));
+    mutex_lock(&set->lock);
+    bool has_reruns = !aabb_list_is_empty(&set->queue.reruns);
+    mutex_unlock(&set->lock);
+    return has_reruns;
+}
+
 queue_item write_queue_next(hosted_set *set, queue_item last, task **request) {
     assert(hosted_set_is_writer(set));
     set_queue *queue = &set->queue;
     queue_item next = ITEM_NONE;
     mutex_lock(&set->lock);
+    if (!aabb_list_is_empty(&queue->reruns) && !set->commits.has_failed) {
+        put_reruns_first(queue);
+    }
     bool task_goes_first = !queue->wants_maintenance || last == ITEM_MAINTENANCE;
     aabb_link *link = task_goes_first ? aabb_list_pop_front(&queue->tasks) : NULL;
     if (link) {
@@ -106,6 +129,12 @@ void write_queue_add_first(hosted_set *set, task *request) {
     write_queue_put_back(set, request);
 }
 
+void write_queue_add_last(hosted_set *set, task *request) {
+    assert(hosted_set_is_writer(set) && request->internal != INTERNAL_NONE && !request->hold.set);
+    request->hold = hosted_set_hold(set, STRIPE_OF_WORKERS);
+    write_queue_join(set, request);
+}
+
 bool write_queue_try_release(hosted_set *set) {
     assert(hosted_set_is_writer(set));
     mutex_lock(&set->lock);
@@ -124,6 +153,7 @@ void write_queue_hand_over(hosted_set *set) {
 void write_queue_close(hosted_set *set, aabb_list *left) {
     mutex_lock(&set->lock);
     hosted_set_mark_unlisted(set);
+    put_reruns_first(&set->queue);
     aabb_list_move_all(left, &set->queue.tasks);
     end_role(set);
     mutex_unlock(&set->lock);

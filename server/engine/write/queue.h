@@ -30,6 +30,11 @@ bool write_queue_request_maintenance(hosted_set *set);
 /* Takes the role that has been handed over. */
 void write_queue_take_over(hosted_set *set);
 
+/* For the committer, which then requests maintenance. Keeps a task whose commit had a conflict.
+ * Such tasks return to the front of the queue, in order, once the writer has undone their writes.
+ */
+void write_queue_add_rerun(hosted_set *set, task *request);
+
 /* These are for the set's writer. */
 
 typedef enum queue_item {
@@ -42,12 +47,16 @@ typedef enum queue_item {
  * unless it came `last` and a task is waiting, so that neither can starve the other. */
 queue_item write_queue_next(hosted_set *set, queue_item last, task **request);
 bool write_queue_is_empty(hosted_set *set);
+/* Whether tasks have yet to return to the front, so that a task in hand must wait its turn. */
+bool write_queue_has_reruns(hosted_set *set);
 /* job_take_late, of the waiting tasks. */
 void write_queue_take_late(hosted_set *set, int64_t interval_ns, aabb_list *late);
 /* Returns a task that holds the set to the front of the queue. */
 void write_queue_put_back(hosted_set *set, task *request);
 /* Puts a new internal task there, and gives it its hold. */
 void write_queue_add_first(hosted_set *set, task *request);
+/* The same, at the back. */
+void write_queue_add_last(hosted_set *set, task *request);
 
 /* Gives the role up, unless there is more to do. The set may be freed once this returns true. */
 bool write_queue_try_release(hosted_set *set);

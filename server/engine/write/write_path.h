@@ -12,7 +12,10 @@ typedef struct write_path {
     reclaim *reclaim;
     executor executor;
     workers *pool;        /* where queues are drained */
+    workers *store_pool;  /* the same, for those that the placement says wait for the store */
     committer *committer; /* NULL without a store */
+    /* For the boxes of sets that are not durable. It is `committer`, unless the store is shared. */
+    committer *checkpoint_committer;
 } write_path;
 
 #endif

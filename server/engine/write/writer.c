@@ -21,22 +21,22 @@ enum {
 
 static void drain(job *work, thread_state *thread);
 
-/* The role must have been handed over. */
-static void post_drain(const write_path *path, hosted_set *set) {
+void writer_resume(const write_path *path, hosted_set *set) {
     set->queue.drain = (job){.run = drain, .context = path};
-    workers_post(path->pool, &set->queue.drain);
+    workers_post(path->placement->waits_for_store(set) ? path->store_pool : path->pool,
+                 &set->queue.drain);
 }
 
 /* A write lock must not wait for a thread, since every thread may be waiting for a write lock. */
 static void hand_to_worker(const write_path *path, hosted_set *set) {
     path->placement->release_write_lock(path->placement, set);
     write_queue_hand_over(set);
-    post_drain(path, set);
+    writer_resume(path, set);
 }
 
 void writer_request_maintenance(const write_path *path, hosted_set *set) {
     if (write_queue_request_maintenance(set)) {
-        post_drain(path, set);
+        writer_resume(path, set);
     }
 }
 
@@ -77,6 +77,7 @@ static void resubmit(const write_path *path, task *request) {
 static void unlist(const write_path *path, hosted_set *set, task *last) {
     aabb_list left = {0};
     path->placement->release_write_lock(path->placement, set);
+    path->placement->forget(path->placement, set);
     registry_remove(path->sets, set);
     write_queue_close(set, &left);
     for (aabb_link *link; (link = aabb_list_pop_front(&left));) {
@@ -87,7 +88,7 @@ static void unlist(const write_path *path, hosted_set *set, task *last) {
     }
     registry_reap(path->sets);
     if (last) {
-        task_finish(last);
+        path->placement->finish(path->placement, last);
     }
 }
 
@@ -103,31 +104,52 @@ void writer_unload(const write_path *path, set_hold *hold) {
 }
 
 static void on_committed(commit *work, const problem *failure) {
+    const write_path *path = work->context;
     task *request = AABB_CONTAINER_OF(work, task, write.commit);
-    publish_complete(request, failure);
+    set_hold hold = hosted_set_hold(request->hold.set, STRIPE_OF_WORKERS);
+    bool has_outcome = publish_complete(request, failure);
     /* A failure must be undone. When memory is short, what this write made garbage is wanted before
      * the next one comes. */
-    if (failure || budget_is_tight()) {
-        writer_request_maintenance(work->context, request->hold.set);
+    if (!has_outcome || task_failed(request) || budget_is_tight()) {
+        writer_request_maintenance(path, hold.set);
     }
-    task_finish(request);
+    set_hold_release(&hold);
+    if (has_outcome) {
+        path->placement->finish(path->placement, request);
+    }
 }
 
-/* Returns whether the task has its outcome. If not, it is no longer the caller's. */
-static bool run_task(const write_path *path, thread_state *thread, task *request) {
+/* The store never sees a refused write, so it cannot say that the set has changed or that the key
+ * has been used. Those that would fare no better on any revision are not worth a second run. */
+static bool is_refused_tentatively(const task *request) {
+    problem_kind kind = request->problem.kind;
+    return request->write.is_tentative && task_failed(request) &&
+           (request->key.claim || (kind != PROBLEM_TOO_MUCH_WORK && kind != PROBLEM_OUT_OF_MEMORY));
+}
+
+/* ADMISSION_GRANTED stands for a task that is with the committer. */
+static admission run_task(const write_path *path, thread_state *thread, task *request) {
     admission verdict = path->placement->admit_write(path->placement, thread, request);
     if (verdict != ADMISSION_GRANTED) {
-        return verdict == ADMISSION_ANSWERED;
+        return verdict;
     }
     stopwatch running = stopwatch_start(thread);
     attempt_end end = attempt_write(path, thread, request);
     usage_charge(request->hold.set, thread->stripe, request, stopwatch_read_ns(running));
+    if (is_refused_tentatively(request)) {
+        task_forget_outcome(request);
+        request->write.rerun_count++;
+        end = ATTEMPT_NEEDS_WORKER;
+    }
     if (end == ATTEMPT_NEEDS_COMMIT) {
         publish_post(path, request, on_committed);
-    } else if (end == ATTEMPT_NEEDS_WORKER) {
-        write_queue_put_back(request->hold.set, request);
+        return ADMISSION_GRANTED;
     }
-    return end == ATTEMPT_ANSWERED;
+    if (end == ATTEMPT_NEEDS_WORKER) {
+        write_queue_put_back(request->hold.set, request);
+        return ADMISSION_REQUEUED;
+    }
+    return ADMISSION_ANSWERED;
 }
 
 static bool has_ended(const hosted_set *set) {
@@ -139,7 +161,12 @@ static bool has_ended(const hosted_set *set) {
 
 static bool write_one(const write_path *path, thread_state *thread, task *request) {
     hosted_set *set = request->hold.set;
-    bool answered = run_task(path, thread, request);
+    admission verdict = run_task(path, thread, request);
+    if (verdict == ADMISSION_POSTPONED) {
+        path->placement->postpone(path->placement, set);
+        return false;
+    }
+    bool answered = verdict == ADMISSION_ANSWERED;
     /* A pending set stays listed while its queue has tasks, one of which may create it. */
     if (has_ended(set) || (set->state == SET_PENDING && write_queue_is_empty(set))) {
         unlist(path, set, answered ? request : NULL);
@@ -147,7 +174,7 @@ static bool write_one(const write_path *path, thread_state *thread, task *reques
     }
     hosted_set_emit(set, SET_EVENT_WRITTEN);
     if (answered) {
-        task_finish(request);
+        path->placement->finish(path->placement, request);
     }
     size_t max_blocks = thread->lane == LANE_LOOP ? LOOP_COLLECT_BLOCKS : SIZE_MAX;
     if (aabb_set_collect_some(set->boxes, max_blocks) || aabb_set_wants_step(set->boxes)) {
@@ -167,9 +194,9 @@ static bool write_queued(const write_path *path, thread_state *thread, task *req
     return is_writer;
 }
 
-static bool maintain(const write_path *path, hosted_set *set) {
+static bool maintain(const write_path *path, const thread_state *thread, hosted_set *set) {
     repack_if_asked(path, set);
-    maintenance_run(path, set);
+    maintenance_run(path, thread, set);
     if (has_ended(set)) {
         unlist(path, set, NULL);
         return false;
@@ -186,8 +213,8 @@ static void release_write_lock_if_idle(const write_path *path, hosted_set *set) 
 }
 
 /* Call it after each write. `ends_ns` is 0 at first. */
-static bool is_turn_over(const write_path *path, int64_t *ends_ns) {
-    if (!workers_are_all_busy(path->pool)) {
+static bool is_turn_over(const write_path *path, const thread_state *thread, int64_t *ends_ns) {
+    if (!workers_are_all_busy(thread->lane == LANE_STORE ? path->store_pool : path->pool)) {
         return false;
     }
     int64_t now_ns = clock_steady_ns();
@@ -203,7 +230,8 @@ static void drain(job *work, thread_state *thread) {
     backlog pace = {0};
     int64_t turn_ends_ns = 0;
     for (bool is_writer = true; is_writer;) {
-        if (item == ITEM_TASK && is_turn_over(path, &turn_ends_ns)) {
+        if ((item == ITEM_TASK && is_turn_over(path, thread, &turn_ends_ns)) ||
+            (thread->lane != LANE_STORE && path->placement->waits_for_store(set))) {
             hand_to_worker(path, set);
             return;
         }
@@ -212,7 +240,7 @@ static void drain(job *work, thread_state *thread) {
         if (item == ITEM_TASK) {
             is_writer = write_queued(path, thread, request, &pace);
         } else if (item == ITEM_MAINTENANCE) {
-            is_writer = maintain(path, set);
+            is_writer = maintain(path, thread, set);
         } else if (path->placement->has_write_lock(set)) {
             release_write_lock_if_idle(path, set);
         } else {
@@ -224,11 +252,7 @@ static void drain(job *work, thread_state *thread) {
 void writer_submit(const write_path *path, thread_state *thread, task *request) {
     assert(thread->lane != LANE_LOOP || request->input.call);
     hosted_set *set = join_queue(path, thread->stripe, request);
-    if (!set || !write_one(path, thread, request)) {
-        return;
-    }
-    path->placement->release_write_lock(path->placement, set);
-    if (!write_queue_try_release(set)) {
+    if (set && write_one(path, thread, request) && !write_queue_try_release(set)) {
         hand_to_worker(path, set);
     }
 }

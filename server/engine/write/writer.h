@@ -14,6 +14,9 @@ void writer_submit_later(const write_path *path, task *request);
 /* Has maintenance.h done soon. On any thread; the caller keeps the set alive meanwhile. */
 void writer_request_maintenance(const write_path *path, hosted_set *set);
 
+/* Has a worker take over a role that has been handed over. On any thread. */
+void writer_resume(const write_path *path, hosted_set *set);
+
 /* Unloads a set, unless it is being written or watched, and releases the hold. For a thread that
  * may wait. */
 void writer_unload(const write_path *path, set_hold *hold);

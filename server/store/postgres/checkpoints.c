@@ -10,7 +10,7 @@ static const char advance_to_checkpoint[] =
     " WHERE " IS_HELD " AND revision <= $2";
 
 #define NEXT_HOLDER_HAS_LEASE POSTGRES_HAS_LEASE("next_holder")
-#define NOTIFY_LOOK POSTGRES_NOTIFY_LOOK("name", "'0'")
+#define NOTIFY_LOOK POSTGRES_NOTIFY_LOOK("name", "0")
 
 static const char advance_to_handover[] =
     "UPDATE aabbd.catalog SET revision = $2, mark = $4, is_handed_over = true, handed_keys = $5,"

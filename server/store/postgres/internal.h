@@ -88,10 +88,26 @@ static inline uint32_t postgres_lock_key(aabb_text name) {
 #define POSTGRES_LEASE "interval '10 s'"
 /* Whether the daemon with that id has a lease. The rows of those that have lapsed are deleted. */
 #define POSTGRES_HAS_LEASE(id) "EXISTS (SELECT FROM aabbd.daemons WHERE daemons.id = " id ")"
-/* Has every daemon look at the set of that name again. The daemon with the id `holder`, which may
- * be 0, does so even if it does not have the set in memory. */
-#define POSTGRES_NOTIFY_LOOK(name, holder)                                                         \
-    "pg_notify('aabbd_daemons', concat_ws(' ', 'look', coalesce(" holder ", 0), " name "))"
+/* Of a row of the catalog: another daemon is waiting for its holder to hand it over. */
+#define POSTGRES_IS_WANTED POSTGRES_HAS_LEASE("next_holder")
+/* An expression, for a transaction that must outlast a crash but need not wait for a standby. */
+#define POSTGRES_COMMIT_LOCALLY "set_config('synchronous_commit', 'local', true)"
+
+/* The daemon that a copy belongs to may have frozen with its row locked. */
+#define POSTGRES_DELETE_COPIES(condition)                                                          \
+    "DELETE FROM aabbd.copies WHERE (name, id) IN"                                                 \
+    " (SELECT name, id FROM aabbd.copies WHERE " condition " FOR UPDATE SKIP LOCKED)"
+
+static inline pg_value postgres_own_id(shared_session *session) {
+    return PG_NUMBER(postgres_owner_of(session)->daemon_id);
+}
+
+/* A message is its kind, its five numbers and its name, as in daemon_message. */
+#define POSTGRES_CHANNEL "aabbd_daemons"
+#define POSTGRES_NOTIFY(kind, numbers, name)                                                       \
+    "pg_notify('" POSTGRES_CHANNEL "', concat_ws(' ', '" kind "', " numbers ", " name "))"
+#define POSTGRES_NOTIFY_LOOK(name, to)                                                             \
+    POSTGRES_NOTIFY("look", "coalesce(" to ", 0), 0, 0, 0, 0", name)
 
 /* A smaller body costs less than the rest of its row, so it is never given up for room. */
 #define POSTGRES_BODY_IS_LARGE "octet_length(body) > 256"

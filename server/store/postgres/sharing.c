@@ -1,122 +1,198 @@
-/* A set's write lock, which is an advisory lock on its name, and notifications of what was written.
- * The lock only spares daemons from wasting each other's work: a commit checks its own revision. */
+/* A look at one set, with its write lock and the claim on it.
+ *
+ * The lock is an advisory one on the name. It only spares daemons from wasting each other's work: a
+ * commit checks its own revision.
+ *
+ * A look is two transactions. The first puts the copy on record and the second reads the set, while
+ * a write first commits and then reads the copies. So at least one of the two sees the other. */
 #include "server/store/postgres/internal.h"
-
-#include "proto/base/decimal.h"
 
 #define LOCK_OF_NAME POSTGRES_WRITE_LOCK("$1")
 
-/* The timeout takes the lock from a daemon that has frozen while holding it. */
-static const char take_lock[] =
-    "SELECT set_config('idle_session_timeout', '10s', false), pg_advisory_lock" LOCK_OF_NAME;
-static const char release_lock[] =
-    "SELECT set_config('idle_session_timeout', '0', false), pg_advisory_unlock" LOCK_OF_NAME;
+enum {
+    /* The set may be created, or this daemon expelled, between the two transactions. */
+    MAX_LOOKS = 4
+};
+
+/* The statements of a look all take the name, this daemon's id and the copy's id. Those of its
+ * first transaction also take a new mark. */
+
+static const char record_copy[] = "INSERT INTO aabbd.copies SELECT name, $3, $2 FROM aabbd.catalog"
+                                  " WHERE name = $1 AND durable ON CONFLICT DO NOTHING";
+
+#define HAS_OWN_LEASE POSTGRES_HAS_LEASE("$2")
+#define HOLDER_HAS_LEASE POSTGRES_HAS_LEASE("holder")
+#define NOTIFY_HOLDER POSTGRES_NOTIFY_LOOK("name", "was.holder")
+#define NOTIFY_ALL POSTGRES_NOTIFY_LOOK("name", "0")
+
+/* A condition goes between these two. A holder may have frozen with the row locked, so it is passed
+ * over, and the caller looks again. */
+#define FROM_SET_IF                                                                                \
+    " FROM (SELECT id, holder FROM aabbd.catalog WHERE name = $1 AND NOT durable AND "
+#define AND_UNLOCKED " FOR UPDATE SKIP LOCKED) AS was WHERE catalog.id = was.id"
+
+/* A holder that has lost its lease may have gone past the record. A new mark shuts its writes out.
+ */
+static const char take_set[] =
+    "UPDATE aabbd.catalog SET holder = $2, next_holder = NULL, mark = $4,"
+    " is_handed_over = is_handed_over AND was.holder IS NULL" FROM_SET_IF HAS_OWN_LEASE
+    " AND NOT " HOLDER_HAS_LEASE AND_UNLOCKED " RETURNING " POSTGRES_COMMIT_LOCALLY
+    ", " NOTIFY_HOLDER;
+
+/* Whoever asks first is served first. The holder is told each time, in case it has missed it. */
+static const char ask_for_set[] =
+    "WITH asked AS (UPDATE aabbd.catalog SET next_holder = $2" FROM_SET_IF
+    "holder <> $2 AND NOT " POSTGRES_IS_WANTED AND_UNLOCKED ")"
+    "SELECT " NOTIFY_HOLDER " FROM aabbd.catalog AS was WHERE name = $1 AND holder <> $2";
+
+static const char pass_set_on[] =
+    "UPDATE aabbd.catalog SET holder = next_holder, next_holder = NULL, mark = $4" FROM_SET_IF
+    "holder = $2 AND " POSTGRES_IS_WANTED AND_UNLOCKED " RETURNING " POSTGRES_COMMIT_LOCALLY
+    ", " NOTIFY_ALL;
+
+/* The columns of state_query that follow the set's. */
+enum {
+    BASE_REVISION = POSTGRES_SET_COLUMN_COUNT,
+    HAS_DIVERGED,
+    IS_ON_RECORD,
+    HAS_OTHER_COPIES,
+    IS_HELD_HERE,
+    IS_WANTED,
+    IS_HANDED_OVER,
+    SET_COUNT,
+    HAS_FIGURES,
+    FIGURES,
+};
 
 /* After a failover or a restore, a revision that was seen before may be missing, may be another, or
  * may be among the numbers that the set has since skipped. */
 static const char state_query[] =
-    "SELECT " POSTGRES_SET_COLUMNS ", " POSTGRES_NOW_US ","
-    " (SELECT max(revision) FROM aabbd.records WHERE set_id = id AND whole),"
-    " id = $2 AND durable AND (revision < $3 OR"
-    "  (SELECT CASE WHEN revision = $3 THEN mark <> $4 ELSE revision - skipped <= $3 END"
-    "   FROM aabbd.records WHERE set_id = id AND revision >= $3 ORDER BY revision LIMIT 1)),"
-    " CASE WHEN id IS NULL THEN (SELECT count(name) FROM aabbd.catalog) END"
+    "SELECT " POSTGRES_SET_COLUMNS ","
+    " (SELECT max(revision) FROM aabbd.records WHERE set_id = catalog.id AND whole),"
+    " id = $4 AND durable AND (revision < $5 OR"
+    "  (SELECT CASE WHEN revision = $5 THEN mark <> $6 ELSE revision - skipped <= $5 END"
+    "   FROM aabbd.records WHERE set_id = catalog.id AND revision >= $5"
+    "   ORDER BY revision LIMIT 1)),"
+    " EXISTS (SELECT FROM aabbd.copies WHERE name = $1 AND id = $3),"
+    " EXISTS (SELECT FROM aabbd.copies WHERE name = $1 AND daemon_id <> $2),"
+    " holder = $2, " POSTGRES_IS_WANTED ", is_handed_over,"
+    " CASE WHEN id IS NULL AND $7 <> 0 THEN (SELECT count(name) FROM aabbd.catalog) END,"
+    " listed_revision = revision, " POSTGRES_FIGURES_COLUMNS
     " FROM (SELECT) AS one LEFT JOIN aabbd.catalog ON name = $1";
 
 static stored_state state_in_row(const pg *db) {
-    stored_set set = postgres_set_in_row(db);
-    return (stored_state){
-        .exists = set.id != 0,
-        .set = set,
-        .base_revision = pg_number(db, POSTGRES_SET_COLUMN_COUNT + 1),
-        .has_diverged = pg_number(db, POSTGRES_SET_COLUMN_COUNT + 2) != 0,
-        .set_count = pg_number(db, POSTGRES_SET_COLUMN_COUNT + 3),
+    stored_state state = {
+        .set = postgres_set_in_row(db),
+        .has_figures = pg_number(db, HAS_FIGURES) != 0,
+        .figures = postgres_figures_in_row(db, FIGURES),
+        .set_count = pg_number(db, SET_COUNT),
+        .base_revision = pg_number(db, BASE_REVISION),
+        .has_diverged = pg_number(db, HAS_DIVERGED) != 0,
+        .is_only_copy = pg_number(db, HAS_OTHER_COPIES) == 0,
+        .is_held_here = pg_number(db, IS_HELD_HERE) != 0,
+        .is_wanted = pg_number(db, IS_WANTED) != 0,
+        .is_handed_over = pg_number(db, IS_HANDED_OVER) != 0,
     };
+    state.exists = state.set.id != 0;
+    return state;
 }
 
 shared_session *shared_begin(store *base, bool for_writing, problem *error) {
     return pool_take(postgres_pool_of(base), for_writing ? POOL_WRITING : POOL_READING, error);
 }
 
-bool shared_get_state(shared_session *session, const stored_set *known, stored_state *state,
-                      problem *error) {
-    pg *db = &session->db;
-    bool lock = session->use == POOL_WRITING && !session->has_lock;
-    if (lock) {
+static void queue_lock(shared_session *session, aabb_text name) {
+    if (session->use == POOL_WRITING && !session->has_lock) {
         session->has_lock = true;
-        session->lock_key = postgres_lock_key(known->name);
-        pg_queue(db, take_lock, PG_VALUES(PG_NUMBER(session->lock_key)));
+        session->lock_key = postgres_lock_key(name);
+        pg_queue(&session->db, "SELECT pg_advisory_lock" LOCK_OF_NAME,
+                 PG_VALUES(PG_NUMBER(session->lock_key)));
     }
+}
+
+static void queue_claim(shared_session *session, const shared_copy *known, shared_claim claim) {
+    pg *db = &session->db;
+    const pg_value *values =
+        PG_VALUES(PG_TEXT(set_name_text(&known->name)), postgres_own_id(session),
+                  PG_NUMBER(known->id), PG_NUMBER(store_new_id()));
     postgres_begin(db);
-    pg_queue(db, state_query,
-             PG_VALUES(PG_TEXT(known->name), PG_NUMBER(known->id), PG_NUMBER(known->revision),
-                       PG_NUMBER(known->mark)));
-    pg_flush(db);
-    while (lock && pg_next(db)) {
+    pg_queue(db, POSTGRES_COMMIT_LAZILY, NULL);
+    pg_queue(db, record_copy, values);
+    if (claim == CLAIM_TAKE || claim == CLAIM_ASK) {
+        pg_queue(db, take_set, values);
     }
+    if (claim == CLAIM_ASK) {
+        pg_queue(db, ask_for_set, values);
+    }
+    if (claim == CLAIM_PASS_ON) {
+        pg_queue(db, pass_set_on, values);
+    }
+    pg_flush(db);
+}
+
+static void queue_state_query(shared_session *session, const shared_copy *known) {
+    postgres_begin(&session->db);
+    pg_queue(&session->db, state_query,
+             PG_VALUES(PG_TEXT(set_name_text(&known->name)), postgres_own_id(session),
+                       PG_NUMBER(known->id), PG_NUMBER(known->set_id), PG_NUMBER(known->revision),
+                       PG_NUMBER(known->mark), PG_NUMBER(session->use == POOL_WRITING)));
+    pg_flush(&session->db);
+}
+
+/* Returns false if it found a durable set whose copy is not on record. */
+static bool look_once(shared_session *session, const shared_copy *known, shared_claim claim,
+                      stored_state *state) {
+    pg *db = &session->db;
+    bool is_on_record = true;
+    queue_claim(session, known, claim);
+    queue_state_query(session, known);
+    pg_finish(db);
     while (pg_next(db)) {
-        pg_set_clock(db, POSTGRES_SET_COLUMN_COUNT);
         *state = state_in_row(db);
+        is_on_record = !state->set.options.durable || pg_number(db, IS_ON_RECORD) != 0;
     }
     pg_finish(db);
+    return is_on_record;
+}
+
+bool shared_look(shared_session *session, const shared_copy *known, shared_claim claim,
+                 stored_state *state, problem *error) {
+    pg *db = &session->db;
+    queue_lock(session, set_name_text(&known->name));
+    for (int count = 1; !look_once(session, known, claim, state); count++) {
+        if (count == MAX_LOOKS) {
+            return problem_set(error, PROBLEM_UNAVAILABLE, "the set keeps being replaced");
+        }
+    }
     if (!pg_failed(db) && state->has_diverged) {
         postgres_note_lost_revision(db, known->revision);
     }
     return pg_check(db, error);
 }
 
-/* The notification goes out here rather than with the commit, whose rate it would cut to a third.
- */
-void shared_end(shared_session *session, const stored_set *written) {
+bool shared_read_handed_keys(shared_session *session, const stored_set *set, buffer *keys,
+                             problem *error) {
+    pg *db = &session->db;
+    postgres_begin(db);
+    pg_queue(db, "SELECT handed_keys FROM aabbd.catalog WHERE id = $1",
+             PG_VALUES(PG_NUMBER(set->id)));
+    pg_flush(db);
+    while (pg_next(db)) {
+        buffer_append(keys, pg_bytes(db, 0));
+    }
+    pg_finish(db);
+    return pg_check(db, error) && (!keys->failed || problem_no_memory(error));
+}
+
+void shared_end(shared_session *session) {
     pg *db = &session->db;
     if (session->has_lock) {
-        pg_queue(db, release_lock, PG_VALUES(PG_NUMBER(session->lock_key)));
-    }
-    if (written) {
-        pg_queue(db, "SELECT pg_notify('aabbd', $1 || ' ' || $2)",
-                 PG_VALUES(PG_TEXT(written->name), PG_NUMBER(written->revision)));
-    }
-    if (session->has_lock || written) {
+        pg_queue(db, "SELECT pg_advisory_unlock" LOCK_OF_NAME,
+                 PG_VALUES(PG_NUMBER(session->lock_key)));
         pg_flush(db);
         pg_finish(db);
     }
     session->has_lock = false;
-    problem ignored; /* closing the connection lets go too, and the others also poll */
-    pool_give_back(session, &ignored);
-}
-
-shared_session *shared_subscribe(store *base, problem *error) {
-    shared_session *session = pool_take(postgres_pool_of(base), POOL_RESERVED, error);
-    if (!session) {
-        return NULL;
-    }
-    pg_queue(&session->db, "LISTEN aabbd", NULL);
-    pg_flush(&session->db);
-    pg_finish(&session->db);
-    if (pg_failed(&session->db)) {
-        pool_give_back(session, error);
-        return NULL;
-    }
-    return session;
-}
-
-bool shared_listen(shared_session *session, int timeout_ms, shared_notification_visitor *visit,
-                   void *context) {
-    bool alive = pg_listen(&session->db, timeout_ms);
-    for (PGnotify *message; (message = PQnotifies(session->db.connection)); PQfreemem(message)) {
-        const char *space = strchr(message->extra, ' ');
-        uint64_t revision;
-        if (space && decimal_parse(aabb_text_of(space + 1), &revision)) {
-            visit(context, (aabb_text){message->extra, (size_t)(space - message->extra)}, revision);
-        }
-    }
-    return alive;
-}
-
-/* No one else could use a connection that listens, so it is closed. */
-void shared_unsubscribe(shared_session *session) {
-    problem ignored;
-    session->db.refused = true;
-    session->db.failure.kind = PROBLEM_UNAVAILABLE;
+    problem ignored; /* closing the connection lets go too */
     pool_give_back(session, &ignored);
 }
