@@ -33,6 +33,16 @@ static void start_cluster(void) {
     proxy = proxy_start(servers);
 }
 
+static void cut_off(int index) {
+    sql("ALTER ROLE daemon_%d NOLOGIN", index);
+    sql("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE usename = 'daemon_%d'",
+        index);
+}
+
+static void reconnect(int index) {
+    sql("ALTER ROLE daemon_%d LOGIN", index);
+}
+
 static int route(const char *set) {
     return proxy_route(proxy, servers, set);
 }
@@ -147,6 +157,83 @@ START_TEST(a_stopping_daemon_waits_until_a_slow_client_has_its_export) {
 }
 END_TEST
 
+START_TEST(a_daemon_that_is_cut_off_keeps_its_watches_and_gets_nothing_new) {
+    const char *set = set_on(0);
+    create_set(proxy, set);
+    test_daemon *watch = start_watch(set);
+    cut_off(0);
+    while (route(set) == 0) {
+        usleep(POLL_MICROSECONDS);
+    }
+    served = servers[0];
+    ck_assert_double_eq(metric("aabbd_cut_off"), 1);
+    ck_assert_int_eq(call("GET /readyz", NULL).status, 200);
+    proxy_await_checks(servers[0], MANY_CHECKS);
+    assert_reply_has(client_call(proxy, kept_printf("POST /v1/sets/%s/move", set),
+                                 "{'moves':[{'id':'a','by':[5,0,0]}]}"),
+                     "{'count':1}");
+
+    reconnect(0);
+    await_output(watch, "event: change");
+    while (route(set) != 0) {
+        usleep(POLL_MICROSECONDS);
+    }
+    ck_assert_double_eq(metric("aabbd_cut_off"), 0);
+}
+END_TEST
+
+static const char *matches[PROXIED_COUNT];
+static uint64_t revisions[PROXIED_COUNT];
+
+static void tick_matches(void) {
+    for (int i = 0; i < PROXIED_COUNT; i++) {
+        ck_assert_int_eq(route(matches[i]), i);
+        reply got = client_call(proxy, kept_printf("POST /v1/sets/%s/move", matches[i]), STEP);
+        ck_assert_uint_eq(reply_revision(got), ++revisions[i]);
+    }
+    usleep(POLL_MICROSECONDS);
+}
+
+static void tick_for_checks(int count) {
+    for (int i = 0; i < count; i++) {
+        proxy_await_checks(servers[0], 1);
+        tick_matches();
+    }
+}
+
+static void tick_until(int index, const char *role, int status) {
+    while (client_call(servers[index], kept_printf("GET /readyz?role=%s", role), NULL).status !=
+           status) {
+        tick_matches();
+    }
+}
+
+/* The first daemon loses the database, and finds it again, two checks before the others. */
+START_TEST(an_outage_moves_no_match) {
+    for (int i = 0; i < PROXIED_COUNT; i++) {
+        matches[i] = set_on(i);
+        client_call(proxy, kept_printf("PUT /v1/sets/%s", matches[i]), "{'durable':false}");
+        revisions[i] = create_set(proxy, matches[i]);
+    }
+    cut_off(0);
+    tick_for_checks(2);
+    cut_off(1);
+    cut_off(2);
+    for (int i = 0; i < PROXIED_COUNT; i++) {
+        tick_until(i, "preferred", 404);
+    }
+    tick_for_checks(2);
+    reconnect(0);
+    tick_for_checks(2);
+    reconnect(1);
+    reconnect(2);
+    for (int i = 0; i < PROXIED_COUNT; i++) {
+        tick_until(i, "witness", 200);
+    }
+    tick_for_checks(2);
+}
+END_TEST
+
 Suite *test_suite(void) {
     TCase *tests;
     Suite *suite = suite_with_database("cluster proxy", &tests);
@@ -155,5 +242,7 @@ Suite *test_suite(void) {
     tcase_add_test(tests, requests_to_a_frozen_daemon_end_when_it_is_given_up);
     tcase_add_test(tests, a_stopping_daemon_finishes_an_upload_and_gets_nothing_new);
     tcase_add_test(tests, a_stopping_daemon_waits_until_a_slow_client_has_its_export);
+    tcase_add_test(tests, a_daemon_that_is_cut_off_keeps_its_watches_and_gets_nothing_new);
+    tcase_add_test(tests, an_outage_moves_no_match);
     return suite;
 }

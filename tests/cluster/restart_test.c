@@ -15,13 +15,13 @@ enum {
 
 /* It has a set of its own, whose box "a" it moves and reads back. */
 typedef struct client {
-    bool is_durable, is_keyed, speaks_http_2;
     const char *set;
     pthread_t thread;
     CURL *handle;
     long connection_count;
     uint64_t first_revision;
     atomic_int step_count;
+    bool is_durable, is_keyed, speaks_http_2;
 } client;
 
 static test_daemon *servers[PROXIED_COUNT], *proxy;
@@ -79,7 +79,7 @@ static void *run_client(void *argument) {
 }
 
 static void start_client(client *self, int number) {
-    self->is_durable = true;
+    self->is_durable = number & 1;
     self->is_keyed = number & 2;
     self->speaks_http_2 = number & 4;
     self->set = kept_printf("set-%d", number);
