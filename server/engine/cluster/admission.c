@@ -159,8 +159,8 @@ static admission admit_after_failure(cluster_path *path, hosted_set *set, task *
         return ADMISSION_POSTPONED;
     }
     if (request->internal == INTERNAL_FETCH) {
-        fetch_conclude(request);
-    } else if (!needs_lock(set, request) && !set->handover.is_leaving) {
+        fetch_conclude(path, request);
+    } else if (!needs_lock(set, request) && freshness_may_serve_as_it_is(&path->freshness, set)) {
         request->problem.kind = PROBLEM_NONE;
         return grant(set, request);
     } else if (request->route.kind == ROUTE_DELETE_SET && set->state == SET_PENDING &&
@@ -204,7 +204,7 @@ static admission admit_with_store(cluster_path *path, hosted_set *set, task *req
         return ADMISSION_REQUEUED;
     }
     if (is_fetch) {
-        fetch_conclude(request);
+        fetch_conclude(path, request);
         return ADMISSION_ANSWERED;
     }
     return needs_lock(set, request) ? admit_under_lock(path, set, request) : grant(set, request);
@@ -234,7 +234,7 @@ admission admission_decide(cluster_path *path, const thread_state *thread, task 
         return ADMISSION_ANSWERED;
     }
     if (request->internal == INTERNAL_FETCH && fetch_is_satisfied(path, request)) {
-        fetch_conclude(request);
+        fetch_conclude(path, request);
         return ADMISSION_ANSWERED;
     }
     bool is_plain = hosted_set_exists(set) && is_plain_write(request) &&

@@ -158,13 +158,14 @@ shared_session *catch_up_run(cluster_path *path, hosted_set *set, catch_up *work
     assert(set->state == SET_PENDING || (set->state == SET_LIVE && !set->handover.is_leaving));
     set->copy.wants_look = false;
     int64_t began_ns = clock_steady_ns();
+    set->handover_wait.asked_ns = began_ns;
     shared_session *session = attempt_with_reclaim(path, set, work, error);
     if (session) {
         set->copy.looked_ns = began_ns;
     } else if (hosted_set_exists(set) && is_behind_for_good(path, set, error)) {
         hosted_set_end(set, SET_UNLOADING);
     }
-    if (!set->has_ended) {
+    if (!set->has_ended && (session || freshness_store_is_away(&path->freshness))) {
         set->copy.tried_ns = began_ns;
     }
     return session;

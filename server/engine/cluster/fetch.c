@@ -53,11 +53,13 @@ bool fetch_is_satisfied(const cluster_path *path, const task *work) {
            (self->need == NEED_CURRENT && freshness_is_current(&path->freshness, set));
 }
 
-void fetch_conclude(task *work) {
+void fetch_conclude(const cluster_path *path, task *work) {
     fetch *self = AABB_CONTAINER_OF(work, fetch, work);
     hosted_set *set = work->hold.set;
-    bool can_serve = hosted_set_exists(set) && !set->handover.is_leaving;
-    if (can_serve && (!task_failed(work) || self->need != NEED_LATEST)) {
+    bool can_serve = task_failed(work) ? self->need != NEED_LATEST &&
+                                             freshness_may_serve_as_it_is(&path->freshness, set)
+                                       : hosted_set_exists(set);
+    if (can_serve) {
         work->problem.kind = PROBLEM_NONE;
         self->found = hosted_set_hold(set, STRIPE_OF_WORKERS);
     } else if (!task_failed(work) && self->client) {

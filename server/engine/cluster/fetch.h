@@ -26,6 +26,6 @@ bool fetch_is_wanted(const task *work);
 /* Whether the set will do with no further look. */
 bool fetch_is_satisfied(const cluster_path *path, const task *work);
 /* Gives the task its outcome. Its problem so far is that of the look, if that has failed. */
-void fetch_conclude(task *work);
+void fetch_conclude(const cluster_path *path, task *work);
 
 #endif

@@ -36,7 +36,7 @@ bool handover_waits_may_go_on(hosted_set *set) {
 void handover_waits_add(handover_waits *self, hosted_set *set) {
     write_queue_hand_over(set);
     mutex_lock(&self->lock);
-    bool has_news = set->copy.stale_ns >= set->copy.tried_ns;
+    bool has_news = set->copy.stale_ns >= set->handover_wait.asked_ns;
     if (!has_news) {
         aabb_list_push_back(&self->sets, &set->handover_wait.link);
     }
@@ -64,7 +64,7 @@ static hosted_set *take_due(handover_waits *self, int64_t now_ns) {
          link = aabb_list_next(&self->sets, link)) {
         hosted_set *set = AABB_CONTAINER_OF(link, hosted_set, handover_wait.link);
         int64_t waited_ns = now_ns - set->handover_wait.began_ns;
-        int64_t paused_ns = now_ns - set->copy.tried_ns;
+        int64_t paused_ns = now_ns - set->handover_wait.asked_ns;
         if (paused_ns > 0 && (paused_ns >= waited_ns / PAUSE_DIVISOR || waited_ns >= MAX_WAIT_NS)) {
             due = set;
         }

@@ -53,9 +53,8 @@ static void on_news(const messenger *self, const daemon_message *news) {
     }
 }
 
-/* The others have stopped telling this daemon of their writes, and may have taken its sets. */
-static void doubt_everything(const messenger *self) {
-    freshness_doubt_all(&self->path->freshness);
+static void doubt_copies(const messenger *self) {
+    freshness_doubt_copies(&self->path->freshness);
     poller_compare_all(self->poller);
 }
 
@@ -65,7 +64,7 @@ static void on_message(void *context, const daemon_message *message) {
         confirmations_receive(self->confirmations, message);
     } else if (message->kind == MESSAGE_EXPEL) {
         log_line(LOG_WARN, "this daemon was too slow to confirm a write, and is catching up");
-        doubt_everything(self);
+        doubt_copies(self);
     } else {
         on_news(self, message);
     }
@@ -112,14 +111,17 @@ static bool renew_lease(messenger *self, bool is_first, problem *error) {
         return false;
     }
     self->renewed_ns = clock_steady_ns();
+    freshness_note_contact(&self->path->freshness, true);
     if (!had_lease && !is_first) {
         log_line(LOG_WARN, "this daemon's lease had lapsed, so others may have taken its sets");
-        doubt_everything(self);
+        freshness_doubt_holding(&self->path->freshness);
+        doubt_copies(self);
     }
     return true;
 }
 
 static void disconnect(messenger *self) {
+    freshness_note_contact(&self->path->freshness, false);
     daemons_unsubscribe(self->session);
     self->session = NULL;
 }

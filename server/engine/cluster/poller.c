@@ -49,7 +49,8 @@ static void add_if_its_turn(void *context, hosted_set *set) {
     comparison *round = context;
     if (set->handover.is_leaving) {
         freshness_request_look(round->writes, set);
-    } else if (set->copy.id % round->turn_count == round->turn) {
+    } else if (set->copy.id % round->turn_count == round->turn ||
+               set->copy.looked_ns < set->copy.stale_ns) {
         add_copy(&round->copies, set);
     }
 }

@@ -103,8 +103,8 @@ typedef struct set_write_lock {
 typedef struct set_copy {
     uint64_t id;
     _Atomic int64_t stale_ns;   /* when it was last learned that the store has more */
-    _Atomic int64_t tried_ns;   /* when the last look began that has ended, well or not */
-    int64_t looked_ns;          /* the writer's: the same, of those that ended well */
+    _Atomic int64_t looked_ns;  /* when the last look began that has succeeded */
+    _Atomic int64_t tried_ns;   /* the same, or of one that has failed while the store was away */
     atomic_bool wants_look;     /* as maintenance, whether or not a task needs it */
     atomic_bool has_store_task; /* the next task has been put back for the store's lane */
     bool is_on_record;          /* the writer's: the store may list this copy */
@@ -131,6 +131,7 @@ typedef struct set_handover {
 /* cluster/handover_waits.h: for the writer of a pending set, and then under that module's mutex. */
 typedef struct set_handover_wait {
     int64_t began_ns; /* 0 if it is not waiting */
+    int64_t asked_ns; /* when its last look began */
     aabb_link link;
 } set_handover_wait;
 

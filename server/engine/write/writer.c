@@ -113,6 +113,9 @@ static void on_committed(commit *work, const problem *failure) {
     if (!has_outcome || task_failed(request) || budget_is_tight()) {
         writer_request_maintenance(path, hold.set);
     }
+    if (failure && failure->kind == PROBLEM_OUTCOME_UNKNOWN) {
+        path->placement->request_refresh(path->placement, hold.set);
+    }
     set_hold_release(&hold);
     if (has_outcome) {
         path->placement->finish(path->placement, request);
