@@ -5,7 +5,7 @@
 #include "server/store/postgres/internal.h"
 
 /* The sets, and the runs, in one step of a round. */
-#define ROUND_STEP 64
+#define ROUND_STEP 32
 
 /* The last of the ids in `step`, or 0 if the round is complete. */
 #define END_OF_STEP(id)                                                                            \
