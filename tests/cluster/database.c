@@ -95,6 +95,12 @@ void database_add_standby(void) {
     url_with_standby = kept_printf("%.*s,127.0.0.1:%ld%s", (int)(path - url), url, port, path);
 }
 
+void database_forget_primary(void) {
+    const char *url = database_url();
+    url_with_standby =
+        kept_printf("%.*s@%s", (int)strcspn(url, "@"), url, url + strcspn(url, ",") + 1);
+}
+
 /* It is the checkpointer that tells the other processes, so it must have seen the change. */
 static void name_standbys(const char *names) {
     const char *is_set = kept_printf("current_setting('synchronous_standby_names') = '%s'", names);

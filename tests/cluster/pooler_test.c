@@ -51,8 +51,12 @@ static void *write_on(void *argument) {
 }
 
 static void await_more_writes(int writer_count, int write_count) {
+    int goals[WRITER_COUNT] = {0};
     for (int i = 0; i < writer_count; i++) {
-        for (int goal = writers[i].write_count + write_count; writers[i].write_count < goal;) {
+        goals[i] = writers[i].write_count + write_count;
+    }
+    for (int i = 0; i < writer_count; i++) {
+        while (writers[i].write_count < goals[i]) {
             usleep(POLL_MICROSECONDS);
         }
     }
@@ -70,7 +74,7 @@ START_TEST(busy_daemons_share_the_connections) {
         writers[i].set = kept_printf("set-%d", i);
         ck_assert_int_eq(pthread_create(&writers[i].thread, NULL, write_on, &writers[i]), 0);
         if ((i + 1) % WRITERS_PER_DAEMON == 0) {
-            await_more_writes(i + 1, 2);
+            await_more_writes(i + 1, 10);
         }
     }
     stopping = true;

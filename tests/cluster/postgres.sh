@@ -6,7 +6,7 @@
 #
 # That command can call this script as $TEST_POSTGRES_SCRIPT:
 #
-#   postgres.sh add-standby       starts a copy of the primary, and prints its port
+#   postgres.sh add-standby       starts a new copy of the primary, and prints its port
 #   postgres.sh start|stop|crash|promote primary|standby
 #   postgres.sh dump              prints a backup of the store
 #   postgres.sh restore FILE      puts such a backup, which may be gzipped, in the store's place
@@ -122,6 +122,8 @@ with)
     run_with_primary "$@"
     ;;
 add-standby)
+    control standby stop --mode=immediate 2>/dev/null || true
+    rm -rf "$folder/standby"
     as_owner "$bin/pg_basebackup" --dbname="$TEST_POSTGRES" --pgdata=standby --no-sync \
         --checkpoint=fast --write-recovery-conf
     start_on_free_port standby

@@ -32,13 +32,19 @@ static void on_notice(void *db, const PGresult *notice) {
     ((pg *)db)->warned |= severity && strcmp(severity, "WARNING") == 0;
 }
 
-void pg_connect(pg *db, const char *url) {
-    /* The URL comes last, so that it overrides the rest. */
+static PGconn *connect_to(const char *url, const pg_server *server) {
+    /* Later settings override earlier ones, unless they are empty. */
     const char *const settings[][2] = {
-        {"target_session_attrs", "read-write"}, {"connect_timeout", "2"},
-        {"tcp_user_timeout", "10000"},          {"keepalives_idle", "5"},
-        {"keepalives_interval", "2"},           {"client_encoding", "UTF8"},
-        {"fallback_application_name", "aabbd"}, {"dbname", url},
+        {"target_session_attrs", "read-write"},
+        {"connect_timeout", "2"},
+        {"tcp_user_timeout", "10000"},
+        {"keepalives_idle", "5"},
+        {"keepalives_interval", "2"},
+        {"client_encoding", "UTF8"},
+        {"fallback_application_name", "aabbd"},
+        {"dbname", url},
+        {"host", server->host},
+        {"port", server->port},
     };
     enum {
         COUNT = sizeof settings / sizeof *settings
@@ -49,7 +55,40 @@ void pg_connect(pg *db, const char *url) {
         keywords[i] = settings[i][0];
         values[i] = settings[i][1];
     }
-    *db = (pg){.connection = PQconnectdbParams(keywords, values, true), .wait_ms = PG_WAIT_MS};
+    return PQconnectdbParams(keywords, values, true);
+}
+
+static bool has_several_hosts(PGconn *connection) {
+    PQconninfoOption *options = PQconninfo(connection);
+    bool has_several = false;
+    for (const PQconninfoOption *option = options; option && option->keyword; option++) {
+        has_several |=
+            strcmp(option->keyword, "host") == 0 && option->val && strchr(option->val, ',');
+    }
+    PQconninfoFree(options);
+    return has_several;
+}
+
+static PGconn *connect_to_any(const char *url, pg_server *server) {
+    if (server->host[0] != '\0') {
+        PGconn *connection = connect_to(url, server);
+        if (PQstatus(connection) == CONNECTION_OK) {
+            return connection;
+        }
+        PQfinish(connection);
+        *server = (pg_server){0};
+    }
+    PGconn *connection = connect_to(url, server);
+    if (PQstatus(connection) == CONNECTION_OK && has_several_hosts(connection)) {
+        snprintf(server->host, sizeof server->host, "%s", PQhost(connection));
+        const char *port = PQport(connection); /* empty for the default, in a list */
+        snprintf(server->port, sizeof server->port, "%s", *port ? port : "5432");
+    }
+    return connection;
+}
+
+void pg_connect(pg *db, const char *url, pg_server *server) {
+    *db = (pg){.connection = connect_to_any(url, server), .wait_ms = PG_WAIT_MS};
     PQsetNoticeReceiver(db->connection, on_notice, db);
     require(db, PQstatus(db->connection) == CONNECTION_OK &&
                     PQsetnonblocking(db->connection, true) == 0 &&

@@ -150,9 +150,9 @@ static void note_attempt(pg_pool *pool, const pg *db) {
 }
 
 /* A pooler gives its clients process ids of its own making. */
-static void session_connect(shared_session *session) {
+static void session_connect(shared_session *session, pg_server *server) {
     pg *db = &session->db;
-    pg_connect(db, session->pool->url);
+    pg_connect(db, session->pool->url, server);
     pg_queue(db, session_settings, NULL);
     pg_flush(db);
     while (pg_next(db)) {
@@ -180,9 +180,11 @@ static shared_session *connect_anew(pg_pool *pool, problem *error) {
     session->pool = pool;
     session->serial = ++pool->last_serial;
     aabb_list_push_back(&pool->open, &session->open_link);
+    pg_server server = pool->last_server;
     mutex_unlock(&pool->lock);
-    session_connect(session);
+    session_connect(session, &server);
     mutex_lock(&pool->lock);
+    pool->last_server = server;
     note_attempt(pool, &session->db);
     if (pool->is_unreachable) {
         *error = pool->connect_failure;

@@ -58,6 +58,7 @@ typedef struct pg_pool {
     size_t kept_counts[POOL_USE_COUNT];
     uint32_t last_serial;
     size_t connecting_count;
+    pg_server last_server;
     bool was_reached, is_unreachable;
     bool has_answered; /* on some session, since the last attempt to connect */
     bool is_too_new;   /* the store, until a new connection finds otherwise */
