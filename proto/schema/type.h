@@ -172,7 +172,8 @@ typedef struct set_mention {
 
 struct value_type {
     value_kind kind;
-    size_t bytes; /* of its C value, if the kind does not say */
+    set_use set_use; /* of a text that keeps its origin, if it names a set */
+    size_t bytes;    /* of its C value, if the kind does not say */
 
     /* The bounds of a number or of the length of a text, or `most` for the count of an array; none
      * if both are 0. Those of a text are only described: its `check` enforces them. */
@@ -195,7 +196,6 @@ struct value_type {
     /* For any other kind: false, with the problem, if the value that was read will not do. */
     bool (*check)(const void *value, problem *error);
     size_t origin_offset;               /* where the value keeps its own origin; 0 if it does not */
-    set_use set_use;                    /* of a text that keeps its origin, if it names a set */
     bool (*is_null)(const void *value); /* of an object in a reply, if it can be */
     /* In a reply, each member has a `when` of its own, so writing can end with the last bit. */
     bool is_sparse;
