@@ -91,18 +91,33 @@ static bool check_piece(const pg *db, const stored_set *set, const stored_piece 
                          piece->revision);
 }
 
-/* With no record at all, the set may have been dropped or compacted since the caller heard of it,
- * unless the store shows one moment. */
-static bool check_end(const postgres_store *self, const stored_set *set, const progress *reached,
+static const char has_moved_on_query[] =
+    "SELECT NOT EXISTS (SELECT FROM aabbd.catalog WHERE id = $1 AND name IS NOT NULL)"
+    " OR EXISTS (SELECT FROM aabbd.records WHERE set_id = $1 AND whole AND revision > $2)";
+
+/* The set may have been dropped or compacted since the caller heard of it. */
+static bool check_has_not_moved_on(pg *db, const stored_set *set, problem *error) {
+    bool has_moved_on = false;
+    postgres_begin(db);
+    pg_queue(db, has_moved_on_query, PG_VALUES(PG_NUMBER(set->id), PG_NUMBER(set->revision)));
+    pg_flush(db);
+    while (pg_next(db)) {
+        has_moved_on = pg_number(db, 0) != 0;
+    }
+    return pg_end_rows(db, true, error) &&
+           (!has_moved_on ||
+            problem_set(error, PROBLEM_UNAVAILABLE,
+                        "the store no longer has the set's revision %" PRIu64, set->revision));
+}
+
+static bool check_end(shared_session *session, const stored_set *set, const progress *reached,
                       problem *error) {
     if (set->options.durable ? reached->revision == set->revision : reached->has_begun) {
         return true;
     }
-    if (reached->has_begun || self->snapshot_holder) {
-        return store_damaged(error, "the record of revision %" PRIu64 " is missing", set->revision);
-    }
-    return problem_set(error, PROBLEM_UNAVAILABLE,
-                       "the store no longer has the set's revision %" PRIu64, set->revision);
+    bool is_one_moment = reached->has_begun || postgres_owner_of(session)->snapshot_holder;
+    return (is_one_moment || check_has_not_moved_on(&session->db, set, error)) &&
+           store_damaged(error, "the record of revision %" PRIu64 " is missing", set->revision);
 }
 
 bool shared_read(shared_session *session, const stored_set *set, uint64_t after,
@@ -128,7 +143,7 @@ bool shared_read(shared_session *session, const stored_set *set, uint64_t after,
         };
         going = check_piece(db, set, &piece, &reached, error) && visit(context, &piece, error);
     }
-    return pg_end_rows(db, going, error) && check_end(self, set, &reached, error);
+    return pg_end_rows(db, going, error) && check_end(session, set, &reached, error);
 }
 
 bool postgres_read(store *base, const stored_set *set, store_piece_visitor *visit, void *context,
