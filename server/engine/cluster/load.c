@@ -65,10 +65,15 @@ bool load_is_hopeless(const stored_state *state) {
            state->figures.count > budget_limit_bytes() / LEAST_BYTES_PER_BOX;
 }
 
+/* A failover or a restore may have lost a later handover, whose holder went past this record. */
+static bool is_latest(const stored_state *state) {
+    return state->set.options.durable || (state->is_handed_over && state->set.next_revision == 0);
+}
+
 static bool fill(hosted_set *set, shared_session *session, const stored_state *state,
                  problem *error) {
     const stored_set *stored = &state->set;
-    uint64_t revision = is_whole(state) ? stored->revision : unused_revision(stored);
+    uint64_t revision = is_latest(state) ? stored->revision : unused_revision(stored);
     if (!is_whole(state) && stored->options.checkpoint_ms == 0) {
         return load_nothing(set, revision, error);
     }
