@@ -10,53 +10,80 @@ static const char *count_running(const char *pids) {
     return sql("SELECT count(*) FROM pg_stat_activity WHERE pid = ANY ('%s')", pids);
 }
 
-/* Writes to "other" for as long as the step takes. */
-static reply step_beside_other_writes(const test_daemon *server) {
-    raw_client client = raw_connect(server);
-    raw_send(client, raw_request("POST /v1/sets/s/move", "Idempotency-Key: k\r\n", STEP));
-    do {
-        assert_reply(client_call(server, "POST /v1/sets/other/move", STEP), "{'count':1}");
-        database_await_seconds(0.05);
-    } while (!raw_is_readable(client));
-    reply got = raw_read_reply(client);
-    raw_close(client);
-    return got;
+typedef struct frozen_write {
+    const char *set, *line, *json;
+    relay *link;
+    test_daemon *server;
+    raw_client client;
+    uint64_t revision; /* of the set before it */
+} frozen_write;
+
+static void freeze_in_mid_pipeline(frozen_write *write) {
+    write->link = relay_start();
+    write->server = relay_join(write->link, NULL);
+    write->revision = create_set(write->server, write->set);
+    relay_stop_at(write->link, RELAY_BEFORE_SYNC, "half-sent");
+    write->client = raw_connect(write->server);
+    raw_send(write->client, raw_request(write->line, "", write->json));
+    relay_await_stop(write->link);
+    raw_freeze(write->server);
 }
 
-/* It has the set's write lock in one session, and its row in another that is in mid-pipeline. A
- * session of some other program, which has an advisory lock too, is left alone. */
+static void assert_thaws_without_its_write(const frozen_write *write) {
+    relay_resume(write->link);
+    raw_thaw(write->server);
+    assert_problem(raw_read_reply(write->client), 504, "{'code':'outcome_unknown'}");
+    raw_close(write->client);
+    await_status(write->server, kept_printf("PUT /v1/sets/%s", write->set), "{}", 200);
+    ck_assert_ptr_null(strstr(export_at(write->server, write->set, write->revision + 1), "half"));
+}
+
+/* Steps each of the two sets once, and the set "other" for as long as that takes. Returns whether
+ * both steps succeeded. */
+static bool step_beside_other_writes(const frozen_write writes[2]) {
+    raw_client clients[2];
+    for (int i = 0; i < 2; i++) {
+        clients[i] = raw_connect(first);
+        raw_send(clients[i], raw_request(kept_printf("POST /v1/sets/%s/move", writes[i].set),
+                                         kept_printf("Idempotency-Key: %d\r\n", i), STEP));
+    }
+    bool succeeded = true;
+    for (int i = 0; i < 2; i++) {
+        do {
+            assert_reply(client_call(first, "POST /v1/sets/other/move", STEP), "{'count':1}");
+            database_await_seconds(0.05);
+        } while (!raw_is_readable(clients[i]));
+        reply got = raw_read_reply(clients[i]);
+        ck_assert_msg(got.status == 200 || got.status == 503, "%s", got.body);
+        succeeded &= got.status == 200;
+        raw_close(clients[i]);
+    }
+    return succeeded;
+}
+
+/* Each has locked its set's row, and the bulk write also has the write lock in another session. A
+ * session of some other program, which has advisory locks too, is left alone. */
 START_TEST(a_daemon_that_freezes_inside_a_commit_loses_its_locks) {
-    relay *link = relay_start();
-    first = relay_join(link, NULL);
-    second = cluster_join(NULL);
-    uint64_t revision = create_set(first, "s");
-    create_set(second, "other");
+    first = cluster_join(NULL);
+    create_set(first, "other");
     database_lock(
         "DO $$ BEGIN PERFORM pg_advisory_lock_shared(1), pg_advisory_lock_shared(1, 2); END $$");
+    frozen_write writes[] = {
+        {.set = "plain", .line = "PUT /v1/sets/plain/boxes/half-sent", .json = "{" UNIT "}"},
+        {.set = "bulk", .line = "PUT /v1/sets/bulk/boxes", .json = "{'id':'half-sent'," UNIT "}"},
+    };
+    freeze_in_mid_pipeline(&writes[0]);
+    freeze_in_mid_pipeline(&writes[1]);
 
-    relay_stop_at(link, RELAY_BEFORE_SYNC, "half-sent");
-    raw_client frozen = raw_connect(first);
-    raw_send(frozen, raw_request("PUT /v1/sets/s/boxes", "", "{'id':'half-sent'," UNIT "}"));
-    relay_await_stop(link);
-    raw_freeze(first);
-
-    /* Each attempt waits 4 s for the lock. */
-    reply got = step_beside_other_writes(second);
-    for (int attempts = 1; got.status != 200; attempts++) {
-        ck_assert_msg(got.status == 503 && attempts < 4, "%s", got.body);
-        got = step_beside_other_writes(second);
+    /* Each attempt waits 4 s for the locks. */
+    for (int attempts = 1; !step_beside_other_writes(writes); attempts++) {
+        ck_assert_int_lt(attempts, 4);
     }
-    ck_assert_uint_eq(reply_revision(got), revision + 1);
     ck_assert_str_eq(
         sql("SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND classid <= 1"), "2");
     database_unlock();
-
-    relay_resume(link);
-    raw_thaw(first);
-    assert_problem(raw_read_reply(frozen), 504, "{'code':'outcome_unknown'}");
-    raw_close(frozen);
-    await_status(first, "PUT /v1/sets/s", "{}", 200);
-    assert_contains(export_at(first, "s", revision + 1), "\"min\":[1,0,0]");
+    assert_thaws_without_its_write(&writes[0]);
+    assert_thaws_without_its_write(&writes[1]);
 }
 END_TEST
 

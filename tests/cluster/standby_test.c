@@ -35,6 +35,7 @@ START_TEST(retries_leave_no_more_backends_waiting) {
         create_set(first, kept_printf("%d", i));
     }
     send_writes(first, "old", 200, 200);
+    assert_reply_has(client_call(asked, "PUT /v1/sets/match", "{'durable':false}"), "{}");
     database_require_standby();
 
     send_writes(asked, key, 503, 504);
@@ -44,7 +45,10 @@ START_TEST(retries_leave_no_more_backends_waiting) {
         send_writes(asked, key, 503, 503);
         ck_assert_int_eq(client_call(asked, "PUT /v1/sets/another", "{}").status, 503);
     }
+    /* A lease, a load and a handover need no standby. */
+    assert_reply_has(call_with_key(asked, "k", "PUT /v1/sets/match/boxes/a", "{" UNIT "}"), "{}");
     test_daemon *newcomer = cluster_join(NULL);
+    assert_reply_has(client_call(newcomer, "GET /v1/sets/match", NULL), "{'count':1}");
     assert_reply_has(client_call(newcomer, "GET /v1/sets/0/boxes/a", NULL), "{'min':[1,0,0]}");
     assert_problem(client_call(newcomer, "PUT /v1/sets/another", "{}"), 503,
                    "{'detail':'~synchronous standby'}");
