@@ -12,7 +12,7 @@
 #include <libpq-fe.h>
 
 enum {
-    PG_MAX_STATEMENTS = 96,
+    PG_MAX_STATEMENTS = 192,
     PG_MAX_VALUES = 24,
     PG_WAIT_MS = 5000,
 };
