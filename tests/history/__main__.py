@@ -8,6 +8,8 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import count
 from pathlib import Path
 
@@ -23,11 +25,12 @@ def read_options() -> argparse.Namespace:
     add("--seed", type=int, default=0, help="(0)")
     add("--seconds", type=float, default=0, help="go on with the next seeds for this long (0)")
     add("--only", choices=SCENARIOS, action="append", help="run this scenario; repeatable")
+    add("--jobs", type=int, default=2, help="how many scenarios run at once (2)")
     add("--counts", action="store_true", help="list what was exercised")
     return parser.parse_args()
 
 
-def run_scenario(binary: Path, name: str, seed: int) -> Counter[str]:
+def run_scenario(binary: Path, seed: int, name: str) -> Counter[str]:
     """Each has a database of its own, since a failover uses one up."""
     folder = Path(tempfile.mkdtemp(prefix="aabbd-history-"))
     command = ["sh", "tests/cluster/postgres.sh", "with", sys.executable, "-B", "-m"]
@@ -36,6 +39,7 @@ def run_scenario(binary: Path, name: str, seed: int) -> Counter[str]:
         raise Failure(f"--only {name} --seed {seed} failed; its history and logs are in {folder}")
     counts: Counter[str] = Counter(json.loads((folder / "counts.json").read_text()))
     shutil.rmtree(folder)
+    print(f"history: {name}, seed {seed}: {counts['reply']} replies agree", flush=True)
     return counts
 
 
@@ -44,10 +48,9 @@ def main() -> None:
     deadline = time.monotonic() + options.seconds
     totals: Counter[str] = Counter()
     for seed in count(options.seed):
-        for name in options.only or SCENARIOS:
-            counts = run_scenario(options.binary, name, seed)
-            print(f"history: {name}, seed {seed}: {counts['reply']} replies agree", flush=True)
-            totals += counts
+        with ThreadPoolExecutor(options.jobs) as pool:
+            run = partial(run_scenario, options.binary, seed)
+            totals = sum(pool.map(run, options.only or SCENARIOS), totals)
         if time.monotonic() > deadline:
             break
     if options.counts:

@@ -18,6 +18,18 @@ def settled(fault: Fault) -> float:
     return fault.recovered + CATCH_UP_SECONDS
 
 
+def may_go_unanswered(history: History, request: Request) -> bool:
+    """A clean restart fails only what is sent to its own daemon while it lasts."""
+    return any(
+        fault.began < request.ended
+        and (
+            fault.kind != FaultKind.RESTART
+            or (fault.daemon == request.daemon and request.began < fault.recovered)
+        )
+        for fault in history.faults
+    )
+
+
 class Allowances:
     def __init__(self, history: History, set_name: str) -> None:
         self.is_durable = history.is_durable[set_name]

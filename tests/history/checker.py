@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from itertools import accumulate, groupby
 from operator import or_
 
-from .allowances import Allowances
+from .allowances import Allowances, may_go_unanswered
 from .history import ACKNOWLEDGED, OK, REPEATED, UNDECIDED, History, Request, summary_of
 from .sightings import Sighting, only, series_of, sightings_of
 
@@ -239,11 +239,14 @@ class SetChecker:
                     yield Violation("holder", f"no other daemon held {self.name}", [request])
 
 
-def check_request(request: Request) -> Violations:
+def check_request(history: History, request: Request) -> Violations:
     if request.outcome not in OUTCOMES or (
         request.outcome == "set_elsewhere" and request.source is None
     ):
         yield Violation("outcome", "no fault explains this reply", [request])
+    if request.outcome in ("unavailable", "outcome_unknown") and request.kind != "event":
+        if not may_go_unanswered(history, request):
+            yield Violation("availability", "a healthy cluster failed a request", [request])
     if request.outcome == OK and (request.revision or 0) < (request.min_revision or 0):
         yield Violation("min_revision", "a read was answered below it", [request])
 
@@ -260,7 +263,7 @@ def check_final_reads(history: History, name: str) -> Violations:
 
 def check(history: History) -> list[Violation]:
     """Every broken promise, the earliest first."""
-    violations = [found for request in history.requests for found in check_request(request)]
+    violations = [found for each in history.requests for found in check_request(history, each)]
     for name in history.is_durable:
         violations += SetChecker(history, name).check()
         violations += check_final_reads(history, name)

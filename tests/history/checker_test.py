@@ -108,6 +108,7 @@ class Healthy(Story):
         self.expect("skip")
 
     def test_undecided_writes_may_land_late_or_never(self) -> None:
+        self.fault(CUT, 2)
         self.write(0, 1, outcome="outcome_unknown")
         self.write(0, 2, outcome=NO_REPLY)
         self.read(1, 101, [0])
@@ -117,7 +118,7 @@ class Healthy(Story):
     def test_a_refused_write_that_is_applied(self) -> None:
         self.write(0, 1, outcome="unavailable")
         self.read(1, 102, [0, 1])
-        self.expect("origin")
+        self.expect("origin", "availability")
 
     def test_a_write_seen_before_it_is_sent(self) -> None:
         self.read(1, 102, [0, 1])
@@ -209,6 +210,13 @@ class Healthy(Story):
         self.wait()
         self.read(0, LATER, [])
         self.expect("skip", "real time")
+
+    def test_only_a_daemon_that_stops_may_be_unavailable(self) -> None:
+        self.fault(FaultKind.RESTART, 0)
+        self.add("read", 0, outcome="unavailable")
+        self.expect()
+        self.add("read", 1, outcome="unavailable")
+        self.expect("availability")
 
     def test_a_short_history_is_not_enough(self) -> None:
         self.merge(0, [0])
@@ -359,7 +367,7 @@ class NotDurableWithFaults(Story):
         self.expect("real time")
 
     def test_a_failover_during_a_handover(self) -> None:
-        self.add("read", 2, outcome="unavailable")
+        self.add("read", 2, outcome=NO_REPLY)
         self.restart_empty_after(ASYNCHRONOUS, None)
         self.expect()
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from ..support.processes import Failure
-from .allowances import ISOLATIONS
+from .allowances import ISOLATIONS, LEASE_SECONDS
 from .cluster import Database
 from .history import DAEMONS, Fault, FaultKind
 from .workload import PATIENCE_SECONDS, Workload
@@ -74,10 +74,8 @@ class Faults:
             frozen.process.send_signal(signal.SIGCONT)
         self.await_recovery(fault)
 
-    def inflict(self, kind: FaultKind, daemon: int, seconds: float = 0) -> None:
-        fault = self.strike(kind, daemon)
-        time.sleep(seconds)
-        self.heal(fault)
+    def restart(self, daemon: int) -> None:
+        self.heal(self.strike(FaultKind.RESTART, daemon))
 
     @contextmanager
     def failing_over(self, kind: FaultKind) -> Iterator[None]:
@@ -101,14 +99,29 @@ class Faults:
 
 def restart_each_daemon(faults: Faults) -> None:
     for daemon in faults.shuffled_daemons():
-        faults.inflict(FaultKind.RESTART, daemon)
-        faults.pause(1.5, 2)
+        faults.pause(1, 1.5)
+        faults.restart(daemon)
 
 
 def isolate_briefly(faults: Faults) -> None:
+    """Each daemon holds a set that it can merge into while it is cut off."""
     for kind, daemon in zip(faults.random.sample(ISOLATIONS, 3), faults.shuffled_daemons()):
-        faults.inflict(kind, daemon, faults.random.uniform(1, 2.5))
-        faults.pause(0.2, 0.6)
+        with faults.workload.holding("match", daemon):
+            isolation = faults.strike(kind, daemon)
+        faults.pause(1.5, 2.5)
+        faults.heal(isolation)
+
+
+def isolate_repeatedly(faults: Faults) -> None:
+    """Many short faults, so that some fall between the steps of a commit or a handover. They spare
+    two daemons, which are therefore excused nothing, and end before a lease could lapse."""
+    daemon = faults.random.choice(DAEMONS)
+    end = faults.recorder.now() + LEASE_SECONDS - 3
+    while faults.recorder.now() < end:
+        isolation = faults.strike(faults.random.choice([FaultKind.CUT, *ISOLATIONS]), daemon)
+        faults.pause(0, faults.random.choice([0.05, 0.05, 1.2]))
+        faults.heal(isolation)
+        faults.pause(0, 0.4)
 
 
 def end_leases(faults: Faults) -> None:
@@ -154,9 +167,10 @@ class Scenario(NamedTuple):
 
 
 SCENARIOS = {
+    "leases": Scenario(end_leases, ("kill", "takeover", "lost write")),
     "healthy": Scenario(restart_each_daemon, ("clean restart",)),
     "isolation": Scenario(isolate_briefly, ("freeze", "cut link", "hung link", "unavailable")),
-    "leases": Scenario(end_leases, ("kill", "takeover", "lost write")),
+    "flapping": Scenario(isolate_repeatedly, ()),
     "synchronous": Scenario(
         fail_over_synchronously, ("synchronous failover", "undecided write"), True
     ),

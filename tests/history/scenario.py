@@ -18,11 +18,11 @@ from .allowances import settled
 from .checker import check
 from .cluster import Database, start_members
 from .faults import SCENARIOS, Faults, Scenario
-from .history import FaultKind, History
+from .history import History
 from .recorder import Recorder
 from .workload import SETS, Workload
 
-CALM_SECONDS = 2
+CALM_SECONDS = 1
 SHOWN_PER_RULE = 3
 
 
@@ -36,7 +36,7 @@ def exercise(scenario: Scenario, workload: Workload, faults: Faults) -> None:
     workload.read_everywhere()
     workload.await_watchers()
     # A daemon that starts afresh shows what is stored.
-    faults.inflict(FaultKind.RESTART, 0)
+    faults.restart(0)
     workload.read_everywhere()
 
 

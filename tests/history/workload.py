@@ -39,8 +39,9 @@ SETS = (
     SetPlan("match", False, ("level", "match--hits"), move_chance=0.02),
     SetPlan("match--hits", False, move_chance=0.01),
 )
+DURABLE_SETS = [plan.name for plan in SETS if plan.is_durable]
 
-KINDS = {"read": 30, "also": 15, "batch": 25, "put": 5, "bulk": 3, "merge": 6, "configure": 1}
+KINDS = {"read": 30, "also": 30, "batch": 25, "put": 5, "bulk": 3, "merge": 12, "configure": 1}
 
 
 class SharedSet:
@@ -121,7 +122,9 @@ class Client:
             self.retry(request)
         elif request.is_keyed and request.outcome == OK and self.may_visit(8) and self.chance(0.5):
             self.send(attempt_like(request, elsewhere))
-        elif request.outcome == OK and self.plan.is_durable and self.chance(0.2):
+        elif request.outcome == OK and request.source in DURABLE_SETS:
+            self.workload.recorder.send(Request("read", request.source, elsewhere), VISIT_SECONDS)
+        elif request.outcome == OK and self.plan.is_durable and self.chance(0.3):
             self.send(Request("read", self.plan.name, elsewhere))
 
     def retry(self, request: Request) -> None:
