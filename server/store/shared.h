@@ -21,8 +21,8 @@ store *shared_store_open_read_only(const char *url, problem *error);
  * no set in memory may be served. It does not block. */
 bool shared_is_too_new(store *base);
 
-/* Does what store.h says of `tidy`, which for this store does nothing. Also sets the store's clock.
- */
+/* Does what store.h says of `tidy`, which for this store does nothing. It also ends the sessions of
+ * daemons that have gone silent, and closes spare connections. One thread at a time. */
 bool shared_tidy(store *base);
 
 /* A view of the store for a second committer, whose commits do not wait for a standby. It has only

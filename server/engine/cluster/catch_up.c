@@ -11,9 +11,6 @@
 
 static void note_durable_state(hosted_set *set, const stored_state *state) {
     set_log_note_base(set, state->base_revision);
-    if (state->has_figures) {
-        set->last_seen = (set_last_seen){state->set.mark, state->figures.bounds};
-    }
     if (state->is_only_copy) {
         hosted_set_raise_confirmed(set, state->set.revision);
     }

@@ -6,6 +6,6 @@
 #include "server/engine/task/task.h"
 
 /* As a placement's complete_write. */
-void commit_terms_add(task *request, const aabb_version *version);
+void commit_terms_add(task *request);
 
 #endif

@@ -114,21 +114,20 @@ static void forget_copies(poller *self) {
     buffer_free(&gone);
 }
 
-static void tidy(store *shared) {
-    for (int step = 0; step < MAX_TIDY_STEPS && shared_tidy(shared); step++) {
-    }
-}
-
-/* Returns whether it has compared the sets. */
+/* Tidying comes first, since it ends the sessions of silent daemons, whose locks the rest might
+ * wait for; but not if all sets may be behind. Returns whether it has compared the sets. */
 static bool do_round(poller *self, bool takes_all) {
     const cluster_path *path = self->path;
+    bool is_untidy = takes_all || shared_tidy(path->store);
     bool compared = compare_sets(self, takes_all);
     if (shared_is_too_new(path->store)) {
         registry_each(path->writes->sets, request_look, (void *)path->writes);
     } else if (compared) {
         held_figures_store(path->store, path->writes->sets);
         forget_copies(self);
-        tidy(path->store);
+    }
+    for (int step = 1; is_untidy && step < MAX_TIDY_STEPS; step++) {
+        is_untidy = shared_tidy(path->store);
     }
     return compared;
 }

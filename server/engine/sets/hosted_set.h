@@ -90,7 +90,7 @@ struct hosted_set {
     set_write_lock write_lock;
     set_copy copy;
     set_confirmed confirmed;
-    set_last_seen last_seen;
+    set_sealed sealed;
     set_handover handover;
     set_handover_wait handover_wait;
     set_listed listed;
@@ -116,7 +116,7 @@ typedef struct set_summary {
     set_figures figures;
 } set_summary;
 
-/* Of its current version. It borrows the set's name, and can take long. */
+/* Of its current version. It borrows the set's name. */
 set_summary hosted_set_summary(hosted_set *set);
 
 /* These are for the set's writer, which does not hold the lock. */

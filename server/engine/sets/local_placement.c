@@ -73,8 +73,8 @@ static admission admit_write(placement *base, thread_state *thread, task *reques
     return ADMISSION_GRANTED;
 }
 
-static void complete_write(task *request, const aabb_version *version) {
-    (void)request, (void)version;
+static void complete_write(task *request) {
+    (void)request;
 }
 
 static bool never(const hosted_set *set) {

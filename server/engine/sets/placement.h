@@ -58,8 +58,8 @@ struct placement {
     admission (*admit_write)(placement *self, thread_state *thread, task *request);
     /* Hands the role over, and calls writer_resume later. */
     void (*postpone)(placement *self, hosted_set *set);
-    /* Completes the task's write to the store, which leads to that version. */
-    void (*complete_write)(task *request, const aabb_version *version);
+    /* Completes the task's write to the store, once the tip is what that write leaves. */
+    void (*complete_write)(task *request);
     /* The writer must stay the writer for as long as it has the write lock. */
     bool (*has_write_lock)(const hosted_set *set);
     /* Off the loops. If it has the write lock, it waits for the set's commits and releases it. */

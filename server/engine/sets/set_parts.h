@@ -116,11 +116,10 @@ typedef struct set_confirmed {
     struct announcement *last; /* under that module's mutex; NULL once it has ended */
 } set_confirmed;
 
-/* cluster/commit_terms.h: the last revision that the writer has sealed or been shown. */
-typedef struct set_last_seen {
-    uint64_t mark;
-    aabb_box bounds;
-} set_last_seen;
+/* cluster/commit_terms.h: for the set's writer. */
+typedef struct set_sealed {
+    uint64_t mark; /* of the last revision that this daemon has made */
+} set_sealed;
 
 /* cluster/handover.h: for the set's writer, but for `is_leaving`. */
 typedef struct set_handover {

@@ -211,11 +211,10 @@ bool publish_change(const write_path *path, const thread_state *thread, task *re
         aabb_set_keep_history(set->boxes, hosted_set_options(set).history);
         return false;
     }
-    path->placement->complete_write(request, change->draft ? aabb_draft_version(change->draft)
-                                                           : hosted_set_tip(set));
     if (change->draft) {
         write->version = aabb_draft_seal(change->draft, write->commit.write.set.revision);
     }
+    path->placement->complete_write(request);
     store_verb verb = write->commit.write.verb;
     if (verb == STORE_APPEND) {
         return true;
