@@ -28,6 +28,16 @@ bool problem_set(problem *error, problem_kind kind, const char *format, ...) {
     return false;
 }
 
+bool problem_reword(problem *error, const char *format, ...) {
+    char detail[sizeof error->detail];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(detail, sizeof detail, format, arguments);
+    va_end(arguments);
+    memcpy(error->detail, detail, strlen(detail) + 1);
+    return false;
+}
+
 bool problem_no_memory(problem *error) {
     return problem_set(error, PROBLEM_OUT_OF_MEMORY, "there is not enough memory for this request");
 }

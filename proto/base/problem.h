@@ -60,6 +60,7 @@ typedef struct problem {
     problem_kind kind;
     uint64_t line;     /* in a bulk body, from 1; 0 for none */
     uint64_t revision; /* of a write that was applied; 0 for none */
+    bool is_damage;    /* its cause is a damaged store */
     bool has_pointer;
     char pointer[256];
     char detail[768];
@@ -71,6 +72,8 @@ __attribute__((format(printf, 3, 4))) bool problem_set(problem *error, problem_k
                                                        const char *format, ...);
 /* The same for a lack of memory. */
 bool problem_no_memory(problem *error);
+/* Replaces only the detail, which may be among the arguments. Returns false. */
+__attribute__((format(printf, 2, 3))) bool problem_reword(problem *error, const char *format, ...);
 /* Returns true for AABB_OK. Otherwise sets the problem that the status stands for. */
 bool problem_check(problem *error, aabb_status status);
 

@@ -11,7 +11,7 @@ static bool back_up(const options *chosen) {
     problem error;
     if (!embedded_store_back_up(chosen->data, chosen->backup, &error)) {
         log_line(LOG_ERROR, "cannot back %s up to %s: %s%s", chosen->data, chosen->backup,
-                 error.detail, store_is_damage(&error) ? "; " SALVAGE_ADVICE : "");
+                 error.detail, error.is_damage ? "; " SALVAGE_ADVICE : "");
         return false;
     }
     log_line(LOG_INFO, "backed %s up to %s", chosen->data, chosen->backup);

@@ -43,8 +43,7 @@ static bool restore_boxes(store *source, hosted_set *set, const stored_set *stor
 }
 
 static bool name_set_in(problem *error, aabb_text name) {
-    problem cause = *error;
-    return problem_set(error, cause.kind, "set %.*s: %s", TEXT_ARGS(name), cause.detail);
+    return problem_reword(error, "set %.*s: %s", TEXT_ARGS(name), error->detail);
 }
 
 /* For the set's writer. */

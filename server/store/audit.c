@@ -26,7 +26,7 @@ store_damage_listener audit_listener(audit *self) {
 
 /* What a disk cannot read is as good as damaged, but a database may just be away. */
 static bool counts_as_damage(const audit *self, const problem *failure) {
-    return store_is_damage(failure) ||
+    return failure->is_damage ||
            (!self->source->is_shared && failure->kind != PROBLEM_OUT_OF_MEMORY);
 }
 
@@ -103,7 +103,7 @@ static bool audit_replies(audit *self, problem *error) {
     if (self->source->methods->each_reply(self->source, audit_reply, self, error)) {
         return true;
     }
-    if (!store_is_damage(error)) {
+    if (!error->is_damage) {
         return false;
     }
     note_damage(self, (aabb_text){0}, error);

@@ -78,19 +78,15 @@ bool store_check_set_name(aabb_text name, problem *error) {
     return names_check_set(name, &ignored) || store_damaged(error, "a set's name is not valid");
 }
 
-#define DAMAGE_WORDS "the store is damaged: "
-
-bool store_is_damage(const problem *failure) {
-    return strstr(failure->detail, DAMAGE_WORDS) != NULL;
-}
-
 bool store_damaged(problem *error, const char *format, ...) {
     char cause[sizeof error->detail];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
-    return problem_set(error, PROBLEM_UNAVAILABLE, DAMAGE_WORDS "%s", cause);
+    problem_set(error, PROBLEM_UNAVAILABLE, "the store is damaged: %s", cause);
+    error->is_damage = true;
+    return false;
 }
 
 bool store_too_new(problem *error, int64_t format, int known_format) {

@@ -182,10 +182,7 @@ uint32_t store_checksum_bytes(uint32_t sum, aabb_text bytes);
 /* A store takes any name, but the engine has room only for valid ones. False, with the problem. */
 bool store_check_set_name(aabb_text name, problem *error);
 
-/* Whether the problem is one of store_damaged, to which words may have been added. */
-bool store_is_damage(const problem *failure);
-
-/* These set the problem and return false. */
+/* These set the problem and return false. That of the first `is_damage`. */
 __attribute__((format(printf, 2, 3))) bool store_damaged(problem *error, const char *format, ...);
 bool store_too_new(problem *error, int64_t format, int known_format);
 

@@ -324,7 +324,7 @@ END_TEST
 static void expect_damage(aabb_text set, aabb_text bytes) {
     problem error = {0};
     ck_assert(!idempotency_import_set(there, set, bytes, &error));
-    ck_assert_msg(store_is_damage(&error), "%s", error.detail);
+    ck_assert_msg(error.is_damage, "%s", error.detail);
     ck_assert_uint_eq(all_bytes(there), 0);
 }
 

@@ -177,7 +177,7 @@ static bool try_to_catch_up(cluster_path *path, hosted_set *set, task *request,
     }
     bool is_ready = catch_up_for(path, set, request, claim);
     const problem *failure = &request->problem;
-    if (!is_ready && failure->kind == PROBLEM_UNAVAILABLE && !store_is_damage(failure)) {
+    if (!is_ready && failure->kind == PROBLEM_UNAVAILABLE && !failure->is_damage) {
         set->commits.failure_count++;
     }
     return is_ready;

@@ -139,7 +139,7 @@ static shared_session *attempt_with_reclaim(cluster_path *path, hosted_set *set,
 }
 
 bool catch_up_cannot_load(const problem *failure) {
-    return failure->kind == PROBLEM_OUT_OF_MEMORY || store_is_damage(failure);
+    return failure->kind == PROBLEM_OUT_OF_MEMORY || failure->is_damage;
 }
 
 /* The copy would never be current again, or a later version has taken the store over. */

@@ -174,7 +174,7 @@ static bool find_figures(shared_session *session, listed_set *listed, problem *e
         store_figures(db, listed);
         return true;
     }
-    if (pg_failed(db) && !store_is_damage(&failure) && failure.kind != PROBLEM_OUT_OF_MEMORY) {
+    if (pg_failed(db) && !failure.is_damage && failure.kind != PROBLEM_OUT_OF_MEMORY) {
         return pg_check(db, error);
     }
     note_failure(&postgres_owner_of(session)->unlisted, listed->set.id);

@@ -108,7 +108,7 @@ bool embedded_store_back_up(const char *folder, const char *target, problem *err
         return true;
     }
     /* Damage that stopped the copying has not been traced to its sets. */
-    if (store_is_damage(error) && found.damage_count == 0) {
+    if (error->is_damage && found.damage_count == 0) {
         problem ignored;
         audit source = {0};
         audit_and_close(&source,

@@ -44,11 +44,10 @@ static void close_store(store *base) {
 
 /* Returns false. */
 static bool advise_on_damage(problem *error) {
-    problem cause = *error;
-    return store_is_damage(&cause) &&
-           problem_set(error, cause.kind,
-                       "%s; --check names each damaged set, and --salvage DIR saves the others",
-                       cause.detail);
+    return error->is_damage &&
+           problem_reword(error,
+                          "%s; --check names each damaged set, and --salvage DIR saves the others",
+                          error->detail);
 }
 
 static bool each_set(store *base, store_set_visitor *visit, void *context, problem *error) {

@@ -185,7 +185,7 @@ static bool begin_reading(sqlite_store *self, problem *error) {
 }
 
 static bool go_past_damage(sqlite_store *self, problem *error) {
-    if (!store_is_damage(error) && !self->is_readable) {
+    if (!error->is_damage && !self->is_readable) {
         return false;
     }
     report(self, (aabb_text){0}, error);

@@ -125,11 +125,8 @@ bool sqlite_migrate(sqlite_store *self, problem *error) {
                                      .run = folder_last_run(&self->folder)};
         sqlite_save_state(self);
     }
-    problem cause;
-    if (sql_end(db, &cause)) {
-        return true;
-    }
-    return problem_set(error, cause.kind, "cannot migrate the store from format 1 to %d%s: %s",
-                       FORMAT, cause.kind == PROBLEM_OUTCOME_UNKNOWN ? "" : ", so it is unchanged",
-                       cause.detail);
+    return sql_end(db, error) ||
+           problem_reword(error, "cannot migrate the store from format 1 to %d%s: %s", FORMAT,
+                          error->kind == PROBLEM_OUTCOME_UNKNOWN ? "" : ", so it is unchanged",
+                          error->detail);
 }
