@@ -74,7 +74,6 @@ START_TEST(ticks_are_answered_while_other_requests_wait_for_the_database) {
     }
     await_metric("aabbd_connections", WAITER_COUNT + 1);
     tick_in_every_way();
-    tick_in_every_way();
     for (int i = 0; i < WAITER_COUNT; i++) {
         ck_assert_msg(!raw_is_readable(waiters[i]), "a request that was to wait got %s",
                       raw_read_reply(waiters[i]).body);

@@ -37,9 +37,9 @@ static uint64_t play_match(const test_daemon *holder, bool has_checkpoint) {
     return step(holder);
 }
 
-/* Has `second` take the match and put the box "b". Returns the revision of that. */
+/* Once its lease has ended, has `second` take the match and put the box "b". Returns the revision
+ * of that. */
 static uint64_t take_match(uint64_t last_revision, bool has_checkpoint) {
-    end_lease_of_holder("s");
     reply taken = client_call(second, "GET /v1/sets/s", NULL);
     assert_reply_has(taken, has_checkpoint ? "{'count':1}" : "{'count':0}");
     ck_assert_uint_gt(reply_revision(taken), last_revision);
@@ -52,6 +52,7 @@ START_TEST(a_holder_that_wakes_after_its_lease_drops_its_copy) {
     uint64_t revision = play_match(first, _i);
     event_stream watch = watch_match(first);
     raw_freeze(first);
+    end_lease_of_holder("s");
     revision = take_match(revision, _i);
     const char *boxes = export_at(second, "s", revision);
     raw_thaw(first);
@@ -60,12 +61,14 @@ START_TEST(a_holder_that_wakes_after_its_lease_drops_its_copy) {
 }
 END_TEST
 
+/* The lease is not aged, since the holder must tell by its own clock that it may have lapsed. */
 START_TEST(a_write_that_waited_for_a_frozen_holder_is_not_applied_to_its_old_copy) {
     first = cluster_join(NULL);
     second = cluster_join(NULL);
     uint64_t revision = play_match(first, false);
     raw_client client = raw_connect(first);
     raw_freeze(first);
+    await_sql("count(*) = 1 FROM aabbd.daemons");
     revision = take_match(revision, false);
     raw_send(client, raw_request("PUT /v1/sets/s/boxes/c", "", "{" UNIT "}"));
     raw_thaw(first);
@@ -87,6 +90,7 @@ START_TEST(a_holder_that_was_cut_off_stores_nothing_of_its_old_copy) {
     uint64_t revision = play_match(first, true);
     configure(first, "s", "{'checkpoint_ms':100}");
     relay_cut(link);
+    end_lease_of_holder("s");
     revision = take_match(revision, true);
     const char *boxes = export_at(second, "s", revision);
     client_call(first, "PUT /v1/sets/s/boxes/stray", "{" UNIT "}");
@@ -103,6 +107,7 @@ START_TEST(a_crash_does_not_bring_back_what_was_handed_over) {
     create_match(second, "s");
     uint64_t revision = step(first);
     daemon_kill(first);
+    end_lease_of_holder("s");
     take_match(revision, false);
 }
 END_TEST
@@ -120,7 +125,7 @@ START_TEST(a_holder_whose_lease_lapsed_keeps_a_match_that_nobody_took) {
 }
 END_TEST
 
-/* This test waits for real leases to run out. */
+/* The leases are not aged, since the holder must not give up by its own clock. */
 START_TEST(a_match_outlasts_a_database_that_is_away_for_longer_than_a_lease) {
     relay *links[] = {relay_start(), relay_start()};
     first = relay_join(links[0], NULL);
