@@ -30,7 +30,7 @@ $(call objects_of,$(wildcard tests/cluster/*.c)): | require-test
 $(BUILD)/tests/cluster/replies_test.log: $(BUILD)/set_clock.so
 
 # These also run the release, which differential.mk builds.
-$(addprefix $(BUILD)/tests/cluster/,$(addsuffix _test.log,check restore upgrade)): | released-daemon
+$(patsubst %,$(BUILD)/tests/cluster/%_test.log,check listing restore upgrade): | released-daemon
 .PHONY: released-daemon
 released-daemon:
 	@$(MAKE) $(OTHER)
