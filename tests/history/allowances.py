@@ -75,21 +75,22 @@ class Allowances:
             return False
         if is_acknowledgement:
             return fault.kind == FaultKind.ASYNCHRONOUS_FAILOVER and seen.began < fault.struck
-        return seen.began < settled(fault) or self.fresh_as_of(seen) < fault.struck
+        return seen.began < settled(fault) or self.may_lag(seen)
 
     def kept_until(self, seen: Request, is_acknowledgement: bool) -> float:
         """The time before which the set cannot have lost what that request saw or wrote."""
         losses = (each for each in self.losing if self.may_lose(each, seen, is_acknowledgement))
         return min((fault.began for fault in losses), default=math.inf)
 
-    def fresh_as_of(self, request: Request) -> float:
-        """The time up to which its daemon must know what the other daemons have answered."""
-        moment = request.began
-        for fault in sorted(self.delaying, key=settled, reverse=True):
-            if fault.daemon in (None, request.daemon):
-                if fault.began < request.ended and moment < settled(fault):
-                    moment = min(moment, fault.began)
-        return moment
+    def may_lag(self, request: Request) -> bool:
+        """Whether its daemon may lack what the others have answered, even before the fault: it
+        confirms a write before it has fetched it."""
+        return any(
+            fault.daemon in (None, request.daemon)
+            and fault.began < request.ended
+            and request.began < settled(fault)
+            for fault in self.delaying
+        )
 
     def may_forget_key(self, first: Request, retry: Request) -> bool:
         """Whether the set may have kept a write without its key, as a checkpoint does."""

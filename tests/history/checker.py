@@ -164,22 +164,22 @@ class SetChecker:
             groups[seen.request.daemon, kept_until].append(seen)
         pasts = {key: Past(group) for key, group in groups.items()}
         for seen in ordered:
-            fresh_as_of = self.allowances.fresh_as_of(seen.request) if seen.may_lag else math.inf
+            may_lag = seen.may_lag and self.allowances.may_lag(seen.request)
             for (daemon, kept_until), past in pasts.items():
-                is_own = daemon == seen.request.daemon
-                before = seen.began if is_own else min(seen.began, fresh_as_of)
-                if violation := self.compare(seen, past, before, seen.request.ended < kept_until):
+                if may_lag and daemon != seen.request.daemon:
+                    continue
+                if violation := self.compare(seen, past, seen.request.ended < kept_until):
                     yield violation
                     break
 
-    def compare(self, seen: Sighting, past: Past, before: float, is_kept: bool) -> Violation | None:
-        if is_kept and (witness := past.first_with_any(seen.lacks, before)):
+    def compare(self, seen: Sighting, past: Past, is_kept: bool) -> Violation | None:
+        if is_kept and (witness := past.first_with_any(seen.lacks, seen.began)):
             text = f"{self.name} lacks {summary_of(witness.has & seen.lacks)}, seen earlier"
             return Violation("real time", text, [witness.request, seen.request])
         # Only a durable set goes back to an old revision after a loss, until its next write.
         is_write = seen.write is not None
         if seen.revision is not None and (is_kept or is_write or not self.is_durable):
-            if witness := past.first_above(seen.revision - is_write, before):
+            if witness := past.first_above(seen.revision - is_write, seen.began):
                 text = f"the revision of {self.name} went back"
                 return Violation("real time", text, [witness.request, seen.request])
         return None

@@ -241,9 +241,9 @@ class DurableWithFaults(Story):
         self.read(2, 101, [0])
         self.expect("real time")
 
-    def test_it_has_all_from_before_the_fault(self) -> None:
-        self.leave_daemon_1_behind()
+    def test_it_may_not_lag_before_the_fault(self) -> None:
         self.read(1, 100, [])
+        self.leave_daemon_1_behind()
         self.expect("real time")
 
     def test_it_must_catch_up(self) -> None:
