@@ -95,6 +95,11 @@ void database_add_standby(void) {
     url_with_standby = kept_printf("%.*s,127.0.0.1:%ld%s", (int)(path - url), url, port, path);
 }
 
+void database_await_replication(void) {
+    await_sql(kept_printf("flush_lsn >= '%s' FROM pg_stat_replication",
+                          sql("SELECT pg_current_wal_lsn()")));
+}
+
 void database_forget_primary(void) {
     const char *url = database_url();
     url_with_standby =

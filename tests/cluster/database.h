@@ -20,6 +20,8 @@ void database_do(const char *command);
 /* Returns once a recovery has ended. */
 void database_await_primary(void);
 void database_add_standby(void);
+/* Returns once the standby has all that has been committed. */
+void database_await_replication(void);
 /* Leaves only the standby in database_url, for a primary that is still running after a failover. */
 void database_forget_primary(void);
 /* Returns once commits wait for a standby, whether or not there is one, or no longer do. */

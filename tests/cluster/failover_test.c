@@ -80,14 +80,9 @@ START_TEST(no_acknowledged_write_is_lost_or_applied_twice) {
 }
 END_TEST
 
-static void await_replication(void) {
-    await_sql(kept_printf("flush_lsn >= '%s' FROM pg_stat_replication",
-                          sql("SELECT pg_current_wal_lsn()")));
-}
-
 /* What is committed from now on is lost in promote_stopped_standby. */
 static void stop_replication(void) {
-    await_replication();
+    database_await_replication();
     database_do("stop standby");
 }
 
@@ -162,7 +157,7 @@ START_TEST(notifications_resume_when_the_old_primary_hangs) {
     first = relay_join(old_primary, NULL);
     second = relay_join(old_primary, NULL);
     export_at(second, "s", create_set(first, "s"));
-    await_replication();
+    database_await_replication();
     relay_hang(old_primary);
     database_forget_primary();
     database_do("promote standby");
@@ -179,6 +174,22 @@ START_TEST(notifications_resume_when_the_old_primary_hangs) {
 }
 END_TEST
 
+/* libpq by itself goes on to the next host only if one refuses the connection or is silent. */
+START_TEST(a_front_that_accepts_and_closes_does_not_hide_the_new_primary) {
+    database_add_standby();
+    relay *front = relay_start();
+    first = relay_join(front, NULL);
+    uint64_t revision = create_set(first, "s");
+    database_await_replication();
+    relay_cut(front);
+    database_do("crash primary");
+    database_do("promote standby");
+
+    export_at(relay_join(front, NULL), "s", revision);
+    await_status(first, "POST /v1/sets/s/move", STEP, 200);
+}
+END_TEST
+
 Suite *test_suite(void) {
     TCase *tests;
     Suite *suite = suite_with_database("cluster failover", &tests);
@@ -186,5 +197,6 @@ Suite *test_suite(void) {
     tcase_add_test(tests, a_daemon_that_sleeps_through_a_failover_and_a_compaction_erases_nothing);
     tcase_add_test(tests, a_lost_revision_and_its_key_mean_nothing);
     tcase_add_test(tests, notifications_resume_when_the_old_primary_hangs);
+    tcase_add_test(tests, a_front_that_accepts_and_closes_does_not_hide_the_new_primary);
     return suite;
 }

@@ -115,10 +115,28 @@ START_TEST(loads_pass_a_front_that_sends_large_tls_records) {
 }
 END_TEST
 
+/* The pooler goes on welcoming clients in its server's name, and keeps their statements waiting. */
+START_TEST(a_pooler_before_a_dead_primary_does_not_hide_the_new_one) {
+    database_add_standby();
+    start_pooler("");
+    const char *pooled = pooled_flags[1];
+    pooled_flags[1] = kept_printf("%.*s%s", (int)(strrchr(pooled, '/') - pooled), pooled,
+                                  strchr(database_url(), ','));
+    first = cluster_join(pooled_flags);
+    create_set(first, "s");
+    database_await_replication();
+    database_do("crash primary");
+    database_do("promote standby");
+    assert_reply_has(client_call(cluster_join(pooled_flags), "GET /v1/sets/s", NULL), "{}");
+    await_status(first, "PUT /v1/sets/s/boxes/b", "{" UNIT "}", 200);
+}
+END_TEST
+
 Suite *test_suite(void) {
     TCase *tests;
     Suite *suite = suite_with_database("cluster pooler", &tests);
     tcase_add_test(tests, busy_daemons_share_the_connections);
     tcase_add_test(tests, loads_pass_a_front_that_sends_large_tls_records);
+    tcase_add_test(tests, a_pooler_before_a_dead_primary_does_not_hide_the_new_one);
     return suite;
 }

@@ -131,8 +131,7 @@ START_TEST(a_failover_counts_for_sets_that_no_daemon_has) {
     first = cluster_join(NULL);
     second = cluster_join(NULL);
     create_set(first, "s");
-    await_sql(kept_printf("flush_lsn >= '%s' FROM pg_stat_replication",
-                          sql("SELECT pg_current_wal_lsn()")));
+    database_await_replication();
     database_do("crash standby");
     uint64_t lost = step(first);
     daemon_kill(first);

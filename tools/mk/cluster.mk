@@ -5,7 +5,7 @@ EITHER_STORE_TESTS := $(addprefix $(BUILD)/tests/cluster/,store_test engine_stor
 CLUSTER_PROGRAMS := $(CLUSTER_TESTS) $(EITHER_STORE_TESTS)
 
 # These call the shared store itself, rather than a daemon.
-SHARED_STORE_TESTS := $(addprefix $(BUILD)/tests/cluster/,commit_test figures_test)
+SHARED_STORE_TESTS := $(addprefix $(BUILD)/tests/cluster/,commit_test figures_test pool_test)
 $(SHARED_STORE_TESTS): $(BUILD)/%: $(BUILD)/obj/%.o $(BUILD)/obj/tests/cluster/database.o \
 		$(BUILD)/tests/support.a $(SERVER_LAYERS)
 	@mkdir -p $(@D)

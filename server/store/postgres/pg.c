@@ -32,7 +32,7 @@ static void on_notice(void *db, const PGresult *notice) {
     ((pg *)db)->warned |= severity && strcmp(severity, "WARNING") == 0;
 }
 
-static PGconn *connect_to(const char *url, const pg_server *server) {
+static PGconn *connect_to(const char *url, const pg_host *host) {
     /* Later settings override earlier ones, unless they are empty. */
     const char *const settings[][2] = {
         {"target_session_attrs", "read-write"},
@@ -43,8 +43,8 @@ static PGconn *connect_to(const char *url, const pg_server *server) {
         {"client_encoding", "UTF8"},
         {"fallback_application_name", "aabbd"},
         {"dbname", url},
-        {"host", server->host},
-        {"port", server->port},
+        {"host", host->name},
+        {"port", host->port},
     };
     enum {
         COUNT = sizeof settings / sizeof *settings
@@ -58,37 +58,8 @@ static PGconn *connect_to(const char *url, const pg_server *server) {
     return PQconnectdbParams(keywords, values, true);
 }
 
-static bool has_several_hosts(PGconn *connection) {
-    PQconninfoOption *options = PQconninfo(connection);
-    bool has_several = false;
-    for (const PQconninfoOption *option = options; option && option->keyword; option++) {
-        has_several |=
-            strcmp(option->keyword, "host") == 0 && option->val && strchr(option->val, ',');
-    }
-    PQconninfoFree(options);
-    return has_several;
-}
-
-static PGconn *connect_to_any(const char *url, pg_server *server) {
-    if (server->host[0] != '\0') {
-        PGconn *connection = connect_to(url, server);
-        if (PQstatus(connection) == CONNECTION_OK) {
-            return connection;
-        }
-        PQfinish(connection);
-        *server = (pg_server){0};
-    }
-    PGconn *connection = connect_to(url, server);
-    if (PQstatus(connection) == CONNECTION_OK && has_several_hosts(connection)) {
-        snprintf(server->host, sizeof server->host, "%s", PQhost(connection));
-        const char *port = PQport(connection); /* empty for the default, in a list */
-        snprintf(server->port, sizeof server->port, "%s", *port ? port : "5432");
-    }
-    return connection;
-}
-
-void pg_connect(pg *db, const char *url, pg_server *server) {
-    *db = (pg){.connection = connect_to_any(url, server), .wait_ms = PG_WAIT_MS};
+void pg_connect(pg *db, const char *url, const pg_host *host) {
+    *db = (pg){.connection = connect_to(url, host), .wait_ms = PG_WAIT_MS};
     PQsetNoticeReceiver(db->connection, on_notice, db);
     require(db, PQstatus(db->connection) == CONNECTION_OK &&
                     PQsetnonblocking(db->connection, true) == 0 &&

@@ -8,6 +8,7 @@
 #define SERVER_STORE_POSTGRES_PG_H
 
 #include "proto/base/problem.h"
+#include "server/store/postgres/hosts.h"
 
 #include <libpq-fe.h>
 
@@ -59,17 +60,8 @@ enum {
 #define PG_BYTES(value) ((pg_value){PG_BYTEA_TYPE, .bytes = (value)})
 #define PG_VALUES(...) ((const pg_value[]){__VA_ARGS__, {0}})
 
-/* One of the servers that a URL names. Zero is none in particular. */
-typedef struct pg_server {
-    char host[256];
-    char port[8];
-} pg_server;
-
-/* `db` must not move afterwards. Call pg_close whatever happens.
- *
- * It tries `server` first, since each host that hangs ahead of it in the URL would cost a wait.
- * It then sets that to the one that it has reached, if the URL names several. */
-void pg_connect(pg *db, const char *url, pg_server *server);
+/* `db` must not move afterwards. Call pg_close whatever happens. */
+void pg_connect(pg *db, const char *url, const pg_host *host);
 /* Harmless on a zeroed connection. */
 void pg_close(pg *db);
 /* For an idle connection: waits that long for anything to arrive, takes it in, and says whether

@@ -33,7 +33,7 @@ static const char session_settings[] =
     ") AS settings (name, value) WHERE current_setting(name, true) IS NOT NULL";
 
 void pool_init(pg_pool *pool, const char *url, size_t max_taken) {
-    *pool = (pg_pool){.url = url, .max_taken = max_taken};
+    *pool = (pg_pool){.url = url, .host_count = pg_host_count(url), .max_taken = max_taken};
     mutex_init(&pool->lock, LOCK_DATABASE_POOL);
     condition_init(&pool->granted);
 }
@@ -150,15 +150,39 @@ static void note_attempt(pg_pool *pool, const pg *db) {
 }
 
 /* A pooler gives its clients process ids of its own making. */
-static void session_connect(shared_session *session, pg_server *server) {
+static void try_host(shared_session *session, size_t index) {
     pg *db = &session->db;
-    pg_connect(db, session->pool->url, server);
+    pg_host host = pg_host_at(session->pool->url, index);
+    pg_connect(db, session->pool->url, &host);
     pg_queue(db, session_settings, NULL);
     pg_flush(db);
     while (pg_next(db)) {
         session->is_behind_pooler = pg_number(db, 0) != (uint64_t)PQbackendPID(db->connection);
     }
     pg_finish(db);
+}
+
+/* Tries the hosts from `first` on, since each that hangs costs a wait. libpq would stop at a proxy
+ * or a pooler whose server is dead, because those accept connections. Returns the one that has
+ * answered. If none has, it returns `first`, and the session has that one's failure. */
+static size_t try_hosts(shared_session *session, size_t first) {
+    pg *db = &session->db;
+    size_t count = session->pool->host_count;
+    size_t index = first;
+    try_host(session, first);
+    const problem first_failure = db->failure;
+    while (pg_failed(db) && (index = (index + 1) % count) != first) {
+        pg_close(db);
+        try_host(session, index);
+    }
+    if (pg_failed(db)) {
+        db->failure = first_failure;
+    }
+    return index;
+}
+
+static void session_connect(shared_session *session, size_t *host) {
+    *host = try_hosts(session, *host);
     if (session->pool->check_connection) {
         session->pool->check_connection(session);
     }
@@ -180,11 +204,11 @@ static shared_session *connect_anew(pg_pool *pool, problem *error) {
     session->pool = pool;
     session->serial = ++pool->last_serial;
     aabb_list_push_back(&pool->open, &session->open_link);
-    pg_server server = pool->last_server;
+    size_t host = pool->last_host;
     mutex_unlock(&pool->lock);
-    session_connect(session, &server);
+    session_connect(session, &host);
     mutex_lock(&pool->lock);
-    pool->last_server = server;
+    pool->last_host = host;
     note_attempt(pool, &session->db);
     if (pool->is_unreachable) {
         *error = pool->connect_failure;

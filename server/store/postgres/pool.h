@@ -44,6 +44,7 @@ struct shared_session {
 
 typedef struct pg_pool {
     const char *url;
+    size_t host_count;
     size_t max_taken;
     /* Optional, and set before other threads use the pool. It runs on each new connection. */
     void (*check_connection)(shared_session *session);
@@ -58,7 +59,7 @@ typedef struct pg_pool {
     size_t kept_counts[POOL_USE_COUNT];
     uint32_t last_serial;
     size_t connecting_count;
-    pg_server last_server;
+    size_t last_host; /* that has answered, by its place in the URL */
     bool was_reached, is_unreachable;
     bool has_answered; /* on some session, since the last attempt to connect */
     bool is_too_new;   /* the store, until a new connection finds otherwise */
