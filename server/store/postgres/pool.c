@@ -65,8 +65,8 @@ static void close_expired(pg_pool *pool) {
 }
 
 void pool_destroy(pg_pool *pool) {
-    assert(pool->taken == 0);
     close_idle(pool);
+    assert(aabb_list_is_empty(&pool->open));
     condition_destroy(&pool->granted);
     mutex_destroy(&pool->lock);
 }
@@ -220,32 +220,37 @@ static shared_session *connect_anew(pg_pool *pool, problem *error) {
 
 typedef struct session_request {
     aabb_link link;
-    pool_use use;
+    pool_use use, place;
     bool is_granted, is_refused;
     shared_session *session; /* if it is granted none, it is to connect */
     problem *error;
 } session_request;
 
+static pool_use place_for(const pg_pool *pool, pool_use use) {
+    return use == POOL_READING && pool->taken_counts[POOL_READING] > 0 ? POOL_WRITING : use;
+}
+
 /* Only one caller connects at a time. The others take the sessions that are given back meanwhile,
  * which may be much sooner if a pooler has no connection to give. */
 static void try_to_grant(pg_pool *pool, session_request *request) {
-    bool counts = request->use != POOL_RESERVED;
-    if (counts && pool->taken >= pool->max_taken + (request->use == POOL_READING)) {
+    bool can_wait = request->use != POOL_RESERVED;
+    request->place = place_for(pool, request->use);
+    if (request->place == POOL_WRITING && pool->taken_counts[POOL_WRITING] >= pool->max_taken) {
         return;
     }
     request->session = take_idle(pool, request->use);
     if (!request->session && pool->connecting_count > 0) {
-        if (pool->is_unreachable && !(counts && pool->has_answered)) {
+        if (pool->is_unreachable && !(can_wait && pool->has_answered)) {
             request->is_refused = true;
             *request->error = pool->connect_failure;
             return;
         }
-        if (counts) {
+        if (can_wait) {
             return;
         }
     }
     request->is_granted = true;
-    pool->taken += counts;
+    pool->taken_counts[request->place]++;
     pool->connecting_count += !request->session;
 }
 
@@ -290,17 +295,17 @@ static bool open_kept(pg_pool *pool, problem *error) {
     return true;
 }
 
-static shared_session *connect_for(pg_pool *pool, pool_use use, problem *error) {
-    shared_session *session =
-        use != POOL_WRITING || open_kept(pool, error) ? connect_anew(pool, error) : NULL;
+static void connect_for(pg_pool *pool, session_request *request) {
+    if (request->use != POOL_WRITING || open_kept(pool, request->error)) {
+        request->session = connect_anew(pool, request->error);
+    }
     pool->connecting_count--;
-    if (session) {
-        keep_if_lacking(session, use);
+    if (request->session) {
+        keep_if_lacking(request->session, request->use);
     } else {
-        pool->taken -= use != POOL_RESERVED;
+        pool->taken_counts[request->place]--;
     }
     grant_requests(pool);
-    return session;
 }
 
 shared_session *pool_take(pg_pool *pool, pool_use use, problem *error) {
@@ -308,11 +313,12 @@ shared_session *pool_take(pg_pool *pool, pool_use use, problem *error) {
     session_request request = {.use = use, .error = error};
     mutex_lock(&pool->lock);
     if (await_grant(pool, &request) && !request.session) {
-        request.session = connect_for(pool, use, error);
+        connect_for(pool, &request);
     }
     mutex_unlock(&pool->lock);
     if (request.session) {
         request.session->use = use;
+        request.session->place = request.place;
     }
     return request.session;
 }
@@ -335,7 +341,7 @@ bool pool_give_back(shared_session *session, problem *error) {
     pg_pool *pool = session->pool;
     bool sound = pg_check(&session->db, error);
     mutex_lock(&pool->lock);
-    pool->taken -= session->use != POOL_RESERVED;
+    pool->taken_counts[session->place]--;
     if (sound) {
         pool->has_answered = true;
         make_idle(session);

@@ -16,11 +16,12 @@
 #include "server/store/shared.h"
 
 typedef enum pool_use {
-    /* It may wait for a reading while it is held, as when a write needs another set loaded. */
+    /* It has `max_taken` places. It may wait for a reading while it is held, as when a write needs
+     * another set loaded. */
     POOL_WRITING,
-    /* It has one place more than writing can fill, and one session is kept for it. */
+    /* It has one place and one kept session of its own, and beyond that shares writing's. */
     POOL_READING,
-    /* It does not count and never waits: for one of the few threads that the others wait for. Three
+    /* It never waits for a place: for one of the few threads that the others wait for. Three
      * sessions are kept for it. */
     POOL_RESERVED,
     POOL_USE_COUNT,
@@ -36,6 +37,7 @@ struct shared_session {
 
     /* The rest is the pool's own. */
     aabb_link open_link, idle_link;
+    pool_use place; /* the use whose place it has */
     bool is_kept;
     pool_use kept_for;
     bool is_behind_pooler;
@@ -54,8 +56,8 @@ typedef struct pg_pool {
     mutex lock;
     condition granted;
     aabb_list open, idle;
-    aabb_list queue; /* of those who wait for a session */
-    size_t taken;
+    aabb_list queue;                     /* of those who wait for a session */
+    size_t taken_counts[POOL_USE_COUNT]; /* of each use's places */
     size_t kept_counts[POOL_USE_COUNT];
     uint32_t last_serial;
     size_t connecting_count;
@@ -72,7 +74,7 @@ void pool_init(pg_pool *pool, const char *url, size_t max_taken);
 /* Every session must have been given back. */
 void pool_destroy(pg_pool *pool);
 
-/* Callers get their sessions in the order that they asked. NULL, with the problem. */
+/* Callers get each place in the order that they asked. NULL, with the problem. */
 shared_session *pool_take(pg_pool *pool, pool_use use, problem *error);
 /* Closes it if it has failed. Otherwise it must be idle. Also closes the spare sessions whose time
  * is up. Returns pg_check's answer. */
