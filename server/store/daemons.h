@@ -16,8 +16,8 @@ typedef enum message_kind {
     MESSAGE_SETTLE,
     /* The receiver did not confirm in time, and its copies are off the record. */
     MESSAGE_EXPEL,
-    /* To the holder of a set: another daemon has asked for it, or taken it. To all: it has a new
-     * holder, or none. */
+    /* To a daemon that has a set: another has written it, asked for it or taken it. To all: it has
+     * a new holder, or none. */
     MESSAGE_LOOK,
     MESSAGE_KIND_COUNT,
 } message_kind;

@@ -371,6 +371,18 @@ START_TEST(a_handover_goes_to_the_next_holder_if_that_has_a_lease) {
 }
 END_TEST
 
+START_TEST(a_daemon_with_a_copy_hears_of_a_commit_from_the_database) {
+    create_both();
+    PGconn *listener = PQconnectdb(database_url());
+    PQclear(PQexec(listener, "LISTEN aabbd_daemons"));
+    sql("INSERT INTO aabbd.copies VALUES ('b', 1, 5)");
+    COMMIT(append(B, 21), append(A, 11), append(B, 22));
+    const char *heard = notifications(listener);
+    ck_assert_str_eq(heard, "[look 5 0 0 0 0 b]");
+    PQfinish(listener);
+}
+END_TEST
+
 START_TEST(a_checkpoint_need_not_wait_for_a_standby) {
     COMMIT(by_holder(STORE_CREATE, 10));
     database_require_standby();
@@ -399,6 +411,7 @@ Suite *test_suite(void) {
     tcase_add_test(tests, plans_for_small_tables_stay_on_the_indexes_as_they_grow);
     tcase_add_test(tests, only_the_holder_changes_a_set_that_is_not_durable);
     tcase_add_loop_test(tests, a_handover_goes_to_the_next_holder_if_that_has_a_lease, 0, 2);
+    tcase_add_test(tests, a_daemon_with_a_copy_hears_of_a_commit_from_the_database);
     tcase_add_test(tests, a_checkpoint_need_not_wait_for_a_standby);
     return suite;
 }

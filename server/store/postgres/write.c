@@ -173,14 +173,18 @@ static pg_array begin_receipts(const store_write *writes) {
     return names;
 }
 
+#define NOTIFY_COPY POSTGRES_NOTIFY_LOOK("name", "daemon_id")
+
 /* This is a transaction of its own, which begins once the commit can be seen. A daemon that loads a
  * set commits its copy's row and then reads, so one of the two always sees the other. The result
- * has a byte for each name, which is 1 if no other daemon has that set. */
+ * has a byte for each name, which is 1 if no other daemon has that set. Those that have it are
+ * told here, since this daemon may be cut off before it can announce the write. */
 static void queue_look_for_copies(pg *db, pg_value names, uint64_t daemon_id) {
     pg_queue(db, POSTGRES_USE_INDEXES, NULL);
     pg_queue(db,
-             "SELECT string_agg(coalesce((SELECT '\\x00'::bytea FROM aabbd.copies"
-             "  WHERE name = written.name AND daemon_id <> $2 LIMIT 1), '\\x01'), '')"
+             "SELECT string_agg((SELECT CASE count(" NOTIFY_COPY ")"
+             "  WHEN 0 THEN '\\x01'::bytea ELSE '\\x00' END FROM aabbd.copies"
+             "  WHERE name = written.name AND daemon_id <> $2), '')"
              " FROM unnest($1) AS written (name)",
              PG_VALUES(names, PG_NUMBER(daemon_id)));
     pg_flush(db);
