@@ -102,6 +102,8 @@ typedef struct stored_state {
     bool is_held_here;
     bool is_wanted;      /* by another daemon */
     bool is_handed_over; /* its record has exactly set.revision, which no holder has gone past */
+    /* That record is from before a failover or a restore, which may have lost a later holder. */
+    bool may_be_superseded;
 } stored_state;
 
 /* Looks at the set of the copy's name. If that is durable, the copy is first put on record, so that
@@ -111,9 +113,10 @@ typedef struct stored_state {
  * commit that has lost the lock fails, since its revision does not follow. */
 bool shared_look(shared_session *session, const shared_copy *known, shared_claim claim,
                  stored_state *state, problem *error);
-/* Appends what the last holder gave as the `keys` of its handover. */
-bool shared_read_handed_keys(shared_session *session, const stored_set *set, buffer *keys,
-                             problem *error);
+/* For the holder of a set that `is_handed_over`, before it first serves it. Until then the handover
+ * outlasts this daemon. Appends what the last holder gave as its `keys`. */
+bool shared_accept_handover(shared_session *session, const stored_set *set, buffer *keys,
+                            problem *error);
 /* The records after that revision, up to set->revision; or from the last whole one if those are no
  * longer kept, as for revision 0. */
 bool shared_read(shared_session *session, const stored_set *set, uint64_t after,

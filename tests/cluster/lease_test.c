@@ -152,6 +152,18 @@ START_TEST(a_match_outlasts_a_database_that_is_away_for_longer_than_a_lease) {
 }
 END_TEST
 
+START_TEST(a_match_outlasts_a_daemon_that_asked_for_it_and_died) {
+    first = cluster_join(NULL);
+    uint64_t revision = create_match(first, "s");
+    sql("INSERT INTO aabbd.daemons VALUES (5, 'infinity');"
+        "UPDATE aabbd.catalog SET next_holder = 5");
+    await_sql("holder = 5 FROM aabbd.catalog");
+    sql("DELETE FROM aabbd.daemons WHERE id = 5");
+    assert_reply_has(client_call(first, "GET /v1/sets/s", NULL),
+                     kept_printf("{'count':1,'revision':%" PRIu64 "}", revision));
+}
+END_TEST
+
 Suite *test_suite(void) {
     TCase *tests;
     Suite *suite = suite_with_database("cluster leases", &tests);
@@ -162,5 +174,6 @@ Suite *test_suite(void) {
     tcase_add_test(tests, a_crash_does_not_bring_back_what_was_handed_over);
     tcase_add_test(tests, a_holder_whose_lease_lapsed_keeps_a_match_that_nobody_took);
     tcase_add_test(tests, a_match_outlasts_a_database_that_is_away_for_longer_than_a_lease);
+    tcase_add_test(tests, a_match_outlasts_a_daemon_that_asked_for_it_and_died);
     return suite;
 }

@@ -38,10 +38,10 @@ static bool read_boxes(hosted_set *set, shared_session *session, const stored_se
     return log_apply_end(&records, read, error);
 }
 
-static bool read_keys(const write_path *writes, const hosted_set *set, shared_session *session,
-                      const stored_set *stored, problem *error) {
+static bool accept_handover(const write_path *writes, const hosted_set *set,
+                            shared_session *session, const stored_set *stored, problem *error) {
     buffer keys = {0};
-    bool read = shared_read_handed_keys(session, stored, &keys, error) &&
+    bool read = shared_accept_handover(session, stored, &keys, error) &&
                 idempotency_import_set(writes->idempotency, hosted_set_name(set),
                                        buffer_text(&keys), error);
     buffer_free(&keys);
@@ -65,9 +65,8 @@ bool load_is_hopeless(const stored_state *state) {
            state->figures.count > budget_limit_bytes() / LEAST_BYTES_PER_BOX;
 }
 
-/* A failover or a restore may have lost a later handover, whose holder went past this record. */
 static bool is_latest(const stored_state *state) {
-    return state->set.options.durable || (state->is_handed_over && state->set.next_revision == 0);
+    return state->set.options.durable || (state->is_handed_over && !state->may_be_superseded);
 }
 
 static bool fill(hosted_set *set, shared_session *session, const stored_state *state,
@@ -100,7 +99,7 @@ bool load_set(const write_path *writes, hosted_set *set, shared_session *session
     const stored_set *stored = &state->set;
     assert(stored->options.durable || state->is_held_here);
     if (!fill_within_limit(set, session, state, purpose, error) ||
-        (state->is_handed_over && !read_keys(writes, set, session, stored, error))) {
+        (state->is_handed_over && !accept_handover(writes, set, session, stored, error))) {
         return false;
     }
     set->id = stored->id;

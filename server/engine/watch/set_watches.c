@@ -95,7 +95,7 @@ const aabb_version *set_watches_join(watcher *added, workers *pool, problem *err
     const aabb_version *first = NULL;
     mutex_lock(&set->lock);
     if (hosted_set_was_unloaded(set)) {
-        problem_set(error, PROBLEM_UNAVAILABLE, "the set must be loaded anew");
+        problem_set(error, PROBLEM_UNAVAILABLE, "the set has left this daemon's memory");
     } else if (!hosted_set_exists(set)) {
         registry_no_such_set(hosted_set_name(set), error);
     } else if (set->watches || (set->watches = set_watches_new(set, pool))) {
@@ -221,7 +221,7 @@ static void end_if_closed(set_watches *self, watcher *member) {
         return;
     }
     if (hosted_set_was_unloaded(self->set)) {
-        feed_end(&member->events, PROBLEM_UNAVAILABLE, "the set must be loaded anew");
+        feed_end(&member->events, PROBLEM_UNAVAILABLE, "the set has left this daemon's memory");
     } else {
         feed_end(&member->events, PROBLEM_NO_SUCH_SET, "the set was dropped");
     }

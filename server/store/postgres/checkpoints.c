@@ -14,6 +14,7 @@ static const char advance_to_checkpoint[] =
 
 static const char advance_to_handover[] =
     "UPDATE aabbd.catalog SET revision = $2, mark = $4, is_handed_over = true, handed_keys = $5,"
+    " is_in_use = false,"
     " listed_revision = $2, box_count = $6, bounds = $7,"
     " holder = CASE WHEN " NEXT_HOLDER_HAS_LEASE " THEN next_holder END, next_holder = NULL"
     " WHERE " IS_HELD " RETURNING " NOTIFY_LOOK;

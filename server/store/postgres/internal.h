@@ -90,6 +90,8 @@ static inline uint32_t postgres_lock_key(aabb_text name) {
 #define POSTGRES_HAS_LEASE(id) "EXISTS (SELECT FROM aabbd.daemons WHERE daemons.id = " id ")"
 /* Of a row of the catalog: another daemon is waiting for its holder to hand it over. */
 #define POSTGRES_IS_WANTED POSTGRES_HAS_LEASE("next_holder")
+/* Of a row whose holder has no lease: no daemon has gone past the record. */
+#define POSTGRES_IS_INTACT "is_handed_over AND (catalog.holder IS NULL OR NOT is_in_use)"
 /* An expression, for a transaction that must outlast a crash but need not wait for a standby. */
 #define POSTGRES_COMMIT_LOCALLY "set_config('synchronous_commit', 'local', true)"
 

@@ -17,8 +17,7 @@
 #define LISTED_SETS(condition)                                                                     \
     "SELECT " POSTGRES_SET_COLUMNS ", name, listed_revision, " POSTGRES_FIGURES_COLUMNS ","        \
     " durable OR checkpoint_ms > 0"                                                                \
-    "  OR CASE WHEN holder IS NULL THEN is_handed_over ELSE " HOLDER_HAS_LEASE " END"              \
-    " FROM aabbd.catalog WHERE " condition
+    "  OR " HOLDER_HAS_LEASE " OR " POSTGRES_IS_INTACT " FROM aabbd.catalog WHERE " condition
 
 enum {
     NAME_COLUMN = POSTGRES_SET_COLUMN_COUNT,

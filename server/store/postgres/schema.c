@@ -94,6 +94,7 @@ static const char add_cluster[] = IF_FORMAT_IS_1(
     "  PRIMARY KEY (name, id));"
     " ALTER TABLE aabbd.catalog ADD holder bigint, ADD next_holder bigint,"
     "  ADD is_handed_over boolean NOT NULL DEFAULT false, ADD handed_keys bytea,"
+    "  ADD is_in_use boolean NOT NULL DEFAULT true,"
     "  ADD listed_revision bigint, ADD box_count bigint, ADD bounds bytea;");
 
 /* Nothing reads or writes these yet. docs/scaling.md says what each is for. */

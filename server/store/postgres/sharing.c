@@ -31,11 +31,10 @@ static const char record_copy[] = "INSERT INTO aabbd.copies SELECT name, $3, $2 
     " FROM (SELECT id, holder FROM aabbd.catalog WHERE name = $1 AND NOT durable AND "
 #define AND_UNLOCKED " FOR UPDATE SKIP LOCKED) AS was WHERE catalog.id = was.id"
 
-/* A holder that has lost its lease may have gone past the record. A new mark shuts its writes out.
- */
+/* A new mark shuts out the writes of the holder that has lost its lease. */
 static const char take_set[] =
     "UPDATE aabbd.catalog SET holder = $2, next_holder = NULL, mark = $4,"
-    " is_handed_over = is_handed_over AND was.holder IS NULL" FROM_SET_IF HAS_OWN_LEASE
+    " is_handed_over = " POSTGRES_IS_INTACT FROM_SET_IF HAS_OWN_LEASE
     " AND NOT " HOLDER_HAS_LEASE AND_UNLOCKED " RETURNING " POSTGRES_COMMIT_LOCALLY
     ", " NOTIFY_HOLDER;
 
@@ -59,6 +58,7 @@ enum {
     IS_HELD_HERE,
     IS_WANTED,
     IS_HANDED_OVER,
+    MAY_BE_SUPERSEDED,
     SET_COUNT,
     HAS_FIGURES,
     FIGURES,
@@ -76,6 +76,9 @@ static const char state_query[] =
     " EXISTS (SELECT FROM aabbd.copies WHERE name = $1 AND id = $3),"
     " EXISTS (SELECT FROM aabbd.copies WHERE name = $1 AND daemon_id <> $2),"
     " holder = $2, " POSTGRES_IS_WANTED ", is_handed_over,"
+    " CASE WHEN is_handed_over THEN (SELECT extract(epoch FROM min(written_at)) * 1000000"
+    "  FROM aabbd.records WHERE set_id = catalog.id) < ANY (SELECT next_revision FROM aabbd.origin)"
+    "  END,"
     " CASE WHEN id IS NULL AND $7 <> 0 THEN (SELECT count(name) FROM aabbd.catalog) END,"
     " listed_revision = revision, " POSTGRES_FIGURES_COLUMNS
     " FROM (SELECT) AS one LEFT JOIN aabbd.catalog ON name = $1";
@@ -92,6 +95,7 @@ static stored_state state_in_row(const pg *db) {
         .is_held_here = pg_number(db, IS_HELD_HERE) != 0,
         .is_wanted = pg_number(db, IS_WANTED) != 0,
         .is_handed_over = pg_number(db, IS_HANDED_OVER) != 0,
+        .may_be_superseded = pg_number(db, MAY_BE_SUPERSEDED) != 0,
     };
     state.exists = state.set.id != 0;
     return state;
@@ -170,18 +174,24 @@ bool shared_look(shared_session *session, const shared_copy *known, shared_claim
     return pg_check(db, error);
 }
 
-bool shared_read_handed_keys(shared_session *session, const stored_set *set, buffer *keys,
-                             problem *error) {
+static const char begin_use[] =
+    "UPDATE aabbd.catalog SET is_in_use = true WHERE id = $1 AND mark = $2"
+    " RETURNING handed_keys, " POSTGRES_COMMIT_LOCALLY;
+
+bool shared_accept_handover(shared_session *session, const stored_set *set, buffer *keys,
+                            problem *error) {
     pg *db = &session->db;
     postgres_begin(db);
-    pg_queue(db, "SELECT handed_keys FROM aabbd.catalog WHERE id = $1",
-             PG_VALUES(PG_NUMBER(set->id)));
+    pg_queue(db, begin_use, PG_VALUES(PG_NUMBER(set->id), PG_NUMBER(set->mark)));
     pg_flush(db);
+    bool is_held = false;
     while (pg_next(db)) {
+        is_held = true;
         buffer_append(keys, pg_bytes(db, 0));
     }
     pg_finish(db);
-    return pg_check(db, error) && (!keys->failed || problem_no_memory(error));
+    return pg_check(db, error) && (!keys->failed || problem_no_memory(error)) &&
+           (is_held || problem_set(error, PROBLEM_UNAVAILABLE, "another daemon has taken the set"));
 }
 
 void shared_end(shared_session *session) {
