@@ -32,7 +32,14 @@ static admission grant(hosted_set *set, task *request) {
         idempotency_answer_if_imported(&request->key, &request->reply, &request->problem)) {
         return ADMISSION_ANSWERED;
     }
+    request->write.is_tentative = false;
     request->write.mark = is_held(set) ? set->log.mark : store_new_id();
+    return ADMISSION_GRANTED;
+}
+
+static admission grant_tentatively(task *request) {
+    request->write.is_tentative = true;
+    request->write.mark = store_new_id();
     return ADMISSION_GRANTED;
 }
 
@@ -249,8 +256,7 @@ admission admission_decide(cluster_path *path, const thread_state *thread, task 
             write_lock_release(path->writes, set);
             return requeue(set, request);
         }
-        request->write.is_tentative = true;
-        return grant(set, request);
+        return grant_tentatively(request);
     }
     if (thread->lane != LANE_STORE) {
         set->copy.has_store_task = true;

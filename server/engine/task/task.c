@@ -13,7 +13,6 @@ static void release_write(task_write *write) {
     }
     write->version = NULL;
     write->receipt = (store_receipt){0};
-    write->is_tentative = false;
 }
 
 static void release_sets(task_sets *sets) {

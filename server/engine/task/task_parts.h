@@ -62,7 +62,7 @@ typedef struct task_write {
     const aabb_version *version; /* sealed; NULL if the boxes stay as they are */
     uint64_t mark;               /* as in stored_set; 0 unless the placement gives it one */
     store_receipt receipt;
-    /* It runs without the write lock, so the tip may not be the store's latest revision. */
+    /* It was admitted without the write lock, so the tip may not be the store's latest revision. */
     bool is_tentative;
     unsigned rerun_count; /* how often it has gone back to its queue for that reason */
 } task_write;
