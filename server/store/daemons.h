@@ -19,6 +19,8 @@ typedef enum message_kind {
     /* To a daemon that has a set: another has written it, asked for it or taken it. To all: it has
      * a new holder, or none. */
     MESSAGE_LOOK,
+    /* To all: the sender has stopped, and will confirm nothing more. */
+    MESSAGE_LEAVE,
     MESSAGE_KIND_COUNT,
 } message_kind;
 
@@ -40,8 +42,9 @@ void daemons_unsubscribe(shared_session *session);
  * been away, all start afresh instead. `had_lease` says whether it still had one, and `is_first` is
  * for the call at start-up. Also sets the store's clock. */
 bool daemons_renew_lease(shared_session *session, bool is_first, bool *had_lease, problem *error);
-/* Ends this daemon's lease and takes its copies off the record. With `releases_sets`, which is only
- * right once it has no set that is not durable in memory, it also ceases to hold any. */
+/* Ends this daemon's lease, takes its copies off the record, and sends MESSAGE_LEAVE. With
+ * `releases_sets`, which is only right once it has no set that is not durable in memory, it also
+ * ceases to hold any. */
 bool daemons_leave(shared_session *session, bool releases_sets, problem *error);
 
 typedef void message_visitor(void *context, const daemon_message *message);

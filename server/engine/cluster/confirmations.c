@@ -235,15 +235,19 @@ static void stop_awaiting(announcement *each, uint64_t daemon_id) {
     }
 }
 
+static void stop_awaiting_in_all(confirmations *self, uint64_t daemon_id, aabb_list *ended) {
+    AABB_LIST_FOR_EACH (link, &self->announcements) {
+        stop_awaiting(announcement_of(link), daemon_id);
+        end_if_confirmed(self, announcement_of(link), ended);
+    }
+}
+
 static void expel(confirmations *self, uint64_t daemon_id, aabb_list *ended) {
     log_line(LOG_WARN, "daemon %" PRIu64 " has not confirmed a write, and is no longer waited for",
              daemon_id);
     daemon_message notice = {.kind = MESSAGE_EXPEL, .to = daemon_id};
     append_unbudgeted(&self->notices, &notice, sizeof notice);
-    AABB_LIST_FOR_EACH (link, &self->announcements) {
-        stop_awaiting(announcement_of(link), daemon_id);
-        end_if_confirmed(self, announcement_of(link), ended);
-    }
+    stop_awaiting_in_all(self, daemon_id, ended);
 }
 
 /* NULL if none is late. The time for which this daemon was frozen counts against no other. */
@@ -343,5 +347,12 @@ void confirmations_receive(confirmations *self, const daemon_message *confirmati
         stop_awaiting(found, confirmation->from);
         end_if_confirmed(self, found, &ended);
     }
+    unlock_and_go_on(self, &ended);
+}
+
+void confirmations_note_departure(confirmations *self, uint64_t daemon_id) {
+    aabb_list ended = {0};
+    mutex_lock(&self->lock);
+    stop_awaiting_in_all(self, daemon_id, &ended);
     unlock_and_go_on(self, &ended);
 }

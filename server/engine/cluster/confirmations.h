@@ -40,5 +40,7 @@ void confirmations_note_sent(confirmations *self);
 /* Messages may have been lost, so everything is to be announced again. */
 void confirmations_start_over(confirmations *self);
 void confirmations_receive(confirmations *self, const daemon_message *confirmation);
+/* That daemon has stopped, so nothing waits for it any longer. */
+void confirmations_note_departure(confirmations *self, uint64_t daemon_id);
 
 #endif

@@ -19,10 +19,9 @@ struct messenger {
 
     background_thread *thread;
     atomic_bool is_stopping;
-    bool releases_sets; /* set before `is_stopping` */
     _Atomic int64_t renewed_ns;
 
-    /* The thread's. */
+    /* The thread's, while it runs. */
     shared_session *session;       /* NULL while it has none */
     buffer notices, announcements; /* arrays of daemon_message, to be sent */
 };
@@ -62,6 +61,8 @@ static void on_message(void *context, const daemon_message *message) {
     messenger *self = context;
     if (message->kind == MESSAGE_CONFIRM) {
         confirmations_receive(self->confirmations, message);
+    } else if (message->kind == MESSAGE_LEAVE) {
+        confirmations_note_departure(self->confirmations, message->from);
     } else if (message->kind == MESSAGE_EXPEL) {
         log_line(LOG_WARN, "this daemon was too slow to confirm a write, and is catching up");
         doubt_copies(self);
@@ -157,17 +158,6 @@ static void reconnect(messenger *self, background_thread *thread) {
     }
 }
 
-/* What was announced before its copies went off the record is still confirmed. */
-static void leave(messenger *self) {
-    problem error;
-    self->session = self->session ? self->session : daemons_subscribe(self->path->store, &error);
-    if (!self->session || !daemons_leave(self->session, self->releases_sets, &error)) {
-        log_line(LOG_WARN, "cannot end this daemon's lease: %s", error.detail);
-    } else if (listen_for(self, 0)) {
-        send_messages(self);
-    }
-}
-
 static void run(background_thread *thread, void *context) {
     messenger *self = context;
     budget_spend_on(BUDGET_UNLIMITED); /* messages are bounded by the requests in hand */
@@ -179,7 +169,6 @@ static void run(background_thread *thread, void *context) {
             confirmations_start_over(self->confirmations);
         }
     }
-    leave(self);
 }
 
 messenger *messenger_new(cluster_path *path, confirmations *answers, handover_waits *waits,
@@ -197,18 +186,33 @@ messenger *messenger_new(cluster_path *path, confirmations *answers, handover_wa
         }
         problem_no_memory(error);
     }
-    messenger_free(self, false);
+    messenger_free(self);
     return NULL;
 }
 
-void messenger_free(messenger *self, bool releases_sets) {
+void messenger_stop(messenger *self) {
+    if (self) {
+        self->is_stopping = true;
+        confirmations_wake(self->confirmations);
+        background_thread_free(self->thread);
+    }
+}
+
+void messenger_leave(messenger *self, bool releases_sets) {
     if (!self) {
         return;
     }
-    self->releases_sets = releases_sets;
-    self->is_stopping = true;
-    confirmations_wake(self->confirmations);
-    background_thread_free(self->thread);
+    problem error;
+    self->session = self->session ? self->session : daemons_subscribe(self->path->store, &error);
+    if (!self->session || !daemons_leave(self->session, releases_sets, &error)) {
+        log_line(LOG_WARN, "cannot end this daemon's lease: %s", error.detail);
+    }
+}
+
+void messenger_free(messenger *self) {
+    if (!self) {
+        return;
+    }
     if (self->session) {
         disconnect(self);
     }

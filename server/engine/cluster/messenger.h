@@ -15,8 +15,14 @@ typedef struct messenger messenger;
  * the problem. */
 messenger *messenger_new(cluster_path *path, confirmations *answers, handover_waits *waits,
                          poller *chores, problem *error);
-/* Ends the lease, as daemons_leave does. Accepts NULL. */
-void messenger_free(messenger *self, bool releases_sets);
+
+/* These three are called in this order, and accept NULL. */
+
+/* Ends its thread, so that it starts no more work. */
+void messenger_stop(messenger *self);
+/* Ends the lease, as daemons_leave does. */
+void messenger_leave(messenger *self, bool releases_sets);
+void messenger_free(messenger *self);
 
 /* A periodic job, whose context is the messenger. It keeps the stats' `is_cut_off` up to date. */
 void messenger_tick(void *context);

@@ -172,16 +172,20 @@ static bool start(placement *base, problem *error) {
     return self->messenger && (start_timer(self) || problem_no_memory(error));
 }
 
+/* A look puts a copy on record, so all looks end before the daemon takes its copies off. */
 static void stop(placement *base) {
     shared_placement *self = self_of(base);
     bool holds_nothing = self->timer && handover_all(self->path.writes, &self->path.lanes);
     housekeeper_free(self->timer);
-    messenger_free(self->messenger, holds_nothing);
+    messenger_stop(self->messenger);
     poller_stop(self->poller);
+    worker_lanes_wait_idle(&self->path.lanes);
+    messenger_leave(self->messenger, holds_nothing);
 }
 
 static void free_placement(placement *base) {
     shared_placement *self = self_of(base);
+    messenger_free(self->messenger);
     poller_free(self->poller);
     confirmations_free(self->confirmations);
     handover_waits_destroy(&self->waits);

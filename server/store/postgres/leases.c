@@ -12,9 +12,10 @@
 #define DELETE_LAPSED_COPIES                                                                       \
     POSTGRES_DELETE_COPIES("EXISTS (TABLE lapsed) AND daemon_id IN (TABLE lapsed)")
 
+/* Only the update tells whether there was a lease, since another daemon may be deleting its row. */
 static const char renew[] =
-    "WITH before AS (SELECT bool_or(id = $1) AS had_lease,"
-    "  max(lease_until) < now() + " POSTGRES_LEASE " - interval '3 s' AS was_away"
+    "WITH before AS (SELECT max(lease_until) < now() + " POSTGRES_LEASE
+    " - interval '3 s' AS was_away"
     "  FROM aabbd.daemons),"
     " extended AS (UPDATE aabbd.daemons SET lease_until = greatest(lease_until, " FRESH_LEASE ")"
     "  WHERE id IN (SELECT id FROM aabbd.daemons WHERE id <> $1 AND (SELECT was_away FROM before)"
@@ -23,9 +24,11 @@ static const char renew[] =
     "   WHERE id <> $1 AND lease_until < now() AND NOT (SELECT was_away FROM before)"
     "   FOR UPDATE SKIP LOCKED) RETURNING id),"
     " forgotten AS (" DELETE_LAPSED_COPIES "),"
-    " renewed AS (INSERT INTO aabbd.daemons VALUES ($1, now() + " POSTGRES_LEASE ")"
-    "  ON CONFLICT (id) DO UPDATE SET lease_until = excluded.lease_until)"
-    "SELECT had_lease, " POSTGRES_NOW_US " FROM before";
+    " renewed AS (UPDATE aabbd.daemons SET lease_until = now() + " POSTGRES_LEASE
+    "  WHERE id = $1 RETURNING id),"
+    " granted AS (INSERT INTO aabbd.daemons SELECT $1, now() + " POSTGRES_LEASE
+    "  WHERE NOT EXISTS (TABLE renewed) ON CONFLICT DO NOTHING)"
+    "SELECT EXISTS (TABLE renewed), " POSTGRES_NOW_US;
 
 bool daemons_renew_lease(shared_session *session, bool is_first, bool *had_lease, problem *error) {
     pg *db = &session->db;
@@ -41,6 +44,8 @@ bool daemons_renew_lease(shared_session *session, bool is_first, bool *had_lease
     return pg_check(db, error);
 }
 
+#define NOTIFY_LEAVE POSTGRES_NOTIFY("leave", "0, $1, 0, 0, 0", "''")
+
 /* It may have been handed a set that it no longer wanted. */
 static const char release_sets[] =
     "UPDATE aabbd.catalog SET holder = nullif(holder, $1), next_holder = nullif(next_holder, $1)"
@@ -55,7 +60,7 @@ bool daemons_leave(shared_session *session, bool releases_sets, problem *error) 
     }
     pg_queue(db, POSTGRES_DELETE_COPIES("daemon_id = $1"), own_id);
     pg_queue(db, "DELETE FROM aabbd.daemons WHERE id = $1", own_id);
-    pg_queue(db, "SELECT " POSTGRES_COMMIT_LOCALLY, NULL);
+    pg_queue(db, "SELECT " POSTGRES_COMMIT_LOCALLY ", " NOTIFY_LEAVE, own_id);
     pg_flush(db);
     pg_finish(db);
     return pg_check(db, error);

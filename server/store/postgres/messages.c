@@ -17,7 +17,7 @@ enum {
 
 static const char *const kind_names[MESSAGE_KIND_COUNT] = {
     [MESSAGE_ANNOUNCE] = "announce", [MESSAGE_CONFIRM] = "confirm", [MESSAGE_SETTLE] = "settle",
-    [MESSAGE_EXPEL] = "expel",       [MESSAGE_LOOK] = "look",
+    [MESSAGE_EXPEL] = "expel",       [MESSAGE_LOOK] = "look",       [MESSAGE_LEAVE] = "leave",
 };
 
 shared_session *daemons_subscribe(store *base, problem *error) {
