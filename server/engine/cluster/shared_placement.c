@@ -80,19 +80,21 @@ static lookup hold_for_write(placement *base, size_t stripe, task *request) {
     registry *sets = path_of(base)->writes->sets;
     aabb_text name = route_set(&request->route);
     if (stripe != STRIPE_OF_WORKERS) {
-        problem ignored;
-        bool is_in_memory = registry_find(sets, stripe, name, &request->hold, &ignored);
-        return is_in_memory ? LOOKUP_FOUND : LOOKUP_MUST_WAIT;
+        bool is_listed = registry_find_listed(sets, stripe, name, &request->hold);
+        return is_listed ? LOOKUP_FOUND : LOOKUP_MUST_WAIT;
     }
     bool found = registry_find_or_add(sets, name, &request->hold, &request->problem);
     return found ? LOOKUP_FOUND : LOOKUP_FAILED;
 }
 
 static bool can_queue_now(placement *base, size_t stripe, task *request) {
-    bool is_in_memory =
-        stripe == STRIPE_OF_WORKERS || hold_for_write(base, stripe, request) == LOOKUP_FOUND;
-    set_hold_release(&request->hold);
-    return is_in_memory && fetch_other_sets_at_once(path_of(base), stripe, request);
+    const cluster_path *path = path_of(base);
+    set_hold hold = {0};
+    problem ignored;
+    bool is_live =
+        registry_find(path->writes->sets, stripe, route_set(&request->route), &hold, &ignored);
+    set_hold_release(&hold);
+    return is_live && fetch_other_sets_at_once(path, stripe, request);
 }
 
 static bool waits_for_store(const hosted_set *set) {
@@ -193,6 +195,7 @@ static void free_placement(placement *base) {
 }
 
 static const placement methods = {
+    .loads_sets = true,
     .hold_for_read = hold_for_read,
     .gather = gather,
     .hold_other = hold_other,

@@ -27,6 +27,9 @@ typedef void set_summary_visitor(void *context, const set_summary *summary);
 typedef struct placement placement;
 
 struct placement {
+    /* Whether a pending set may yet be loaded, so that any write may wait in its queue. */
+    bool loads_sets;
+
     /* Reading. The first two return whether the task is still the caller's. If it is not, it has
      * been finished, or its job will be started again. */
 

@@ -127,6 +127,15 @@ bool registry_find(registry *sets, size_t stripe, aabb_text name, set_hold *hold
     return exists || registry_no_such_set(name, error);
 }
 
+bool registry_find_listed(registry *sets, size_t stripe, aabb_text name, set_hold *hold) {
+    size_t place;
+    lock(sets, stripe);
+    hosted_set *set = search(sets, name, &place);
+    *hold = set ? hold_for_use(set, stripe) : (set_hold){0};
+    unlock(sets, stripe);
+    return set != NULL;
+}
+
 bool registry_peek(registry *sets, aabb_text name, set_hold *hold) {
     size_t place;
     lock(sets, STRIPE_OF_WORKERS);
@@ -207,7 +216,11 @@ void registry_note_dropped(registry *sets, uint64_t revision) {
     unlock(sets, STRIPE_OF_WORKERS);
 }
 
-void registry_remove(registry *sets, hosted_set *set) {
+hosted_set *registry_new_successor(registry *sets, const hosted_set *set) {
+    return hosted_set_new(&sets->common, hosted_set_name(set), hosted_set_tip_revision(set) + 1);
+}
+
+void registry_remove(registry *sets, hosted_set *set, hosted_set *successor) {
     assert(hosted_set_is_writer(set));
     assert(hosted_set_is_listed(set) && !hosted_set_exists(set));
     size_t place;
@@ -215,8 +228,13 @@ void registry_remove(registry *sets, hosted_set *set) {
     search(sets, hosted_set_name(set), &place);
     assert(place < sets->count && sets->by_name[place] == set);
     lock_loops(sets);
-    memmove(sets->by_name + place, sets->by_name + place + 1,
-            (--sets->count - place) * sizeof *sets->by_name);
+    if (successor) {
+        successor->stripe[STRIPE_OF_WORKERS].used_ns = clock_rough_ns();
+        sets->by_name[place] = successor;
+    } else {
+        memmove(sets->by_name + place, sets->by_name + place + 1,
+                (--sets->count - place) * sizeof *sets->by_name);
+    }
     unlock_loops(sets);
 
     uint64_t revision = hosted_set_tip_revision(set);

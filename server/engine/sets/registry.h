@@ -20,7 +20,9 @@ void registry_free(registry *sets);
 
 /* A hold on the set if it exists; otherwise false, with no_such_set. */
 bool registry_find(registry *sets, size_t stripe, aabb_text name, set_hold *hold, problem *error);
-/* A hold on whatever is listed under the name, which does not count as a use. */
+/* A hold on whatever is listed under the name, if anything is. */
+bool registry_find_listed(registry *sets, size_t stripe, aabb_text name, set_hold *hold);
+/* The same, but it does not count as a use. */
 bool registry_peek(registry *sets, aabb_text name, set_hold *hold);
 /* A hold on whatever is listed under the name, which if need be is a new, pending set. */
 bool registry_find_or_add(registry *sets, aabb_text name, set_hold *hold, problem *error);
@@ -30,9 +32,12 @@ hosted_set *registry_add_restored(registry *sets, aabb_text name, uint64_t revis
                                   problem *error);
 /* Makes new sets start above a revision that was dropped in an earlier run. */
 void registry_note_dropped(registry *sets, uint64_t revision);
-/* For the writer of a set that is not live. Frees the name at once, and the set at a later
- * registry_reap. */
-void registry_remove(registry *sets, hosted_set *set);
+/* For the set's writer. A pending set of the same name, which is not listed until it is given to
+ * registry_remove. NULL without memory. */
+hosted_set *registry_new_successor(registry *sets, const hosted_set *set);
+/* For the writer of a set that is not live. The name passes at once to the successor, or is free if
+ * that is NULL. The set is freed at a later registry_reap. */
+void registry_remove(registry *sets, hosted_set *set, hosted_set *successor);
 /* Frees the removed sets that are no longer in use. */
 void registry_reap(registry *sets);
 

@@ -38,7 +38,7 @@ queue_join write_queue_join(hosted_set *set, task *request) {
 
 bool write_queue_take_idle(hosted_set *set) {
     mutex_lock(&set->lock);
-    bool taken = !set->watches && reserve_role(set);
+    bool taken = !set->watches && set->commits.in_flight == 0 && reserve_role(set);
     if (taken) {
         thread_owner_take(&set->queue.writer);
     }
@@ -102,7 +102,7 @@ queue_item write_queue_next(hosted_set *set, queue_item last, task **request) {
 bool write_queue_is_empty(hosted_set *set) {
     assert(hosted_set_is_writer(set));
     mutex_lock(&set->lock);
-    bool is_empty = aabb_list_is_empty(&set->queue.tasks);
+    bool is_empty = aabb_list_is_empty(&set->queue.tasks) && aabb_list_is_empty(&set->queue.reruns);
     mutex_unlock(&set->lock);
     return is_empty;
 }
@@ -119,6 +119,20 @@ void write_queue_put_back(hosted_set *set, task *request) {
     assert(request->hold.set == set);
     mutex_lock(&set->lock);
     aabb_list_push_front(&set->queue.tasks, &request->job.link);
+    mutex_unlock(&set->lock);
+}
+
+void write_queue_inherit(hosted_set *set, aabb_list *left) {
+    assert(hosted_set_is_writer(set));
+    AABB_LIST_FOR_EACH (link, left) {
+        task *request = task_of_link(link);
+        set_hold_release(&request->hold);
+        request->hold = hosted_set_hold(set, STRIPE_OF_WORKERS);
+        request->queued.failure_count = set->commits.failure_count;
+    }
+    mutex_lock(&set->lock);
+    aabb_list_move_all(left, &set->queue.tasks);
+    aabb_list_move_all(&set->queue.tasks, left);
     mutex_unlock(&set->lock);
 }
 

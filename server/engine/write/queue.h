@@ -22,7 +22,7 @@ typedef enum queue_join {
 
 /* The task holds the set. */
 queue_join write_queue_join(hosted_set *set, task *request);
-/* Takes the role if the set is listed and is neither written nor watched. */
+/* Takes the role if the set is listed, and has no writer, no watch and no write in flight. */
 bool write_queue_take_idle(hosted_set *set);
 /* Returns true if the set was idle. Its role then counts as handed over, and the caller must have a
  * worker take it over. */
@@ -53,6 +53,8 @@ bool write_queue_has_reruns(hosted_set *set);
 void write_queue_take_late(hosted_set *set, int64_t interval_ns, aabb_list *late);
 /* Returns a task that holds the set to the front of the queue. */
 void write_queue_put_back(hosted_set *set, task *request);
+/* Moves there what write_queue_close has left of the set's predecessor, with the tasks' holds. */
+void write_queue_inherit(hosted_set *set, aabb_list *left);
 /* Puts a new internal task there, and gives it its hold. */
 void write_queue_add_first(hosted_set *set, task *request);
 /* The same, at the back. */

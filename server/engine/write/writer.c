@@ -72,14 +72,35 @@ static void resubmit(const write_path *path, task *request) {
     }
 }
 
+/* The tasks that wait at a set which is leaving memory will load it again. They go to a pending set
+ * that takes its name in one step, or a later write could find the name free and get ahead of them.
+ * The caller becomes that set's writer. NULL if none is needed, or without memory. */
+static hosted_set *new_successor(const write_path *path, hosted_set *set) {
+    if (!path->placement->loads_sets || write_queue_is_empty(set)) {
+        return NULL;
+    }
+    budget_purpose before = budget_spend_on(BUDGET_UNLIMITED); /* in place of one that is freed */
+    hosted_set *successor = registry_new_successor(path->sets, set);
+    budget_spend_on(before);
+    if (successor) {
+        write_queue_take_idle(successor);
+    }
+    return successor;
+}
+
 /* Ends the role for good. The memory goes before the reply to `last`, if there is one, so that its
  * client can use that memory again. */
 static void unlist(const write_path *path, hosted_set *set, task *last) {
     aabb_list left = {0};
     path->placement->release_write_lock(path->placement, set);
     path->placement->forget(path->placement, set);
-    registry_remove(path->sets, set);
+    hosted_set *successor = new_successor(path, set);
+    registry_remove(path->sets, set, successor);
     write_queue_close(set, &left);
+    if (successor) {
+        write_queue_inherit(successor, &left);
+        hand_to_worker(path, successor);
+    }
     for (aabb_link *link; (link = aabb_list_pop_front(&left));) {
         resubmit(path, task_of_link(link));
     }
