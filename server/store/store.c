@@ -56,10 +56,6 @@ void store_clock_correct(int64_t read_us, int64_t asked_at_ns) {
     }
 }
 
-void store_clock_set(int64_t now_us) {
-    store_clock_correct(now_us, clock_steady_ns());
-}
-
 uint32_t store_checksum_number(uint32_t sum, uint64_t number) {
     uint64_t little = htole64(number);
     return (uint32_t)crc32_z(sum, (const Bytef *)&little, sizeof little);

@@ -167,8 +167,6 @@ int64_t store_clock_us(void);
 /* The database's clock showed `read_us` at some moment since `asked_at_ns`, by clock_steady_ns. The
  * store's clock moves only if that proves it wrong, so a slow reply changes nothing. */
 void store_clock_correct(int64_t read_us, int64_t asked_at_ns);
-/* The same for a reading that took no time. */
-void store_clock_set(int64_t now_us);
 
 static inline int64_t store_clock_ms(void) {
     return store_clock_us() / 1000;

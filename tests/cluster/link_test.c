@@ -8,7 +8,7 @@ static int64_t database_ms(void) {
     return strtoll(sql("SELECT (extract(epoch FROM now()) * 1000)::bigint"), NULL, 10);
 }
 
-/* Loading a set reads the database's clock, and a write to one that is not durable does not. */
+/* The last write asks the database nothing, so it goes by the clock as the slow load left it. */
 START_TEST(a_late_reply_does_not_set_the_clock_back) {
     relay *link = relay_start();
     first = relay_join(link, NULL);

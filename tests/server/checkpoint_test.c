@@ -200,7 +200,7 @@ START_TEST(boxes_that_expired_meanwhile_do_not_come_back) {
     put("lasting");
     expect(200, "PUT /v1/sets/s/boxes/brief", "{" UNIT_BOX ",\"ttl_ms\":3600000}");
     harness_stop(&the_harness);
-    store_clock_set(clock_unix_us() + INT64_C(7200000000));
+    store_clock_correct(clock_unix_us() + INT64_C(7200000000), clock_steady_ns());
     harness_init(&the_harness);
     start();
     ck_assert_uint_eq(count_boxes(), 1);

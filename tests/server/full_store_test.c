@@ -60,7 +60,7 @@ static void load_leases(const char *set, int count) {
 }
 
 static void let_leases_end(void) {
-    store_clock_set(clock_unix_us() + INT64_C(7200000000));
+    store_clock_correct(clock_unix_us() + INT64_C(7200000000), clock_steady_ns());
 }
 
 static uint64_t count_boxes(void) {
@@ -94,7 +94,7 @@ START_TEST(boxes_expire_even_if_one_record_could_not_hold_them) {
     is_full = true;
     let_leases_end();
     await_box_count(1);
-    store_clock_set(clock_unix_us());
+    store_clock_correct(clock_unix_us(), clock_steady_ns());
     restart();
     ck_assert_uint_eq(count_boxes(), 1);
 }

@@ -37,9 +37,7 @@ static const char take_marks[] = "SELECT " TAKE_MARK(HIGH_MARK, "$1 >> 32") ", "
 
 void postgres_mark_session(shared_session *session) {
     pg *db = &session->db;
-    pg_queue(
-        db, take_marks,
-        PG_VALUES(PG_NUMBER(postgres_owner_of(session)->daemon_id), PG_NUMBER(session->serial)));
+    pg_queue(db, take_marks, PG_VALUES(postgres_own_id(session), PG_NUMBER(session->serial)));
     pg_flush(db);
     pg_finish(db);
 }
@@ -65,12 +63,11 @@ void postgres_end_orphans(shared_session *session) {
     postgres_begin(db);
     pg_queue(db, act_as_session_user, NULL);
     pg_queue(db, end_orphans,
-             PG_VALUES(PG_NUMBER(postgres_owner_of(session)->daemon_id), PG_NUMBER(last_serial),
+             PG_VALUES(postgres_own_id(session), PG_NUMBER(last_serial),
                        pg_array_value(&open, PG_BIGINT_TYPE, db)));
     pg_array_free(&open);
     pg_flush(db);
-    while (pg_next(db)) {
-    }
+    pg_skip_rows(db);
     size_t ended_count = 0;
     while (pg_next(db)) {
         ended_count += pg_number(db, 0);
@@ -88,8 +85,7 @@ static bool standby_is_overdue(pg *db) {
     pg_queue(db, act_as_session_user, NULL);
     pg_queue(db, "SELECT FROM " STALLED_BACKENDS " AND wait_event = 'SyncRep' LIMIT 1", NULL);
     pg_flush(db);
-    while (pg_next(db)) {
-    }
+    pg_skip_rows(db);
     bool is_overdue = false;
     while (pg_next(db)) {
         is_overdue = true;

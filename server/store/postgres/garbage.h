@@ -7,8 +7,7 @@
 
 #include <stdatomic.h>
 
-/* Records that a snapshot has replaced stay a while, for the daemons that have yet to follow them.
- */
+/* Records that a snapshot has replaced stay a while, for daemons that have yet to follow them. */
 #define GARBAGE_KEEP_SECONDS 10
 /* The ids in a range differ in only this many of their 63 random bits, so it has few sets. */
 #define GARBAGE_RANGE_BITS 53

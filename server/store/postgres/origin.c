@@ -33,7 +33,7 @@ static void check(pg *db, bool suspects_recovery, uint64_t lost_revision) {
              PG_VALUES(PG_NUMBER(suspects_recovery), PG_NUMBER(lost_revision)));
     pg_queue(db, mark_unrecovered, NULL);
     /* Reads must not wait for a missing standby. The commit of any later write waits for this. */
-    pg_queue(db, "SELECT set_config('synchronous_commit', 'local', true)", NULL);
+    pg_queue(db, "SELECT " POSTGRES_COMMIT_LOCALLY, NULL);
     pg_flush(db);
     bool sets_will_skip = false;
     while (pg_next(db)) {

@@ -222,6 +222,11 @@ bool pg_next(pg *db) {
     return false;
 }
 
+void pg_skip_rows(pg *db) {
+    while (pg_next(db)) {
+    }
+}
+
 aabb_text pg_bytes(const pg *db, int column) {
     return (aabb_text){PQgetvalue(db->row, 0, column), (size_t)PQgetlength(db->row, 0, column)};
 }

@@ -77,6 +77,8 @@ void pg_flush(pg *db);
 /* Goes to the next row of the next statement that gives rows. False ends that statement. Rows are
  * not gathered, so there may be any number. */
 bool pg_next(pg *db);
+/* Passes over the next statement that gives rows. */
+void pg_skip_rows(pg *db);
 /* Of an integer or a boolean; 0 for NULL. */
 uint64_t pg_number(const pg *db, int column);
 /* Lasts until the next row. */

@@ -142,16 +142,14 @@ bool shared_find_reply(shared_session *session, aabb_text key, store_reply_visit
     }
     pg *db = &session->db;
     postgres_begin(db);
-    pg_queue(db, take_turn_if_found,
-             PG_VALUES(PG_BYTES(key), PG_NUMBER(postgres_owner_of(session)->daemon_id)));
+    pg_queue(db, take_turn_if_found, PG_VALUES(PG_BYTES(key), postgres_own_id(session)));
     pg_queue(db,
              "UPDATE aabbd.kept_replies SET fingerprint = fingerprint"
              " WHERE key = $1 AND expires_at_ms > " POSTGRES_NOW_MS
              " RETURNING " REPLY_COLUMNS("set_name, revision"),
              PG_VALUES(PG_BYTES(key)));
     pg_flush(db);
-    while (pg_next(db)) {
-    }
+    pg_skip_rows(db);
     return visit_replies(db, visit, context, error) &&
            (!db->warned ||
             problem_set(error, PROBLEM_OUTCOME_UNKNOWN, "the database did not confirm the write"));

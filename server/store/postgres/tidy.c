@@ -1,7 +1,6 @@
 /* Every daemon tidies, and passes over the rows that another has in hand. It visits the sets in
  * which it has made garbage itself, once that may go. For what a dead daemon has left, it also goes
- * round all the sets and runs, a few at a time. So an idle daemon's work does not grow with them.
- */
+ * round all the sets and runs, a few at a time, so its idle work does not grow with them. */
 #include "server/store/postgres/internal.h"
 
 /* The sets, and the runs, in one step of a round. */
