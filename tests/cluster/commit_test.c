@@ -1,11 +1,13 @@
 /* What a commit to the shared store takes, leaves out and reports. The test stands for a daemon's
  * engine, and its SQL for the other daemons. */
+#include "server/store/committer.h"
 #include "server/store/postgres/internal.h"
 #include "tests/cluster/database.h"
 #include "tests/support/kept.h"
 #include "tests/support/suite.h"
 
 #include <inttypes.h>
+#include <semaphore.h>
 #include <stdlib.h>
 
 #define OUR_BACKENDS "FROM pg_stat_activity WHERE application_name = 'aabbd'"
@@ -277,10 +279,11 @@ START_TEST(a_commit_stands_though_the_copies_cannot_be_read) {
 }
 END_TEST
 
-/* A backend reports its counts as it ends. */
+/* A backend reports its counts as it ends. PostgreSQL 14 shows them up to half a second later. */
 static long rows_read(void) {
     close_subject();
     await_sql("NOT EXISTS (SELECT " OUR_BACKENDS ")");
+    sql("SELECT pg_sleep(1) WHERE current_setting('server_version_num')::int < 150000");
     const char *count = sql("SELECT sum(seq_tup_read + idx_tup_fetch) FROM pg_stat_user_tables"
                             " WHERE relname IN ('catalog', 'kept_replies', 'copies')");
     open_subject();
@@ -391,6 +394,53 @@ START_TEST(a_checkpoint_need_not_wait_for_a_standby) {
 }
 END_TEST
 
+static committer *the_committer;
+static commit batch[2];
+static bool is_stored[2];
+static sem_t batch_progress;
+
+static void note_outcome(commit *work, const problem *failure) {
+    is_stored[work - batch] = !failure;
+    sem_post(&batch_progress);
+}
+
+/* The committer is busy with this callback, so it takes the two together. */
+static void post_batch(commit *work, const problem *failure) {
+    (void)work, (void)failure;
+    committer_post(the_committer, &batch[0]);
+    committer_post(the_committer, &batch[1]);
+}
+
+/* A commit that waits for a missing standby keeps a row locked like this. The committer gives up on
+ * a whole batch that fails slowly, as any may on a busy machine, so there are a few attempts. */
+START_TEST(the_checkpoint_of_a_locked_set_fails_alone) {
+    store_write *other = by_holder(STORE_CREATE, 10);
+    other->set.id = B;
+    other->set.name = TEXT("b");
+    COMMIT(by_holder(STORE_CREATE, 10), other);
+    other->verb = STORE_HANDOVER;
+    other->set.revision = 11;
+    database_lock("UPDATE aabbd.catalog SET history = 1 WHERE id = 1");
+
+    static histogram durations;
+    discard_stderr();
+    sem_init(&batch_progress, 0, 0);
+    the_committer = committer_new(shared_unreplicated(subject), &durations);
+    commit starter = {.done = post_batch};
+    for (int attempt = 0; attempt < 4 && !is_stored[1]; attempt++) {
+        batch[0] = (commit){.write = *by_holder(STORE_CHECKPOINT, 20), .done = note_outcome};
+        batch[1] = (commit){.write = *other, .done = note_outcome};
+        committer_post(the_committer, &starter);
+        sem_wait(&batch_progress);
+        sem_wait(&batch_progress);
+    }
+    committer_free(the_committer);
+    database_unlock();
+    ck_assert(!is_stored[0] && is_stored[1]);
+    assert_row(B, "revision, holder", "(11,)");
+}
+END_TEST
+
 Suite *test_suite(void) {
     TCase *tests;
     Suite *suite = suite_with_case("shared commits", &tests);
@@ -413,5 +463,6 @@ Suite *test_suite(void) {
     tcase_add_loop_test(tests, a_handover_goes_to_the_next_holder_if_that_has_a_lease, 0, 2);
     tcase_add_test(tests, a_daemon_with_a_copy_hears_of_a_commit_from_the_database);
     tcase_add_test(tests, a_checkpoint_need_not_wait_for_a_standby);
+    tcase_add_test(tests, the_checkpoint_of_a_locked_set_fails_alone);
     return suite;
 }

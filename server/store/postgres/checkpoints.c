@@ -5,6 +5,10 @@
 #define IS_HELD "id = $1 AND mark = $3 AND NOT durable AND " POSTGRES_IS_NAMED
 #define IS_ADVANCED "EXISTS (SELECT FROM aabbd.catalog WHERE " IS_HELD " AND revision = $2)"
 
+/* A commit that waits for a missing standby keeps its set's row locked. A checkpoint can be tried
+ * again, so it fails soon enough for the committer to save the rest of its batch. */
+static const char wait_briefly[] = "DO $$ BEGIN SET LOCAL lock_timeout = '250ms'; END $$";
+
 static const char advance_to_checkpoint[] =
     "UPDATE aabbd.catalog SET revision = $2, is_handed_over = false, handed_keys = NULL"
     " WHERE " IS_HELD " AND revision <= $2";
@@ -39,6 +43,7 @@ static void replace_record(pg *db, const stored_set *set, const stored_record *r
 
 void postgres_queue_checkpoint(pg *db, const store_write *write) {
     const stored_set *set = &write->set;
+    pg_queue(db, wait_briefly, NULL);
     pg_queue(db, advance_to_checkpoint,
              PG_VALUES(PG_NUMBER(set->id), PG_NUMBER(set->revision), PG_NUMBER(set->mark)));
     replace_record(db, set, &write->record);
