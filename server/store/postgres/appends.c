@@ -72,16 +72,11 @@ static const char append_all[] =
     "   AS record (set_id, revision, mark, whole, run, part_count, checksum, bytes, skipped)"
     "  WHERE set_id = ANY (ARRAY(TABLE advanced))),"
 
-    " kept AS (INSERT INTO aabbd.kept_replies"
-    "   (key, fingerprint, expires_at_ms, body, set_name, revision, kept_at_us)"
-    "  SELECT key, fingerprint, " POSTGRES_NOW_MS " + keep_ms, body, set_name, revision,"
+    " kept AS (" POSTGRES_INSERT_REPLY "  SELECT key, fingerprint, keep_ms + " POSTGRES_NOW_MS
+    ", body, set_name, revision,"
     "   " POSTGRES_NOW_US " FROM unnest($18, $19, $20, $21, $22, $23, $24)"
     "   AS reply (set_id, key, fingerprint, keep_ms, body, set_name, revision)"
-    "  WHERE set_id = ANY (ARRAY(TABLE advanced))"
-    "  ON CONFLICT (key) DO UPDATE SET fingerprint = excluded.fingerprint,"
-    "   expires_at_ms = excluded.expires_at_ms, body = excluded.body,"
-    "   set_name = excluded.set_name, revision = excluded.revision,"
-    "   kept_at_us = excluded.kept_at_us)"
+    "  WHERE set_id = ANY (ARRAY(TABLE advanced))" POSTGRES_OR_REPLACE_REPLY ")"
 
     "SELECT id FROM unnest($1) AS id WHERE id <> ALL (ARRAY(TABLE advanced))";
 
@@ -211,8 +206,8 @@ const store_write *postgres_queue_appends(pg *db, const store_write *first) {
 
 const store_write *postgres_read_conflicts(pg *db, const store_write *first) {
     const store_write *end = first;
-    for (; postgres_may_conflict(end); end = end->next) {
-        end->shared.receipt->has_conflict = false;
+    while (postgres_may_conflict(end)) {
+        end = end->next;
     }
     while (pg_next(db)) {
         uint64_t set_id = pg_number(db, 0);

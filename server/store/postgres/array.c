@@ -44,13 +44,6 @@ static Oid array_type_of(Oid element_type) {
     }
 }
 
-void pg_fail_for_memory(pg *db) {
-    if (!pg_failed(db)) {
-        problem_no_memory(&db->failure);
-        db->refused = true;
-    }
-}
-
 pg_value pg_array_value(pg_array *self, Oid element_type, pg *db) {
     const array_header header = {
         .dimension_count = htobe32(1),

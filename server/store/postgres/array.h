@@ -22,7 +22,4 @@ pg_value pg_array_value(pg_array *self, Oid element_type, pg *db);
 /* Leaves it zeroed. */
 void pg_array_free(pg_array *self);
 
-/* Fails the connection before its transaction is sent, since a value could not be built. */
-void pg_fail_for_memory(pg *db);
-
 #endif

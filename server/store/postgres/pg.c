@@ -258,6 +258,13 @@ bool pg_end_rows(pg *db, bool going, problem *error) {
     return pg_check(db, error);
 }
 
+void pg_fail_for_memory(pg *db) {
+    if (!pg_failed(db)) {
+        problem_no_memory(&db->failure);
+        db->refused = true;
+    }
+}
+
 bool pg_check(const pg *db, problem *error) {
     if (pg_failed(db)) {
         *error = db->failure;

@@ -73,6 +73,8 @@ bool pg_listen(pg *db, int timeout_ms);
  * again. `values` may be NULL, and are copied. */
 void pg_queue(pg *db, const char *text, const pg_value *values);
 void pg_flush(pg *db);
+/* Fails the connection before its transaction is sent, since a value could not be built. */
+void pg_fail_for_memory(pg *db);
 
 /* Goes to the next row of the next statement that gives rows. False ends that statement. Rows are
  * not gathered, so there may be any number. */

@@ -18,14 +18,12 @@
     "coalesce(nullif(revision, 0), substring(encode(substr(body, 1, 1024), 'escape')"              \
     " FROM '\"revision\":([0-9]{1,18})')::bigint, 0)"
 
+static const char keep_reply[] =
+    POSTGRES_INSERT_REPLY " VALUES ($1, $2, " POSTGRES_NOW_MS " + $3, $4, $5, $6, " POSTGRES_NOW_US
+                          ")" POSTGRES_OR_REPLACE_REPLY;
+
 void postgres_keep_reply(pg *db, const stored_reply *reply) {
-    pg_queue(db,
-             "INSERT INTO aabbd.kept_replies"
-             " (key, fingerprint, expires_at_ms, body, set_name, revision, kept_at_us)"
-             " VALUES ($1, $2, " POSTGRES_NOW_MS " + $3, $4, $5, $6, " POSTGRES_NOW_US ")"
-             " ON CONFLICT (key) DO UPDATE SET fingerprint = $2,"
-             " expires_at_ms = excluded.expires_at_ms, body = $4, set_name = $5, revision = $6,"
-             " kept_at_us = excluded.kept_at_us",
+    pg_queue(db, keep_reply,
              PG_VALUES(PG_BYTES(reply->key), PG_NUMBER(reply->fingerprint),
                        PG_NUMBER(reply->keep_ms), PG_BYTES(reply->body), PG_TEXT(reply->set),
                        PG_NUMBER(reply->revision)));

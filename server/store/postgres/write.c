@@ -125,11 +125,6 @@ static void queue_write(pg *db, const store_write *write, uint64_t daemon_id) {
     }
 }
 
-static void skip_rows(pg *db) {
-    while (pg_next(db)) {
-    }
-}
-
 static void queue_writes(pg *db, const store_write *writes, uint64_t daemon_id) {
     for (const store_write *write = writes; write;) {
         if (postgres_may_conflict(write)) {
@@ -148,7 +143,7 @@ static void finish_writes(pg *db, const store_write *writes) {
             write = postgres_read_conflicts(db, write);
         } else {
             if (write->verb == STORE_HANDOVER) {
-                skip_rows(db);
+                pg_skip_rows(db);
             }
             write = write->next;
         }
@@ -191,7 +186,7 @@ static void queue_look_for_copies(pg *db, pg_value names, uint64_t daemon_id) {
 }
 
 static void finish_look_for_copies(pg *db, const store_write *writes) {
-    skip_rows(db);
+    pg_skip_rows(db);
     while (pg_next(db)) {
         aabb_text is_only_copy = pg_bytes(db, 0);
         size_t i = 0;
@@ -213,8 +208,7 @@ static bool check_outcome(pg *db, bool was_sent, problem *error) {
     return pg_check(db, error);
 }
 
-static const char use_indexes_without_standby[] =
-    POSTGRES_USE_INDEXES ", set_config('synchronous_commit', 'local', true)";
+static const char use_indexes_without_standby[] = POSTGRES_USE_INDEXES ", " POSTGRES_COMMIT_LOCALLY;
 
 /* It takes one round trip. */
 static bool commit_in(shared_session *session, bool awaits_standby, const store_write *writes,
@@ -234,7 +228,7 @@ static bool commit_in(shared_session *session, bool awaits_standby, const store_
     }
     pg_array_free(&names);
 
-    skip_rows(db);
+    pg_skip_rows(db);
     finish_writes(db, writes);
     bool committed = check_outcome(db, was_sent, error);
     if (has_receipts) {

@@ -8,8 +8,7 @@
     "INSERT INTO aabbd.records"                                                                    \
     " (set_id, revision, mark, whole, run, part_count, checksum, bytes, skipped)"
 
-/* Whether a set has not been dropped. IS NOT NULL could have the planner read the index of names.
- */
+/* Whether a set still exists. IS NOT NULL could have the planner read the index of names. */
 #define POSTGRES_IS_NAMED "octet_length(name) > 0"
 
 /* A statement's first eight values, of which all but the set's id stand for these columns. */
@@ -28,7 +27,7 @@ static inline bool postgres_may_conflict(const store_write *write) {
 }
 
 const store_write *postgres_queue_appends(pg *db, const store_write *first);
-/* Reads that statement's rows, and sets `has_conflict` in each receipt. */
+/* Reads that statement's rows, and sets `has_conflict` in the receipts of those left out. */
 const store_write *postgres_read_conflicts(pg *db, const store_write *first);
 
 /* checkpoints.c: a handover has one statement with rows, which say nothing. */
