@@ -48,6 +48,7 @@ enum {
 /* Every table is reached by its key alone and never by a join, so no statistics can lead to a bad
  * plan. A row is locked only after the write lock has been tried, or it would be in the way of that
  * lock's holder. The result is the sets that have a conflict. */
+/* clang-format off */
 static const char append_all[] =
     "WITH admitted AS MATERIALIZED (SELECT * FROM unnest($1, $2, $3, $4, $5)"
     "   AS chain (id, previous_revision, previous_mark, first_revision, lock_key)"
@@ -72,13 +73,14 @@ static const char append_all[] =
     "   AS record (set_id, revision, mark, whole, run, part_count, checksum, bytes, skipped)"
     "  WHERE set_id = ANY (ARRAY(TABLE advanced))),"
 
-    " kept AS (" POSTGRES_INSERT_REPLY "  SELECT key, fingerprint, keep_ms + " POSTGRES_NOW_MS
-    ", body, set_name, revision,"
+    " kept AS (" POSTGRES_INSERT_REPLY
+    "  SELECT key, fingerprint, " POSTGRES_NOW_MS " + keep_ms, body, set_name, revision,"
     "   " POSTGRES_NOW_US " FROM unnest($18, $19, $20, $21, $22, $23, $24)"
     "   AS reply (set_id, key, fingerprint, keep_ms, body, set_name, revision)"
     "  WHERE set_id = ANY (ARRAY(TABLE advanced))" POSTGRES_OR_REPLACE_REPLY ")"
 
     "SELECT id FROM unnest($1) AS id WHERE id <> ALL (ARRAY(TABLE advanced))";
+/* clang-format on */
 
 static uint64_t previous_revision(const store_write *append) {
     return append->set.revision - 1 - append->skipped;
