@@ -52,12 +52,11 @@ shared_session *shared_begin(store *base, bool for_writing, problem *error);
 /* Lets go of its lock, if it has one. */
 void shared_end(shared_session *session);
 
-/* What a look does about a set that is not durable. Each includes nothing of the others, except
- * that asking also takes. */
+/* What a look does about a set that is not durable. */
 typedef enum shared_claim {
     CLAIM_NOTHING,
     CLAIM_TAKE,    /* this daemon becomes its holder, unless one with a lease has it */
-    CLAIM_ASK,     /* and such a holder is asked to hand it over */
+    CLAIM_ASK,     /* the same, but such a holder is asked to hand it over */
     CLAIM_PASS_ON, /* this daemon has no copy, so if it is the holder, whoever asked becomes that */
 } shared_claim;
 

@@ -4,6 +4,7 @@
 #include "server/engine/cluster/fetch.h"
 #include "server/engine/cluster/handover.h"
 #include "server/engine/cluster/handover_waits.h"
+#include "server/engine/cluster/store_checks.h"
 #include "server/engine/cluster/unloaded_drop.h"
 #include "server/engine/cluster/write_lock.h"
 #include "server/engine/write/queue.h"
@@ -16,11 +17,12 @@ static admission requeue(hosted_set *set, task *request) {
     return ADMISSION_REQUEUED;
 }
 
-static bool is_held(const hosted_set *set) {
+/* Whether it is not durable, and this daemon is its holder. */
+static bool is_held_here(const hosted_set *set) {
     return hosted_set_exists(set) && !hosted_set_options(set).durable;
 }
 
-/* Whether it changes boxes and nothing else, and the store cannot be known to have its key. */
+/* Whether it changes boxes and nothing else, and is not the retry of a write that the store has. */
 static bool is_plain_write(const task *request) {
     return request->internal != INTERNAL_FETCH && request->internal != INTERNAL_HANDOVER &&
            !task_manages_set(request) && !request->key.was_stored;
@@ -28,12 +30,12 @@ static bool is_plain_write(const task *request) {
 
 /* The mark of a set that is not durable stays as it is while this daemon holds it. */
 static admission grant(hosted_set *set, task *request) {
-    if (is_held(set) && request->key.claim &&
+    if (is_held_here(set) && request->key.claim &&
         idempotency_answer_if_imported(&request->key, &request->reply, &request->problem)) {
         return ADMISSION_ANSWERED;
     }
     request->write.is_tentative = false;
-    request->write.mark = is_held(set) ? set->log.mark : store_new_id();
+    request->write.mark = is_held_here(set) ? set->log.mark : store_new_id();
     return ADMISSION_GRANTED;
 }
 
@@ -52,6 +54,8 @@ static bool may_be_tentative(hosted_set *set, const task *request) {
            !write_queue_has_reruns(set);
 }
 
+/* In the store's lane */
+
 /* Without this, each queued task would wait as long for a failing store as the one before it. */
 static bool check_no_failure_ahead(const hosted_set *set, task *request) {
     return request->queued.failure_count == set->commits.failure_count ||
@@ -60,7 +64,7 @@ static bool check_no_failure_ahead(const hosted_set *set, task *request) {
 }
 
 static bool needs_lock(const hosted_set *set, const task *request) {
-    return request->internal != INTERNAL_FETCH && !(is_held(set) && is_plain_write(request));
+    return request->internal != INTERNAL_FETCH && !(is_held_here(set) && is_plain_write(request));
 }
 
 /* A set is loaded without the write lock, since that can take long. */
@@ -82,78 +86,16 @@ static bool catch_up_for(cluster_path *path, hosted_set *set, task *request, sha
     return write_lock_catch_up(path, set, &(catch_up){.takes_lock = true, .claim = claim}, error);
 }
 
-static bool answer_as_before(void *context, const stored_reply *reply, problem *error) {
-    (void)error;
-    task *request = context;
-    idempotency_answer_from(&request->key, reply, &request->reply, &request->problem);
-    return true;
-}
-
-/* The write may have been made on another daemon, or here with no word of its outcome. Returns
- * whether the task is still to run. */
-static bool check_key_is_unused(hosted_set *set, task *request) {
-    problem error;
-    if (!request->key.claim) {
-        return true;
-    }
-    if (!shared_find_reply(set->write_lock.session, request_key_text(&request->key),
-                           answer_as_before, request, &error)) {
-        request->problem = error;
-        set->commits.failure_count++;
-    }
-    return !task_failed(request) && request->key.claim;
-}
-
-static bool check_set_count(const cluster_path *path, const hosted_set *set, task *request) {
-    uint64_t count = set->write_lock.stored_set_count;
-    return hosted_set_exists(set) || !task_may_create_set(request) ||
-           count < path->writes->executor.settings->max_sets ||
-           registry_too_many(count, &request->problem);
-}
-
 static admission admit_under_lock(const cluster_path *path, hosted_set *set, task *request) {
     assert(write_lock_is_held(set));
-    if (!check_key_is_unused(set, request) || !check_set_count(path, set, request)) {
+    if (!store_checks_key_is_unused(request) || !store_checks_has_room_for_set(path, request)) {
         return ADMISSION_ANSWERED;
     }
-    /* These are waited for, which may take long, so the next task looks at the store again. */
+    /* Their commits may take long, so the next task looks at the store again. */
     if (task_manages_set(request) || request->input.load) {
         write_lock_expire(set);
     }
     return grant(set, request);
-}
-
-/* The task has the problem that kept the set from being loaded. */
-static void drop_without_loading(cluster_path *path, hosted_set *set, task *request) {
-    catch_up look = {.takes_lock = true, .claim = CLAIM_NOTHING};
-    if (!write_lock_catch_up(path, set, &look, &request->problem)) {
-        return;
-    }
-    write_lock_expire(set);
-    if (!check_key_is_unused(set, request)) {
-        return;
-    }
-    if (!look.found.exists) {
-        registry_no_such_set(hosted_set_name(set), &request->problem);
-    } else if (look.found.set.options.durable || look.found.is_held_here) {
-        unloaded_drop_run(path->writes, request, &look.found);
-    } else {
-        problem_set(&request->problem, PROBLEM_UNAVAILABLE, "another daemon has taken the set");
-    }
-}
-
-/* Returns whether to wait. If not, the task has its problem. */
-static bool should_wait_for_holder(hosted_set *set, task *request) {
-    bool is_wanted =
-        request->internal == INTERNAL_FETCH ? fetch_is_wanted(request) : !request->cancelled;
-    if (is_wanted && handover_waits_may_go_on(set)) {
-        request->problem.kind = PROBLEM_NONE;
-        return true;
-    }
-    set->commits.failure_count += is_wanted;
-    return problem_set(&request->problem, PROBLEM_UNAVAILABLE,
-                       "another daemon holds set \"%.*s\", and has not handed it over",
-                       TEXT_ARGS(hosted_set_name(set)));
 }
 
 /* The task has the problem. A set that this daemon holds is served even while the store is away. */
@@ -161,7 +103,7 @@ static admission admit_after_failure(cluster_path *path, hosted_set *set, task *
                                      shared_claim claim) {
     const problem *failure = &request->problem;
     if (failure->kind == PROBLEM_SET_ELSEWHERE && claim == CLAIM_ASK &&
-        should_wait_for_holder(set, request)) {
+        handover_waits_admit(request)) {
         write_queue_put_back(set, request);
         return ADMISSION_POSTPONED;
     }
@@ -172,7 +114,7 @@ static admission admit_after_failure(cluster_path *path, hosted_set *set, task *
         return grant(set, request);
     } else if (request->route.kind == ROUTE_DELETE_SET && set->state == SET_PENDING &&
                catch_up_cannot_load(failure)) {
-        drop_without_loading(path, set, request);
+        unloaded_drop_run(path, request);
     }
     return ADMISSION_ANSWERED;
 }
@@ -190,7 +132,7 @@ static bool try_to_catch_up(cluster_path *path, hosted_set *set, task *request,
     return is_ready;
 }
 
-static admission admit_with_store(cluster_path *path, hosted_set *set, task *request) {
+static admission admit_in_store_lane(cluster_path *path, hosted_set *set, task *request) {
     bool is_fetch = request->internal == INTERNAL_FETCH;
     shared_claim claim = is_fetch ? fetch_claim(request) : CLAIM_ASK;
     bool was_live = hosted_set_exists(set);
@@ -217,20 +159,13 @@ static admission admit_with_store(cluster_path *path, hosted_set *set, task *req
     return needs_lock(set, request) ? admit_under_lock(path, set, request) : grant(set, request);
 }
 
+/* On any thread */
+
 /* These were meant for a copy that has left memory since, and must not bring it back. */
 static bool is_obsolete(const hosted_set *set, const task *request) {
     return request->internal == INTERNAL_HANDOVER
-               ? !is_held(set)
+               ? !is_held_here(set)
                : request->internal == INTERNAL_EXPIRE && !hosted_set_exists(set);
-}
-
-static admission admit_in_store_lane(cluster_path *path, hosted_set *set, task *request) {
-    if (request->internal == INTERNAL_HANDOVER) {
-        set->handover.is_queued = false;
-        handover_run(path->writes, set, &request->problem);
-        return ADMISSION_ANSWERED;
-    }
-    return admit_with_store(path, set, request);
 }
 
 admission admission_decide(cluster_path *path, const thread_state *thread, task *request) {
@@ -246,10 +181,11 @@ admission admission_decide(cluster_path *path, const thread_state *thread, task 
     }
     bool is_plain = hosted_set_exists(set) && is_plain_write(request) &&
                     freshness_is_current(&path->freshness, set);
-    if (is_plain && is_held(set)) {
+    if (is_plain && is_held_here(set)) {
         return grant(set, request);
     }
-    /* A worker's write may have to wait for the committer, which a loop's never does. */
+    /* On a worker a durable write may wait for the committer, which only the store's lane may do.
+     */
     if (is_plain && (thread->lane == LANE_LOOP || thread->lane == LANE_STORE) &&
         !write_lock_is_good(set) && may_be_tentative(set, request)) {
         if (write_lock_is_held(set)) {
@@ -261,6 +197,11 @@ admission admission_decide(cluster_path *path, const thread_state *thread, task 
     if (thread->lane != LANE_STORE) {
         set->copy.has_store_task = true;
         return requeue(set, request);
+    }
+    if (request->internal == INTERNAL_HANDOVER) {
+        set->handover.is_queued = false;
+        handover_run(path->writes, set, &request->problem);
+        return ADMISSION_ANSWERED;
     }
     return admit_in_store_lane(path, set, request);
 }

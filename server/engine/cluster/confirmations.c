@@ -19,7 +19,8 @@ typedef enum announcement_state {
     SENT,
 } announcement_state;
 
-/* It lasts until its tasks go on. */
+/* A revision or a name that the other daemons are being told of, and the tasks that wait for them
+ * to confirm it. */
 typedef struct announcement {
     aabb_link link;
     daemon_message message;
@@ -32,25 +33,25 @@ typedef struct announcement {
 } announcement;
 
 struct confirmations {
-    const freshness *clock;
+    const freshness *freshness;
     int wake_fd;
     mutex lock;
     aabb_list announcements; /* oldest first */
     uint64_t last_serial;
-    buffer notices; /* an array of daemon_message */
+    buffer notices; /* an array of daemon_message: those to be sent that need no reply */
 };
 
 static announcement *announcement_of(aabb_link *link) {
     return AABB_CONTAINER_OF(link, announcement, link);
 }
 
-confirmations *confirmations_new(const freshness *clock, problem *error) {
+confirmations *confirmations_new(const freshness *state, problem *error) {
     confirmations *self = aabb_alloc_zeroed(sizeof *self);
     if (!self) {
         problem_no_memory(error);
         return NULL;
     }
-    self->clock = clock;
+    self->freshness = state;
     self->wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     if (self->wake_fd < 0) {
         problem_set(error, PROBLEM_UNAVAILABLE, "eventfd: %s", strerror(errno));
@@ -155,20 +156,20 @@ static bool tells_of_name(const task *request) {
     return task_manages_set(request) && !task_failed(request);
 }
 
-static bool hold_back_for_own_set(confirmations *self, task *request) {
-    if (tells_of_name(request)) {
+/* Place 0 is the set in the task's path, and the others follow. */
+static bool hold_back_for_set(confirmations *self, task *request, size_t place) {
+    if (place == 0 && tells_of_name(request)) {
         return hold_back(self, request, NULL);
     }
-    return is_unconfirmed(request->hold.set) && hold_back(self, request, request->hold.set);
+    hosted_set *set = place == 0 ? request->hold.set : request->sets.others[place - 1].hold.set;
+    return is_unconfirmed(set) && hold_back(self, request, set);
 }
 
+/* A task waits for one set at a time, and comes here again after each. */
 void confirmations_finish(confirmations *self, task *request) {
     bool tells_nothing = task_failed(request) && problem_status(request->problem.kind) >= 500;
     while (!tells_nothing && request->confirmed.set_count <= request->sets.other_count) {
-        size_t place = request->confirmed.set_count++;
-        hosted_set *other = place > 0 ? request->sets.others[place - 1].hold.set : NULL;
-        if (place == 0 ? hold_back_for_own_set(self, request)
-                       : is_unconfirmed(other) && hold_back(self, request, other)) {
+        if (hold_back_for_set(self, request, request->confirmed.set_count++)) {
             return;
         }
     }
@@ -202,6 +203,7 @@ static void end_if_confirmed(confirmations *self, announcement *each, aabb_list 
     }
 }
 
+/* The tasks go on outside the lock, since each may be held back again. */
 static void unlock_and_go_on(confirmations *self, aabb_list *ended) {
     bool has_notices = self->notices.length > 0;
     mutex_unlock(&self->lock);
@@ -254,12 +256,13 @@ static void expel(confirmations *self, uint64_t daemon_id, aabb_list *ended) {
 static announcement *oldest_if_late(const confirmations *self) {
     aabb_link *oldest = aabb_list_first(&self->announcements);
     int64_t limit_ns = clock_steady_ns() - MAX_WAIT_NS;
-    bool is_late =
-        oldest && announcement_of(oldest)->began_ns < limit_ns && self->clock->woke_ns < limit_ns;
+    bool is_late = oldest && announcement_of(oldest)->began_ns < limit_ns &&
+                   self->freshness->woke_ns < limit_ns;
     return is_late ? announcement_of(oldest) : NULL;
 }
 
-/* If it has not even gone out, this daemon is the one that is cut off. */
+/* A late announcement that awaits nobody has not gone out, so this daemon is the one that is cut
+ * off. */
 void confirmations_tick(void *context) {
     confirmations *self = context;
     aabb_list ended = {0};

@@ -15,8 +15,8 @@
 
 typedef struct confirmations confirmations;
 
-/* NULL, with the problem. */
-confirmations *confirmations_new(const freshness *clock, problem *error);
+/* `state` tells it when the process was frozen, and must outlive it. NULL, with the problem. */
+confirmations *confirmations_new(const freshness *state, problem *error);
 /* No task may be held back. Accepts NULL. */
 void confirmations_free(confirmations *self);
 

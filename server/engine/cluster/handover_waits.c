@@ -1,6 +1,7 @@
 #include "server/engine/cluster/handover_waits.h"
 
 #include "server/base/clock.h"
+#include "server/engine/cluster/fetch.h"
 #include "server/engine/write/queue.h"
 #include "server/engine/write/writer.h"
 
@@ -21,7 +22,8 @@ void handover_waits_destroy(handover_waits *self) {
     mutex_destroy(&self->lock);
 }
 
-bool handover_waits_may_go_on(hosted_set *set) {
+/* After false, the next call starts the count anew. */
+static bool has_time_left(hosted_set *set) {
     assert(hosted_set_is_writer(set) && set->state == SET_PENDING);
     set_handover_wait *wait = &set->handover_wait;
     int64_t now_ns = clock_steady_ns();
@@ -31,6 +33,20 @@ bool handover_waits_may_go_on(hosted_set *set) {
         wait->began_ns = 0;
     }
     return wait->began_ns != 0;
+}
+
+bool handover_waits_admit(task *request) {
+    hosted_set *set = request->hold.set;
+    bool is_wanted =
+        request->internal == INTERNAL_FETCH ? fetch_is_wanted(request) : !request->cancelled;
+    if (is_wanted && has_time_left(set)) {
+        request->problem.kind = PROBLEM_NONE;
+        return true;
+    }
+    set->commits.failure_count += is_wanted;
+    return problem_set(&request->problem, PROBLEM_UNAVAILABLE,
+                       "another daemon holds set \"%.*s\", and has not handed it over",
+                       TEXT_ARGS(hosted_set_name(set)));
 }
 
 void handover_waits_add(handover_waits *self, hosted_set *set) {
@@ -56,30 +72,32 @@ void handover_waits_wake(handover_waits *self, hosted_set *set) {
     }
 }
 
-/* Takes it off the list. NULL if none is due. */
-static hosted_set *take_due(handover_waits *self, int64_t now_ns) {
-    hosted_set *due = NULL;
+static bool is_due(const set_handover_wait *wait, int64_t now_ns) {
+    int64_t waited_ns = now_ns - wait->began_ns;
+    return now_ns - wait->asked_ns >= waited_ns / PAUSE_DIVISOR || waited_ns >= MAX_WAIT_NS;
+}
+
+/* The list is under the mutex too, since handover_waits_wake may take a set out of it. */
+static hosted_set *take_first(handover_waits *self, aabb_list *due) {
     mutex_lock(&self->lock);
-    for (aabb_link *link = aabb_list_first(&self->sets); link && !due;
-         link = aabb_list_next(&self->sets, link)) {
-        hosted_set *set = AABB_CONTAINER_OF(link, hosted_set, handover_wait.link);
-        int64_t waited_ns = now_ns - set->handover_wait.began_ns;
-        int64_t paused_ns = now_ns - set->handover_wait.asked_ns;
-        if (paused_ns > 0 && (paused_ns >= waited_ns / PAUSE_DIVISOR || waited_ns >= MAX_WAIT_NS)) {
-            due = set;
-        }
-    }
-    if (due) {
-        aabb_list_remove(&due->handover_wait.link);
-    }
+    aabb_link *link = aabb_list_pop_front(due);
     mutex_unlock(&self->lock);
-    return due;
+    return link ? AABB_CONTAINER_OF(link, hosted_set, handover_wait.link) : NULL;
 }
 
 void handover_waits_tick(void *context) {
     handover_waits *self = context;
     int64_t now_ns = clock_steady_ns();
-    for (hosted_set *set; (set = take_due(self, now_ns));) {
+    aabb_list due = {0};
+    mutex_lock(&self->lock);
+    AABB_LIST_FOR_EACH (link, &self->sets) {
+        if (is_due(AABB_CONTAINER_OF(link, set_handover_wait, link), now_ns)) {
+            aabb_list_remove(link);
+            aabb_list_push_back(&due, link);
+        }
+    }
+    mutex_unlock(&self->lock);
+    for (hosted_set *set; (set = take_first(self, &due));) {
         writer_resume(self->writes, set);
     }
 }

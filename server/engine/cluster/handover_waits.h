@@ -15,9 +15,10 @@ void handover_waits_init(handover_waits *self, const write_path *writes);
 /* No set may be waiting. */
 void handover_waits_destroy(handover_waits *self);
 
-/* For the set's writer, which has asked for it in vain. Whether it should wait, or has done so for
- * long enough. After false, the next call starts the count anew. */
-bool handover_waits_may_go_on(hosted_set *set);
+/* For the writer of the task's set, which has asked for it in vain. Returns whether the task is to
+ * wait, and clears its problem. If the set has waited long enough or the client has gone, the
+ * problem is `unavailable`. */
+bool handover_waits_admit(task *request);
 /* Takes the role of writer from the caller, and resumes it when it is time to look again. */
 void handover_waits_add(handover_waits *self, hosted_set *set);
 

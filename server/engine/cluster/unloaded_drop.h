@@ -2,11 +2,11 @@
 #ifndef SERVER_ENGINE_CLUSTER_UNLOADED_DROP_H
 #define SERVER_ENGINE_CLUSTER_UNLOADED_DROP_H
 
-#include "server/engine/write/write_path.h"
-#include "server/store/shared.h"
+#include "server/engine/cluster/cluster_path.h"
 
-/* For the writer of a pending set, which has the write lock and has found `state` under it. Gives
- * the task its outcome. The reply has the figures that the store lists. */
-void unloaded_drop_run(const write_path *writes, task *request, const stored_state *state);
+/* For the writer of the task's set, which is pending, in the store's lane. Takes the write lock,
+ * and gives the task its outcome in place of the failure to load. The reply has the figures that
+ * the store lists. */
+void unloaded_drop_run(cluster_path *path, task *request);
 
 #endif

@@ -134,7 +134,7 @@ typedef struct set_handover_wait {
     aabb_link link;
 } set_handover_wait;
 
-/* cluster/poller.h */
+/* cluster/held_figures.h */
 typedef struct set_listed {
     uint64_t revision; /* of the figures that this daemon has stored for a set that it holds */
 } set_listed;

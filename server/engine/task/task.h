@@ -108,7 +108,7 @@ static inline bool task_check_wanted(task *request) {
 
 /* Makes a zeroed task that has only `done` into an internal one. */
 void task_make_internal(task *request, internal_task kind, aabb_text set);
-/* Readies a task that failed to be tried again. */
+/* Readies a task to be run again, after a failure or a conflict. */
 void task_forget_outcome(task *request);
 
 /* Makes its outcome final, and keeps or frees its key accordingly. task_finish includes this. */
