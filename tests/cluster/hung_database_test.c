@@ -87,10 +87,22 @@ START_TEST(ticks_are_answered_while_other_requests_wait_for_the_database) {
 }
 END_TEST
 
+START_TEST(asking_for_the_options_that_a_match_has_does_not_hold_up_its_ticks) {
+    relay *link = relay_start();
+    served = relay_join(link, NULL);
+    uint64_t revision = create_match(served, "s");
+    relay_hang(link);
+    configure(served, "s", "{'durable':false}");
+    ck_assert_uint_eq(step(served), revision + 1);
+    relay_resume(link);
+}
+END_TEST
+
 Suite *test_suite(void) {
     TCase *tests;
     Suite *suite = suite_with_database("cluster hung database", &tests);
     tcase_add_loop_test(tests, ticks_are_answered_while_other_requests_wait_for_the_database, 0,
                         sizeof scenarios / sizeof *scenarios);
+    tcase_add_test(tests, asking_for_the_options_that_a_match_has_does_not_hold_up_its_ticks);
     return suite;
 }

@@ -7,6 +7,7 @@
 #include "server/engine/cluster/store_checks.h"
 #include "server/engine/cluster/unloaded_drop.h"
 #include "server/engine/cluster/write_lock.h"
+#include "server/engine/write/change.h"
 #include "server/engine/write/queue.h"
 
 /* For this long after another daemon's write, a tentative one is likely to be wasted. */
@@ -22,10 +23,11 @@ static bool is_held_here(const hosted_set *set) {
     return hosted_set_exists(set) && !hosted_set_options(set).durable;
 }
 
-/* Whether it changes boxes and nothing else, and is not the retry of a write that the store has. */
+/* Whether it changes nothing but boxes, and is not the retry of a write that the store has. */
 static bool is_plain_write(const task *request) {
     return request->internal != INTERNAL_FETCH && request->internal != INTERNAL_HANDOVER &&
-           !task_manages_set(request) && !request->key.was_stored;
+           (!task_manages_set(request) || change_needs_no_store(request)) &&
+           !request->key.was_stored;
 }
 
 /* The mark of a set that is not durable stays as it is while this daemon holds it. */
@@ -184,8 +186,7 @@ admission admission_decide(cluster_path *path, const thread_state *thread, task 
     if (is_plain && is_held_here(set)) {
         return grant(set, request);
     }
-    /* On a worker a durable write may wait for the committer, which only the store's lane may do.
-     */
+    /* Off the loops a durable write may wait for the committer, as only the store's lane may. */
     if (is_plain && (thread->lane == LANE_LOOP || thread->lane == LANE_STORE) &&
         !write_lock_is_good(set) && may_be_tentative(set, request)) {
         if (write_lock_is_held(set)) {

@@ -21,6 +21,22 @@ static bool refuse_checkpoints(const hosted_set *set, problem *error) {
     return false;
 }
 
+static set_options options_after(const task *request, set_options before) {
+    const set_options_change *asked = &request->input.options;
+    return (set_options){
+        .durable = asked->has_durable ? asked->to.durable : before.durable,
+        .history = asked->has_history ? asked->to.history : before.history,
+        .checkpoint_ms = asked->has_checkpoint ? asked->to.checkpoint_ms : before.checkpoint_ms,
+    };
+}
+
+bool change_needs_no_store(const task *request) {
+    const hosted_set *set = request->hold.set;
+    set_options options = hosted_set_options(set);
+    return request->route.kind == ROUTE_PUT_SET && !request->key.claim && hosted_set_exists(set) &&
+           !options.durable && set_options_equal(options, options_after(request, options));
+}
+
 static bool configure(task *request, const hosted_set *set, set_change *change) {
     const set_options_change *asked = &request->input.options;
     if (asked->has_durable && hosted_set_exists(set) &&
@@ -29,15 +45,7 @@ static bool configure(task *request, const hosted_set *set, set_change *change) 
                            "durable is %s and cannot change; drop the set and create it again",
                            change->options.durable ? "true" : "false");
     }
-    if (asked->has_durable) {
-        change->options.durable = asked->to.durable;
-    }
-    if (asked->has_history) {
-        change->options.history = asked->to.history;
-    }
-    if (asked->has_checkpoint) {
-        change->options.checkpoint_ms = asked->to.checkpoint_ms;
-    }
+    change->options = options_after(request, change->options);
     if (change->options.durable && change->options.checkpoint_ms > 0) {
         return refuse_checkpoints(set, &request->problem);
     }

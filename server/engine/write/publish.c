@@ -120,9 +120,9 @@ void publish_await_commits(const write_path *path, hosted_set *set) {
     assert(hosted_set_tip_revision(set) == set->revision);
 }
 
-static store_verb verb_for(const write_path *path, const hosted_set *set,
-                           const set_change *change) {
-    if (!path->committer) {
+static store_verb verb_for(const write_path *path, const task *request, const set_change *change) {
+    const hosted_set *set = request->hold.set;
+    if (!path->committer || change_needs_no_store(request)) {
         return STORE_NOTHING;
     }
     if (hosted_set_exists(set) != change->exists) {
@@ -161,7 +161,7 @@ static bool prepare(const write_path *path, const thread_state *thread, task *re
     uint64_t tip_revision = hosted_set_tip_revision(set);
     uint64_t revision = change->draft ? hosted_set_next_revision(set) : tip_revision;
     *write = (store_write){
-        .verb = verb_for(path, set, change),
+        .verb = verb_for(path, request, change),
         .set = hosted_set_as_stored(set, revision),
         .skipped = change->draft ? revision - tip_revision - 1 : 0,
         .only_deletes = change_only_deletes(request),
