@@ -4,6 +4,8 @@
 #include "server/engine/write/writer.h"
 #include "tests/support/suite.h"
 
+#include <stdlib.h>
+
 enum {
     WRITE_COUNT = 4
 };
@@ -16,7 +18,7 @@ static thread_state thread;
 static set_hold hold;
 static hosted_set *set; /* live, with no writer */
 
-static task writes[WRITE_COUNT];
+static task *writes; /* WRITE_COUNT of them */
 static atomic_size_t submitted_count;
 static size_t admitted[WRITE_COUNT], admitted_count;
 
@@ -67,6 +69,7 @@ static void finish(placement *self, task *request) {
 static void set_up(void) {
     problem error;
     thread_role_set(THREAD_WORKER);
+    writes = calloc(WRITE_COUNT, sizeof *writes);
     ck_assert(thread_state_init(&thread, LANE_INTERACTIVE, STRIPE_OF_WORKERS));
     path = (write_path){
         .sets =
@@ -95,6 +98,7 @@ static void tear_down(void) {
     set_hold_release(&hold);
     registry_free(path.sets);
     thread_state_destroy(&thread);
+    free(writes);
 }
 
 START_TEST(writes_that_outlast_their_set_stay_ahead_of_later_ones) {
