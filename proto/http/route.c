@@ -310,11 +310,13 @@ static unsigned conditions_of(const http_head *head) {
     return conditions;
 }
 
+bool route_may_write(route_kind kind, const op_kind *of_op) {
+    return route_rows[kind].writes || (kind == ROUTE_OP && of_op->effects != OP_READS);
+}
+
 bool route_take_headers(route *found, const http_head *head, problem *error) {
-    bool always_writes = route_rows[found->kind].writes;
-    found->conditions = always_writes ? conditions_of(head) : 0;
-    if (head->header[HEADER_CONTENT_RANGE].bytes &&
-        (always_writes || (found->kind == ROUTE_OP && found->op->effects != OP_READS))) {
+    found->conditions = route_rows[found->kind].writes ? conditions_of(head) : 0;
+    if (head->header[HEADER_CONTENT_RANGE].bytes && route_may_write(found->kind, found->op)) {
         return problem_set(error, PROBLEM_BAD_REQUEST,
                            "a write cannot be resumed or sent in parts: send the whole body, "
                            "without Content-Range");

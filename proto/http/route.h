@@ -98,6 +98,9 @@ static inline aabb_text route_id(const route *found) {
     return (aabb_text){found->id, found->id_length};
 }
 
+/* `of_op` counts only for ROUTE_OP. */
+bool route_may_write(route_kind kind, const op_kind *of_op);
+
 static inline bool route_is_bulk(const route *found) {
     return found->kind == ROUTE_BULK_REPLACE || found->kind == ROUTE_BULK_UPSERT;
 }

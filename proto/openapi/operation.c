@@ -6,7 +6,7 @@
 #include <ctype.h>
 
 static bool may_write(const api_operation *self) {
-    return route_rows[self->route].writes || (self->op && self->op->effects != OP_READS);
+    return route_may_write(self->route, self->op);
 }
 
 static bool is_bulk(const api_operation *self) {

@@ -12,11 +12,6 @@ static uint64_t last_ticket;
 /* Spares an ordinary request the mutex. */
 static atomic_size_t listed_count;
 
-static bool may_write(const route *asked) {
-    return route_rows[asked->kind].writes ||
-           (asked->kind == ROUTE_OP && asked->op->effects != OP_READS);
-}
-
 static void take_ticket(write_order *own) {
     assert(mutex_is_held(&lock));
     if (own->ticket == 0) {
@@ -25,7 +20,7 @@ static void take_ticket(write_order *own) {
 }
 
 void doubtful_writes_note(write_order *own, const route *asked) {
-    bool is_doubtful = asked && may_write(asked);
+    bool is_doubtful = asked && route_may_write(asked->kind, asked->op);
     if (!is_doubtful && !own->is_doubtful) {
         return;
     }
@@ -59,8 +54,8 @@ bool doubtful_writes_precede(write_order *own, const route *asked) {
     if (own->is_doubtful) {
         return false;
     }
-    bool must_wait =
-        listed_count > 0 && may_write(asked) && has_earlier(own, job_owner_of(route_set(asked)));
+    bool must_wait = listed_count > 0 && route_may_write(asked->kind, asked->op) &&
+                     has_earlier(own, job_owner_of(route_set(asked)));
     own->ticket = must_wait ? own->ticket : 0;
     return must_wait;
 }
