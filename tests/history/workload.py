@@ -223,11 +223,14 @@ class Workload:
         return read
 
     @contextmanager
-    def holding(self, set_name: str, daemon: int) -> Iterator[None]:
-        """Brings the set to that daemon, and moves no set until the block ends."""
+    def holding(self, group: str, daemon: int) -> Iterator[None]:
+        """Brings the sets with that name up to any "--" to that daemon, and moves no set until the
+        block ends."""
         self.is_pinned = True
         time.sleep(0.3)
-        self.read("read", set_name, daemon)
+        for name in self.sets:
+            if name.split("--")[0] == group:
+                self.read("read", name, daemon)
         yield
         self.is_pinned = False
 
