@@ -18,7 +18,8 @@ static inline bool write_lock_is_held(const hosted_set *set) {
 /* Whether it is held, and the next write may run under it. */
 bool write_lock_is_good(const hosted_set *set);
 
-/* Releases the lock and catches up, taking the lock anew if `work` says so. */
+/* Catches up, taking the lock anew if `work` says so. Otherwise it keeps only a lock that is good.
+ */
 bool write_lock_catch_up(cluster_path *path, hosted_set *set, catch_up *work, problem *error);
 /* Makes the lock no longer good. */
 void write_lock_expire(hosted_set *set);

@@ -49,6 +49,7 @@ typedef struct set_commits {
     atomic_size_t in_flight;       /* writes that are with the committer */
     atomic_bool has_failed;        /* one of those has, and the writer has yet to undo it */
     atomic_bool has_conflict;      /* it did so because another daemon wrote first */
+    unsigned undo_count;           /* the writer's: how often it has undone writes */
     atomic_uint failure_count;     /* how often the store has failed this set */
     atomic_bool found_store_full;  /* cleared by compaction, which makes room */
     _Atomic int64_t full_until_ns; /* till then, its deletes wait for the writes before them */
@@ -95,7 +96,7 @@ typedef struct set_write_lock {
     struct shared_session *session; /* NULL unless the lock is held */
     int64_t expires_ns;
     /* As they were when the lock was taken. */
-    unsigned failure_count;
+    unsigned failure_count, undo_count;
     uint64_t stored_set_count; /* if the store does not have this set */
 } set_write_lock;
 

@@ -114,6 +114,7 @@ void publish_await_commits(const write_path *path, hosted_set *set) {
     assert(set->commits.in_flight == 0);
     if (set->commits.has_failed) {
         aabb_set_unseal(set->boxes);
+        set->commits.undo_count++;
         set->commits.has_conflict = false;
         set->commits.has_failed = false;
     }
