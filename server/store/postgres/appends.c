@@ -80,6 +80,18 @@ static const char append_all[] =
     "  WHERE set_id = ANY (ARRAY(TABLE advanced))" POSTGRES_OR_REPLACE_REPLY ")"
 
     "SELECT id FROM unnest($1) AS id WHERE id <> ALL (ARRAY(TABLE advanced))";
+
+/* The same for one append without a reply. PostgreSQL takes longer to set the other statement up
+ * than to run it, which a lone writer would pay for each write. */
+static const char append_one[] =
+    "WITH advanced AS (UPDATE aabbd.catalog SET revision = $2, listed_revision = $2, mark = $3,"
+    "   box_count = $10, bounds = $11"
+    "  WHERE id = (SELECT id FROM aabbd.catalog WHERE id = $1 AND revision = $2 - 1 - $9"
+    "   AND mark = $12 AND " POSTGRES_IS_NAMED " AND $2 >= ALL (SELECT next_revision FROM aabbd.origin)"
+    "   AND ($13 < 0 OR pg_try_advisory_xact_lock_shared" POSTGRES_WRITE_LOCK("$13") ")"
+    "   FOR NO KEY UPDATE SKIP LOCKED) RETURNING id),"
+    " recorded AS (" POSTGRES_INSERT_RECORD " SELECT id, " POSTGRES_RECORD_COLUMNS ", $9 FROM advanced)"
+    "SELECT $1 WHERE NOT EXISTS (TABLE advanced)";
 /* clang-format on */
 
 static uint64_t previous_revision(const store_write *append) {
@@ -187,11 +199,26 @@ static void queue_chains(pg *db, const store_write **appends, size_t count) {
     }
 }
 
+static void queue_one(pg *db, const store_write *append) {
+    const shared_write *terms = &append->shared;
+    postgres_bounds bounds;
+    pg_queue(db, append_one,
+             PG_VALUES(POSTGRES_RECORD_VALUES(&append->set, &append->record, append->record.whole),
+                       PG_NUMBER(append->skipped), PG_NUMBER(terms->figures.count),
+                       PG_BYTES(postgres_encode_bounds(terms->figures.bounds, &bounds)),
+                       PG_NUMBER(terms->previous_mark),
+                       PG_NUMBER(terms->has_lock ? NONE : postgres_lock_key(append->set.name))));
+}
+
 const store_write *postgres_queue_appends(pg *db, const store_write *first) {
     size_t count = 1;
     const store_write *end = first->next;
     for (; postgres_may_conflict(end); end = end->next) {
         count++;
+    }
+    if (count == 1 && !first->reply) {
+        queue_one(db, first);
+        return end;
     }
     const store_write **appends = aabb_alloc(count * sizeof(store_write *));
     if (!appends) {
