@@ -105,13 +105,16 @@ shared_session *shared_begin(store *base, bool for_writing, problem *error) {
     return pool_take(postgres_pool_of(base), for_writing ? POOL_WRITING : POOL_READING, error);
 }
 
-static void queue_lock(shared_session *session, aabb_text name) {
-    if (session->use == POOL_WRITING && !session->has_lock) {
-        session->has_lock = true;
-        session->lock_key = postgres_lock_key(name);
-        pg_queue(&session->db, "SELECT pg_advisory_lock" LOCK_OF_NAME,
-                 PG_VALUES(PG_NUMBER(session->lock_key)));
+/* Returns whether it has queued a statement. */
+static bool queue_lock(shared_session *session, aabb_text name) {
+    if (session->use != POOL_WRITING || session->has_lock) {
+        return false;
     }
+    session->has_lock = true;
+    session->lock_key = postgres_lock_key(name);
+    pg_queue(&session->db, "SELECT pg_advisory_lock" LOCK_OF_NAME,
+             PG_VALUES(PG_NUMBER(session->lock_key)));
+    return true;
 }
 
 static void queue_claim(shared_session *session, const shared_copy *known, shared_claim claim) {
@@ -145,12 +148,19 @@ static void queue_state_query(shared_session *session, const shared_copy *known)
 
 /* Returns false if it found a durable set whose copy is not on record. */
 static bool look_once(shared_session *session, const shared_copy *known, shared_claim claim,
-                      stored_state *state) {
+                      bool only_reads, stored_state *state) {
     pg *db = &session->db;
     bool is_on_record = true;
-    queue_claim(session, known, claim);
+    bool takes_lock = queue_lock(session, set_name_text(&known->name));
+    if (!only_reads) {
+        queue_claim(session, known, claim);
+    }
     queue_state_query(session, known);
-    pg_finish(db);
+    if (!only_reads) {
+        pg_finish(db);
+    } else if (takes_lock) {
+        pg_skip_rows(db);
+    }
     while (pg_next(db)) {
         *state = state_in_row(db);
         is_on_record = !state->set.options.durable || pg_number(db, IS_ON_RECORD) != 0;
@@ -162,8 +172,10 @@ static bool look_once(shared_session *session, const shared_copy *known, shared_
 bool shared_look(shared_session *session, const shared_copy *known, shared_claim claim,
                  stored_state *state, problem *error) {
     pg *db = &session->db;
-    queue_lock(session, set_name_text(&known->name));
-    for (int count = 1; !look_once(session, known, claim, state); count++) {
+    /* A copy that has been loaded is on record, unless this daemon has been expelled. */
+    bool only_reads = known->set_id != 0 && claim == CLAIM_NOTHING;
+    for (int count = 1; !look_once(session, known, claim, only_reads && count == 1, state);
+         count++) {
         if (count == MAX_LOOKS) {
             return problem_set(error, PROBLEM_UNAVAILABLE, "the set keeps being replaced");
         }
