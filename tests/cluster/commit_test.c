@@ -173,10 +173,20 @@ static void assert_only_a_conflicts(bool has_lock) {
     ck_assert_str_eq(backends_now, backends);
 }
 
+/* Such an append has a statement of its own. */
+static void assert_lone_append_conflicts(bool has_lock) {
+    store_write *lone = append(A, 11);
+    lone->shared.has_lock = has_lock;
+    const char *letters = COMMIT(lone);
+    ck_assert_str_eq(letters, "c");
+    assert_records(A, "10=r10");
+}
+
 START_TEST(an_append_that_does_not_follow_is_left_out_with_its_reply) {
     create_both();
     sql("%s", rival_changes[_i / 2]);
     assert_only_a_conflicts(_i % 2);
+    assert_lone_append_conflicts(_i % 2);
     assert_replies("l:new:b:21");
 }
 END_TEST
@@ -185,6 +195,7 @@ START_TEST(a_row_that_is_locked_holds_up_no_other_set) {
     create_both();
     database_lock("UPDATE aabbd.catalog SET history = 1 WHERE id = 1");
     assert_only_a_conflicts(_i);
+    assert_lone_append_conflicts(_i);
     database_unlock();
 }
 END_TEST
@@ -193,6 +204,7 @@ START_TEST(an_append_yields_to_the_holder_of_the_write_lock) {
     create_both();
     database_lock(lock_on_a("pg_advisory_lock"));
     assert_only_a_conflicts(false);
+    assert_lone_append_conflicts(false);
     store_write *locked = append(A, 11);
     locked->shared.has_lock = true;
     const char *letters = COMMIT(locked);
@@ -208,6 +220,7 @@ START_TEST(an_append_yields_to_a_daemon_that_awaits_the_write_lock) {
     ck_assert(PQsendQuery(waiter, lock_on_a("pg_advisory_lock")));
     await_sql("EXISTS (SELECT FROM pg_locks WHERE NOT granted)");
     assert_only_a_conflicts(false);
+    assert_lone_append_conflicts(false);
     database_unlock();
     PQfinish(waiter);
 }

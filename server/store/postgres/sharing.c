@@ -3,8 +3,9 @@
  * The lock is an advisory one on the name. It only spares daemons from wasting each other's work: a
  * commit checks its own revision.
  *
- * A look is two transactions. The first puts the copy on record and the second reads the set, while
- * a write first commits and then reads the copies. So at least one of the two sees the other. */
+ * A look that loads a set is two transactions. The first puts the copy on record and the second
+ * reads the set, while a write first commits and then reads the copies. So at least one of the two
+ * sees the other. */
 #include "server/store/postgres/internal.h"
 
 #define LOCK_OF_NAME POSTGRES_WRITE_LOCK("$1")
