@@ -14,7 +14,7 @@ const flag flags[] = {
     {"postgres", "URL", FLAG_STRING, AT(postgres), NULL, 0,
      "share sets with other daemons through this database"},
     {"postgres-connections", "N", FLAG_COUNT, AT(postgres_connections), "16", 1000,
-     "how many sets may be written or loaded at once"},
+     "how many sets may be loaded or locked at once"},
     {"load", "NAME=FILE", FLAG_LIST, AT(loads), NULL, 0,
      "fill a set from a bulk file, plain or gzip, unless it exists"},
     {"threads", "N", FLAG_COUNT, AT(engine.loop_count), NULL, FLAG_MAX_THREADS,

@@ -67,6 +67,9 @@ START_TEST(a_write_that_waited_for_a_frozen_holder_is_not_applied_to_its_old_cop
     second = cluster_join(NULL);
     uint64_t revision = play_match(first, false);
     raw_client client = raw_connect(first);
+    /* A connection that has sent nothing is closed in about as long as a lease lasts. */
+    raw_send(client, raw_request("GET /healthz", "", NULL));
+    assert_reply_has(raw_read_reply(client), "{}");
     raw_freeze(first);
     await_sql("count(*) = 1 FROM aabbd.daemons");
     revision = take_match(revision, false);
