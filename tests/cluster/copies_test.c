@@ -53,11 +53,32 @@ START_TEST(a_daemon_notices_that_its_lease_was_ended_during_a_renewal) {
 }
 END_TEST
 
+START_TEST(a_copy_that_only_follows_writes_is_given_up) {
+    first = cluster_join(NULL);
+    second = cluster_join(NULL);
+    const test_daemon *watcher = cluster_join(NULL);
+    export_at(second, "level", create_set(first, "level"));
+    export_at(second, "s", create_set(first, "s"));
+    event_stream watch =
+        events_watch(watcher, "", "{'op':'within','sphere':{'center':[0,0,-50],'radius':1}}");
+    uint64_t revision;
+    do {
+        revision = step(first);
+    } while (strcmp(sql("SELECT count(*) FROM aabbd.copies WHERE name = 's'"), "3") == 0);
+
+    assert_reply_has(client_call(second, "GET /v1/stats", NULL), "{'sets':[{'name':'level'}]}");
+    assert_reply_has(client_call(watcher, "GET /v1/stats", NULL), "{'sets':[{'watches':1}]}");
+    export_at(second, "s", revision);
+    raw_close(watch.client);
+}
+END_TEST
+
 Suite *test_suite(void) {
     TCase *tests;
     Suite *suite = suite_with_database("cluster copies", &tests);
     tcase_add_test(tests, a_daemon_that_hears_of_a_write_as_it_stops_leaves_no_copy_on_record);
     tcase_add_test(tests, a_write_does_not_wait_for_a_daemon_that_has_just_stopped);
     tcase_add_test(tests, a_daemon_notices_that_its_lease_was_ended_during_a_renewal);
+    tcase_add_test(tests, a_copy_that_only_follows_writes_is_given_up);
     return suite;
 }

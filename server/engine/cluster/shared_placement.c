@@ -127,7 +127,7 @@ static void refresh(placement *base, const thread_state *thread, hosted_set *set
     } else if (set->handover.is_leaving) {
         set->copy.wants_look = false;
         handover_run(path->writes, set, &ignored);
-    } else {
+    } else if (!eviction_end_if_idle(path->writes, set)) {
         write_lock_catch_up(path, set, &(catch_up){0}, &ignored);
     }
 }

@@ -93,6 +93,7 @@ struct hosted_set {
     set_sealed sealed;
     set_handover handover;
     set_handover_wait handover_wait;
+    set_eviction eviction;
     set_listed listed;
 
     aabb_link removed_link; /* the registry's */

@@ -135,6 +135,11 @@ typedef struct set_handover_wait {
     aabb_link link;
 } set_handover_wait;
 
+/* cluster/eviction.h: for the set's writer. */
+typedef struct set_eviction {
+    unsigned idle_look_count; /* how often it has caught up since it fell out of use */
+} set_eviction;
+
 /* cluster/held_figures.h */
 typedef struct set_listed {
     uint64_t revision; /* of the figures that this daemon has stored for a set that it holds */
