@@ -33,11 +33,16 @@ store *shared_unreplicated(store *base);
 typedef bool shared_listed_visitor(void *context, const stored_set *set, set_figures figures,
                                    problem *error);
 
+typedef struct shared_lister {
+    shared_listed_visitor *visit;
+    void (*make_room)(void *context); /* optional; for a set whose records must be read */
+    void *context;
+} shared_lister;
+
 /* Visits the sets whose names have the prefix, by name, while it holds no session. It reads records
  * only the first time that it meets a durable set that format 1 wrote last. If that set is damaged
  * or too large for memory, it is logged, and listed with no boxes. */
-bool shared_list(store *base, aabb_text prefix, shared_listed_visitor *visit, void *context,
-                 problem *error);
+bool shared_list(store *base, aabb_text prefix, const shared_lister *lister, problem *error);
 /* For the holder of sets that are not durable: has them listed with these figures, at their
  * `revision`. It passes over a set whose mark has changed or whose row is locked, and says so in
  * `passed_over`, which is NULL or has `count` places. A crash of the database may undo it. */

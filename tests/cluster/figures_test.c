@@ -80,8 +80,8 @@ static void assert_list(const char *prefix, const char *expected) {
     kept_stream stream;
     FILE *out = kept_stream_open(&stream);
     problem error;
-    ck_assert_msg(shared_list(subject, aabb_text_of(prefix), print_listed, out, &error), "%s",
-                  error.detail);
+    const shared_lister lister = {.visit = print_listed, .context = out};
+    ck_assert_msg(shared_list(subject, aabb_text_of(prefix), &lister, &error), "%s", error.detail);
     const char *listed = kept_stream_close(&stream).bytes;
     ck_assert_str_eq(listed, expected);
 }

@@ -95,6 +95,18 @@ START_TEST(a_damaged_set_of_format_1_does_not_fail_the_list) {
 }
 END_TEST
 
+START_TEST(idle_sets_make_room_for_finding_the_figures_of_format_1) {
+    served = cluster_join(LIST("--max-memory", "64M"));
+    const char *boxes = row_of_boxes(160000);
+    for (int i = 0; i < 3; i++) {
+        assert_reply_has(call(kept_printf("PUT /v1/sets/s%d/boxes", i), boxes), "{}");
+    }
+    sql("UPDATE aabbd.catalog SET listed_revision = NULL, box_count = NULL, bounds = NULL");
+    assert_reply_has(call("GET /v1/sets", NULL),
+                     "{'sets':[{'count':160000},{'count':160000},{'count':160000}]}");
+}
+END_TEST
+
 Suite *test_suite(void) {
     TCase *tests;
     Suite *suite = suite_with_database("cluster listing", &tests);
@@ -103,5 +115,6 @@ Suite *test_suite(void) {
     tcase_add_test(tests, a_match_that_was_left_at_a_stop_is_listed_and_not_claimed);
     tcase_add_test(tests, sets_that_format_1_stored_are_listed_with_their_figures);
     tcase_add_test(tests, a_damaged_set_of_format_1_does_not_fail_the_list);
+    tcase_add_test(tests, idle_sets_make_room_for_finding_the_figures_of_format_1);
     return suite;
 }

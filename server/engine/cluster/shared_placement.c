@@ -65,10 +65,18 @@ static bool list_set(void *context, const stored_set *stored, set_figures figure
     return true;
 }
 
+static void evict_unused_sets(void *context) {
+    const set_listing *self = context;
+    for (size_t left = self->path->stats->set_count;
+         left > 0 && eviction_run(self->path->writes, 0); left--) {
+    }
+}
+
 static bool list_sets(placement *base, aabb_text prefix, set_summary_visitor *visit, void *context,
                       problem *error) {
     set_listing listing = {path_of(base), visit, context};
-    return shared_list(listing.path->store, prefix, list_set, &listing, error);
+    shared_lister lister = {list_set, evict_unused_sets, &listing};
+    return shared_list(listing.path->store, prefix, &lister, error);
 }
 
 static void finish(placement *base, task *request) {

@@ -1,6 +1,7 @@
 /* Lists the sets from the catalog. Format 1 kept no figures, so those of a durable set that it
  * wrote last are worked out from its records, once. */
 #include "proto/base/names.h"
+#include "server/base/budget.h"
 #include "server/base/clock.h"
 #include "server/base/log.h"
 #include "server/store/postgres/internal.h"
@@ -161,44 +162,61 @@ static void store_figures(pg *db, const listed_set *listed) {
     pg_finish(db);
 }
 
-/* Fails only if the database does, rather than the set. */
-static bool find_figures(shared_session *session, listed_set *listed, problem *error) {
+/* Figures that were not stored are worked out again by the next list. */
+static bool find_figures(postgres_store *self, listed_set *listed, problem *error) {
+    shared_session *session = pool_take(&self->pool, POOL_READING, error);
+    if (!session) {
+        return false;
+    }
     pg *db = &session->db;
     read_again(db, listed);
-    if (!listed->lacks_figures) {
-        return pg_check(db, error);
-    }
-    problem failure;
-    if (replay_for_figures(session, listed, &failure)) {
+    bool found =
+        listed->lacks_figures ? replay_for_figures(session, listed, error) : pg_check(db, error);
+    if (found && listed->lacks_figures) {
         store_figures(db, listed);
+    }
+    problem ignored;
+    pool_give_back(session, &ignored);
+    return found;
+}
+
+/* Replaying takes more memory than the set does, so one that has filled a daemon needs the reserve.
+ */
+static bool find_figures_with_room(postgres_store *self, listed_set *listed,
+                                   const shared_lister *lister, problem *error) {
+    if (find_figures(self, listed, error)) {
         return true;
     }
-    if (pg_failed(db) && !failure.is_damage && failure.kind != PROBLEM_OUT_OF_MEMORY) {
-        return pg_check(db, error);
+    if (error->kind != PROBLEM_OUT_OF_MEMORY || !lister->make_room) {
+        return false;
     }
-    note_failure(&postgres_owner_of(session)->unlisted, listed->set.id);
+    lister->make_room(lister->context);
+    budget_purpose before = budget_spend_on(BUDGET_RECLAIM);
+    bool found = find_figures(self, listed, error);
+    budget_spend_on(before);
+    return found;
+}
+
+/* Fails only if the database does, rather than the set. */
+static bool complete(postgres_store *self, listed_set *listed, const shared_lister *lister,
+                     problem *error) {
+    listed->set.name.bytes = listed->name;
+    problem failure;
+    if (!listed->lacks_figures || has_failed_lately(&self->unlisted, listed->set.id) ||
+        find_figures_with_room(self, listed, lister, &failure)) {
+        return true;
+    }
+    if (!failure.is_damage && failure.kind != PROBLEM_OUT_OF_MEMORY) {
+        *error = failure;
+        return false;
+    }
+    note_failure(&self->unlisted, listed->set.id);
     log_line(LOG_ERROR, "set %.*s is listed without its boxes: %s", TEXT_ARGS(listed->set.name),
              failure.detail);
     return true;
 }
 
-static bool complete(postgres_store *self, listed_set *listed, problem *error) {
-    listed->set.name.bytes = listed->name;
-    if (!listed->lacks_figures || has_failed_lately(&self->unlisted, listed->set.id)) {
-        return true;
-    }
-    shared_session *session = pool_take(&self->pool, POOL_READING, error);
-    if (!session) {
-        return false;
-    }
-    bool found = find_figures(session, listed, error);
-    problem ignored; /* figures that were not stored are worked out again by the next list */
-    pool_give_back(session, &ignored);
-    return found;
-}
-
-bool shared_list(store *base, aabb_text prefix, shared_listed_visitor *visit, void *context,
-                 problem *error) {
+bool shared_list(store *base, aabb_text prefix, const shared_lister *lister, problem *error) {
     /* No name starts with what is not a name itself, and the database might refuse its bytes. */
     problem ignored;
     if (prefix.length > 0 && !names_check_set(prefix, &ignored)) {
@@ -210,8 +228,9 @@ bool shared_list(store *base, aabb_text prefix, shared_listed_visitor *visit, vo
     for (size_t at = 0; going && at < rows.length; at += sizeof(listed_set)) {
         listed_set listed;
         memcpy(&listed, rows.bytes + at, sizeof listed);
-        going = complete(self, &listed, error) &&
-                (listed.set.id == 0 || visit(context, &listed.set, listed.figures, error));
+        going = complete(self, &listed, lister, error) &&
+                (listed.set.id == 0 ||
+                 lister->visit(lister->context, &listed.set, listed.figures, error));
     }
     buffer_free(&rows);
     return going;
