@@ -444,6 +444,10 @@ START_TEST(one_large_change_is_not_falling_behind) {
     start_with_endless_timeouts();
     event_stream stream = watch_empty_set(ZONE_WITH_DATA);
     uint64_t large = put_heavy(1000);
+    /* Until its event has begun to go out, that would count as a backlog too. */
+    while (!raw_is_readable(stream.client)) {
+        usleep(1000);
+    }
     put_heavy(200);
     put("a", 5);
     call("DELETE /v1/sets/s", NULL);
