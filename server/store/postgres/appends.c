@@ -188,15 +188,8 @@ static Oid element_type_of(int array) {
 static void queue_chains(pg *db, const store_write **appends, size_t count) {
     _Static_assert((int)ARRAY_COUNT <= (int)PG_MAX_VALUES, "a statement can take all the arrays");
     pg_array arrays[ARRAY_COUNT] = {0};
-    pg_value values[ARRAY_COUNT + 1] = {0};
     add_chains(arrays, appends, count);
-    for (int i = 0; i < ARRAY_COUNT; i++) {
-        values[i] = pg_array_value(&arrays[i], element_type_of(i), db);
-    }
-    pg_queue(db, append_all, values);
-    for (int i = 0; i < ARRAY_COUNT; i++) {
-        pg_array_free(&arrays[i]);
-    }
+    pg_array_queue(db, append_all, arrays, ARRAY_COUNT, element_type_of);
 }
 
 static void queue_one(pg *db, const store_write *append) {

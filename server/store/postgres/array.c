@@ -1,5 +1,6 @@
 #include "server/store/postgres/array.h"
 
+#include <assert.h>
 #include <endian.h>
 
 enum {
@@ -58,6 +59,19 @@ pg_value pg_array_value(pg_array *self, Oid element_type, pg *db) {
         pg_fail_for_memory(db);
     }
     return (pg_value){array_type_of(element_type), .bytes = buffer_text(&self->bytes)};
+}
+
+void pg_array_queue(pg *db, const char *text, pg_array *arrays, int count,
+                    Oid (*element_type_of)(int array)) {
+    assert(count <= PG_MAX_VALUES);
+    pg_value values[PG_MAX_VALUES + 1] = {0};
+    for (int i = 0; i < count; i++) {
+        values[i] = pg_array_value(&arrays[i], element_type_of(i), db);
+    }
+    pg_queue(db, text, values);
+    for (int i = 0; i < count; i++) {
+        pg_array_free(&arrays[i]);
+    }
 }
 
 void pg_array_free(pg_array *self) {

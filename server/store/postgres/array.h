@@ -19,6 +19,9 @@ void pg_array_add_bytes(pg_array *self, aabb_text bytes);
 /* For pg_queue. `element_type` is PG_BIGINT_TYPE, PG_TEXT_TYPE or PG_BYTEA_TYPE. If memory has run
  * out, the connection fails. */
 pg_value pg_array_value(pg_array *self, Oid element_type, pg *db);
+/* pg_queue, for a statement whose values are these arrays. It frees them. */
+void pg_array_queue(pg *db, const char *text, pg_array *arrays, int count,
+                    Oid (*element_type_of)(int array));
 /* Leaves it zeroed. */
 void pg_array_free(pg_array *self);
 

@@ -13,14 +13,12 @@ static const char advance_to_checkpoint[] =
     "UPDATE aabbd.catalog SET revision = $2, is_handed_over = false, handed_keys = NULL"
     " WHERE " IS_HELD " AND revision <= $2";
 
-#define NOTIFY_LOOK POSTGRES_NOTIFY_LOOK("name", "0")
-
 static const char advance_to_handover[] =
     "UPDATE aabbd.catalog SET revision = $2, mark = $4, is_handed_over = true, handed_keys = $5,"
     " is_in_use = false,"
     " listed_revision = $2, box_count = $6, bounds = $7,"
     " holder = CASE WHEN " POSTGRES_IS_WANTED " THEN next_holder END, next_holder = NULL"
-    " WHERE " IS_HELD " RETURNING " NOTIFY_LOOK;
+    " WHERE " IS_HELD " RETURNING " POSTGRES_NOTIFY_ALL;
 
 /* No daemon follows a checkpoint, so the last one goes at once. */
 static const char remove_last_record[] =

@@ -52,6 +52,10 @@ static const char refresh_figures[] =
     "  box_count = held.box_count, bounds = held.bounds FROM held WHERE id = locked_id)"
     "SELECT place FROM held WHERE locked_id IS NULL";
 
+static Oid element_type_of(int array) {
+    return array == BOUNDS ? PG_BYTEA_TYPE : PG_BIGINT_TYPE;
+}
+
 static void queue_refresh(pg *db, const stored_set *sets, const set_figures *figures,
                           size_t count) {
     pg_array arrays[ARRAY_COUNT] = {0};
@@ -63,14 +67,7 @@ static void queue_refresh(pg *db, const stored_set *sets, const set_figures *fig
         pg_array_add_number(&arrays[BOX_COUNTS], figures[i].count);
         pg_array_add_bytes(&arrays[BOUNDS], postgres_encode_bounds(figures[i].bounds, &bounds));
     }
-    pg_value values[ARRAY_COUNT + 1] = {0};
-    for (int i = 0; i < ARRAY_COUNT; i++) {
-        values[i] = pg_array_value(&arrays[i], i == BOUNDS ? PG_BYTEA_TYPE : PG_BIGINT_TYPE, db);
-    }
-    pg_queue(db, refresh_figures, values);
-    for (int i = 0; i < ARRAY_COUNT; i++) {
-        pg_array_free(&arrays[i]);
-    }
+    pg_array_queue(db, refresh_figures, arrays, ARRAY_COUNT, element_type_of);
 }
 
 bool shared_store_figures(store *base, const stored_set *sets, const set_figures *figures,

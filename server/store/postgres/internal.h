@@ -88,6 +88,7 @@ static inline uint32_t postgres_lock_key(aabb_text name) {
 #define POSTGRES_LEASE "interval '10 s'"
 /* Whether the daemon with that id has a lease. The rows of those that have lapsed are deleted. */
 #define POSTGRES_HAS_LEASE(id) "EXISTS (SELECT FROM aabbd.daemons WHERE daemons.id = " id ")"
+#define POSTGRES_HOLDER_HAS_LEASE POSTGRES_HAS_LEASE("holder")
 /* Of a row of the catalog: another daemon is waiting for its holder to hand it over. */
 #define POSTGRES_IS_WANTED POSTGRES_HAS_LEASE("next_holder")
 /* Of a row whose holder has no lease: no daemon has gone past the record. */
@@ -110,6 +111,8 @@ static inline pg_value postgres_own_id(shared_session *session) {
     "pg_notify('" POSTGRES_CHANNEL "', concat_ws(' ', '" kind "', " numbers ", " name "))"
 #define POSTGRES_NOTIFY_LOOK(name, to)                                                             \
     POSTGRES_NOTIFY("look", "coalesce(" to ", 0), 0, 0, 0, 0", name)
+/* Of a row of the catalog, whose set has a new holder or none. */
+#define POSTGRES_NOTIFY_ALL POSTGRES_NOTIFY_LOOK("name", "0")
 
 /* A smaller body costs less than the rest of its row, so it is never given up for room. */
 #define POSTGRES_BODY_IS_LARGE "octet_length(body) > 256"

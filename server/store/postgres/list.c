@@ -14,11 +14,11 @@
 #define RETRY_NS (600 * NS_PER_SECOND)
 
 /* A set that is not durable has lost its boxes along with its holder, unless it has checkpoints. */
-#define HOLDER_HAS_LEASE POSTGRES_HAS_LEASE("holder")
 #define LISTED_SETS(condition)                                                                     \
     "SELECT " POSTGRES_SET_COLUMNS ", name, listed_revision, " POSTGRES_FIGURES_COLUMNS ","        \
     " durable OR checkpoint_ms > 0"                                                                \
-    "  OR " HOLDER_HAS_LEASE " OR " POSTGRES_IS_INTACT " FROM aabbd.catalog WHERE " condition
+    "  OR " POSTGRES_HOLDER_HAS_LEASE " OR " POSTGRES_IS_INTACT                                    \
+    " FROM aabbd.catalog WHERE " condition
 
 enum {
     NAME_COLUMN = POSTGRES_SET_COLUMN_COUNT,
@@ -28,10 +28,10 @@ enum {
 };
 
 typedef struct listed_set {
-    stored_set set; /* its id is 0 if it is gone, and its name has only a length until it is used */
+    stored_set set; /* its id is 0 if it is gone, and it has no name until it is used */
     set_figures figures;
     bool lacks_figures;
-    char name[LIMIT_SET_NAME_BYTES];
+    set_name name;
 } listed_set;
 
 void postgres_list_init(postgres_store *self) {
@@ -80,11 +80,11 @@ static void read_row(const pg *db, listed_set *listed) {
 
 static void gather_row(postgres_store *self, const pg *db, buffer *rows) {
     aabb_text name = pg_bytes(db, NAME_COLUMN);
-    listed_set listed = {.set.name.length = name.length};
+    listed_set listed = {0};
     read_row(db, &listed);
     problem damage;
     if (store_check_set_name(name, &damage)) {
-        memcpy(listed.name, name.bytes, name.length);
+        listed.name = set_name_of(name);
         buffer_append(rows, (aabb_text){(const char *)&listed, sizeof listed});
     } else if (!has_failed_lately(&self->unlisted, listed.set.id)) {
         note_failure(&self->unlisted, listed.set.id);
@@ -200,7 +200,7 @@ static bool find_figures_with_room(postgres_store *self, listed_set *listed,
 /* Fails only if the database does, rather than the set. */
 static bool complete(postgres_store *self, listed_set *listed, const shared_lister *lister,
                      problem *error) {
-    listed->set.name.bytes = listed->name;
+    listed->set.name = set_name_text(&listed->name);
     problem failure;
     if (!listed->lacks_figures || has_failed_lately(&self->unlisted, listed->set.id) ||
         find_figures_with_room(self, listed, lister, &failure)) {

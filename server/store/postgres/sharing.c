@@ -22,9 +22,7 @@ static const char record_copy[] = "INSERT INTO aabbd.copies SELECT name, $3, $2 
                                   " WHERE name = $1 AND durable ON CONFLICT DO NOTHING";
 
 #define HAS_OWN_LEASE POSTGRES_HAS_LEASE("$2")
-#define HOLDER_HAS_LEASE POSTGRES_HAS_LEASE("holder")
 #define NOTIFY_HOLDER POSTGRES_NOTIFY_LOOK("name", "was.holder")
-#define NOTIFY_ALL POSTGRES_NOTIFY_LOOK("name", "0")
 
 /* A condition goes between these two. A holder may have frozen with the row locked, so it is passed
  * over, and the caller looks again. */
@@ -36,7 +34,7 @@ static const char record_copy[] = "INSERT INTO aabbd.copies SELECT name, $3, $2 
 static const char take_set[] =
     "UPDATE aabbd.catalog SET holder = $2, next_holder = NULL, mark = $4,"
     " is_handed_over = " POSTGRES_IS_INTACT FROM_SET_IF HAS_OWN_LEASE
-    " AND NOT " HOLDER_HAS_LEASE AND_UNLOCKED " RETURNING " POSTGRES_COMMIT_LOCALLY
+    " AND NOT " POSTGRES_HOLDER_HAS_LEASE AND_UNLOCKED " RETURNING " POSTGRES_COMMIT_LOCALLY
     ", " NOTIFY_HOLDER;
 
 /* Whoever asks first is served first. The holder is told each time, in case it has missed it. */
@@ -48,7 +46,7 @@ static const char ask_for_set[] =
 static const char pass_set_on[] =
     "UPDATE aabbd.catalog SET holder = next_holder, next_holder = NULL, mark = $4" FROM_SET_IF
     "holder = $2 AND " POSTGRES_IS_WANTED AND_UNLOCKED " RETURNING " POSTGRES_COMMIT_LOCALLY
-    ", " NOTIFY_ALL;
+    ", " POSTGRES_NOTIFY_ALL;
 
 /* The columns of state_query that follow the set's. */
 enum {
