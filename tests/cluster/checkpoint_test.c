@@ -1,7 +1,7 @@
 /* Checkpoints of a set that is not durable, as it goes from holder to holder. */
-#include "tests/cluster/cluster.h"
+#include "tests/cluster/matches.h"
 
-static void create_match(int checkpoint_ms) {
+static void create_with_checkpoints(int checkpoint_ms) {
     const char *options = kept_printf("{'durable':false,'checkpoint_ms':%d}", checkpoint_ms);
     assert_reply_has(client_call(first, "PUT /v1/sets/s", options), "{'durable':false}");
 }
@@ -18,7 +18,7 @@ static void await_checkpoint_with(const char *id) {
 /* It also ends the lease, so that no test waits for that. */
 static void kill_holder(test_daemon *holder) {
     daemon_kill(holder);
-    sql("DELETE FROM aabbd.daemons WHERE id = (SELECT holder FROM aabbd.catalog)");
+    end_lease_of_holder("s");
 }
 
 /* Returns the revision at which a new daemon finds just that box. */
@@ -31,7 +31,7 @@ static uint64_t assert_saved(const char *id) {
 }
 
 START_TEST(another_daemon_goes_on_from_the_last_checkpoint) {
-    create_match(100);
+    create_with_checkpoints(100);
     put(first, "saved");
     await_checkpoint_with("saved");
     client_call(first, "PUT /v1/sets/s", "{'checkpoint_ms':3600000}");
@@ -43,7 +43,7 @@ START_TEST(another_daemon_goes_on_from_the_last_checkpoint) {
 END_TEST
 
 START_TEST(a_large_checkpoint_takes_the_place_of_the_last) {
-    create_match(3600000);
+    create_with_checkpoints(3600000);
     for (int count = 20000; count <= 20001; count++) {
         client_call(first, "PUT /v1/sets/s/boxes", row_of_boxes(count));
         daemon_stop(first);
@@ -56,7 +56,7 @@ START_TEST(a_large_checkpoint_takes_the_place_of_the_last) {
 END_TEST
 
 START_TEST(a_handover_serves_as_a_checkpoint) {
-    create_match(3600000);
+    create_with_checkpoints(3600000);
     put(first, "saved");
     assert_reply_has(client_call(second, "GET /v1/sets/s", NULL), "{'count':1}");
     uint64_t last = put(second, "lost");
@@ -66,7 +66,7 @@ START_TEST(a_handover_serves_as_a_checkpoint) {
 END_TEST
 
 START_TEST(the_next_holder_goes_on_saving) {
-    create_match(100);
+    create_with_checkpoints(100);
     put(first, "passing");
     await_checkpoint_with("passing");
     client_call(second, "DELETE /v1/sets/s/boxes/passing", NULL);
@@ -78,7 +78,7 @@ START_TEST(the_next_holder_goes_on_saving) {
 END_TEST
 
 START_TEST(the_holder_follows_the_option) {
-    create_match(0);
+    create_with_checkpoints(0);
     put(first, "saved");
     sql("UPDATE aabbd.catalog SET checkpoint_ms = 100"); /* with no notification */
     await_reply(first, "GET /v1/sets/s", "{'checkpoint_ms':100}");
@@ -89,7 +89,7 @@ START_TEST(the_holder_follows_the_option) {
 END_TEST
 
 START_TEST(turning_checkpoints_on_brings_no_old_boxes_back) {
-    create_match(100);
+    create_with_checkpoints(100);
     put(first, "old");
     await_checkpoint_with("old");
     kill_holder(first);
