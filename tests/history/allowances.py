@@ -92,6 +92,12 @@ class Allowances:
             for fault in self.delaying
         )
 
+    def must_know(self, retry: Request, applied: Request) -> bool:
+        """Whether the retry's daemon must have that attempt's key. A holder that is cut off serves
+        its own copy, which lacks what the next holder has applied."""
+        is_own_copy = not self.is_durable and retry.daemon != applied.daemon and self.may_lag(retry)
+        return not is_own_copy and retry.ended < self.kept_until(applied, True)
+
     def may_forget_key(self, first: Request, retry: Request) -> bool:
         """Whether the set may have kept a write without its key, as a checkpoint does."""
         return not self.is_durable and self.kept_until(first, True) < retry.ended

@@ -186,17 +186,17 @@ class SetChecker:
 
     def check_retries(self, attempts: list[Request]) -> Violations:
         """Once a write has been applied, each retry gets its revision, unless it has been lost."""
-        applied = None
-        for attempt in attempts:
+        for index, attempt in enumerate(attempts):
             if attempt.outcome not in ACKNOWLEDGED + REFUSALS:
                 continue
-            if applied and attempt.ended < self.allowances.kept_until(applied, True):
+            acknowledged = (each for each in attempts[:index] if each.is_acknowledged)
+            known = (each for each in acknowledged if self.allowances.must_know(attempt, each))
+            if applied := next(known, None):
                 if not attempt.is_acknowledged or attempt.revision != applied.revision:
                     yield Violation("retry", "a retry did not get the first reply", attempts)
             elif self.is_refused_by_itself(attempt):
                 if not self.allowances.may_forget_key(attempts[0], attempt):
                     yield Violation("retry", "a write was kept without its key", attempts)
-            applied = attempt if attempt.is_acknowledged else applied
 
     def is_refused_by_itself(self, attempt: Request) -> bool:
         if attempt.outcome == "revision_conflict":

@@ -392,6 +392,22 @@ class NotDurableWithFaults(Story):
         self.read(0, 102, [0, 1])
         self.expect("real time")
 
+    def test_a_holder_that_is_cut_off_lacks_the_keys_of_the_next(self) -> None:
+        self.restart_empty_after(CUT, 0, 12)
+        self.write(1, 1, LATER + 1)
+        self.write(0, 1, 102)
+        self.write(2, 1, LATER + 1)
+        self.expect()
+        self.write(2, 1, LATER + 2)
+        self.expect("retry", "revision")
+
+    def test_a_holder_that_was_cut_off_has_them_once_it_can_learn(self) -> None:
+        self.restart_empty_after(CUT, 0, 12)
+        self.write(1, 1, LATER + 1)
+        self.wait()
+        self.write(0, 1, outcome=REPEATED)
+        self.expect("retry")
+
     def test_a_second_loss(self) -> None:
         self.restart_empty_after(CUT, 0, 12)
         self.write(1, 1, LATER + 1)
