@@ -15,7 +15,8 @@ enum {
 bool aabb_scope_lists(const aabb_scope *scope, const aabb_entry *entry);
 
 static inline bool scope_excludes(const aabb_scope *scope, const aabb_entry *entry) {
-    return scope->exclude_count > 0 && aabb_scope_lists(scope, entry);
+    return (scope->exclude_count > 0 && aabb_scope_lists(scope, entry)) ||
+           (scope->filter && !scope->filter(scope->filter_context, entry));
 }
 
 /* The lanes of a part of a node that the scope's mask rules out. */

@@ -1,4 +1,3 @@
-#include "core/query/segment_batch.h"
 #include "proto/run/query.h"
 
 typedef struct segment_request {
@@ -63,78 +62,85 @@ static bool run_alone(runner *run, const void *argument) {
            query_answer(run, &request->options, &search, &segment);
 }
 
-/* False for a row that asks for more than its own set's first hit, or that would fail. Such a row
+/* Neighbouring steps of a batch that are walked together. */
+typedef struct step_group {
+    size_t count;
+    const aabb_version *versions[AABB_ROWS_PER_CALL];
+    aabb_scope scopes[AABB_ROWS_PER_CALL];
+    aabb_segment segments[AABB_ROWS_PER_CALL];
+} step_group;
+
+/* False for a step that asks for more than its own set's first hit, or that would fail. Such a step
  * runs alone, and meets its problem again then. */
-static bool prepare(runner *run, const op *row, aabb_segment_query *query) {
-    const segment_request *request = (const segment_request *)row;
+static bool add_step(runner *run, const op *step, step_group *group) {
+    const segment_request *request = (const segment_request *)step;
     const query_options *options = &request->options;
+    const size_t i = group->count;
     if (options->result != RESULT_HITS || options->limit != 1 || options->scope.also.count > 0) {
         return false;
     }
-    bool prepared = op_open_revisions(run, row) && locate(run, request, &query->segment);
-    query->version = runner_version(run);
-    query->scope = scope_filters(&options->scope);
+    bool is_added = op_open_revisions(run, step) && locate(run, request, &group->segments[i]);
+    group->versions[i] = runner_version(run);
+    group->scopes[i] = scope_filters(&options->scope);
+    group->scopes[i].versions = &group->versions[i];
+    group->scopes[i].version_count = 1;
+    group->scopes[i].work = run->world->work;
+    group->count += is_added;
     runner_clear_problem(run);
-    return prepared;
+    return is_added;
 }
 
-/* As many of the next rows as are sure to be run: none past one whose expectation can end the
+/* As many of the next steps as are sure to be run: none past one whose expectation can end the
  * call. */
-static size_t prepare_batch(runner *run, const op_rows *rows, aabb_segment_query *queries) {
-    size_t count = 0;
-    while (count < AABB_SEGMENT_BATCH_SIZE && rows->next + count < rows->end) {
-        const op *row = rows->row[rows->next + count];
-        if (!prepare(run, row, &queries[count])) {
-            break;
-        }
-        count++;
-        if (row->expected != FINDING_UNSAID && !row->optional) {
+static void gather_steps(runner *run, const op_rows *rows, step_group *group) {
+    group->count = 0;
+    while (group->count < AABB_ROWS_PER_CALL && rows->next + group->count < rows->end) {
+        const op *step = rows->row[rows->next + group->count];
+        if (!add_step(run, step, group) || (step->expected != FINDING_UNSAID && !step->optional)) {
             break;
         }
     }
-    return count;
 }
 
-static bool reply_first_hit(runner *run, const void *argument) {
-    const aabb_segment_query *query = argument;
-    const segment_request *request = (const segment_request *)run->row;
-    const hit_source source = {
-        .run = run,
-        .hits = &query->hit,
-        .count = query->hit.entry ? 1 : 0,
-        .fields = request->options.fields.chosen,
-        .set_names = &run->world->set_name,
-        .search = &search,
-        .shape = &query->segment,
-    };
-    const query_reply reply = {.present = REPLY_HAS_HITS, .hits = hit_sequence(&source)};
-    return op_reply_found(run, &reply, source.count > 0);
+static bool reply_with_hits(runner *run, const void *argument) {
+    const hit_source *source = argument;
+    const query_reply reply = {.present = REPLY_HAS_HITS, .hits = hit_sequence(source)};
+    return op_reply_found(run, &reply, source->count > 0);
 }
 
-static bool run_batch(runner *run, op_rows *rows, aabb_segment_query *queries, size_t count) {
-    if (!runner_check(run, aabb_query_segment_batch(queries, count, run->world->work))) {
+static bool run_group(runner *run, op_rows *rows, const step_group *group) {
+    aabb_hits *hits = run->world->scratch->hits;
+    const aabb_rows steps = {group->count, .scopes = group->scopes};
+    if (!runner_check(run, aabb_query_segment_rows(&steps, group->segments, 1, hits))) {
         return runner_point_at(run, rows->row[rows->next]->origin);
     }
-    for (size_t i = 0; i < count; i++) {
-        if (!op_run_next(run, rows, reply_first_hit, &queries[i])) {
+    for (size_t i = 0; i < group->count; i++) {
+        const hit_source source = {
+            .run = run,
+            .hits = hits[i].hit,
+            .count = hits[i].count,
+            .fields = ((const query_options *)rows->row[rows->next])->fields.chosen,
+            .set_names = &run->world->set_name,
+            .search = &search,
+            .shape = &group->segments[i],
+        };
+        if (!op_run_next(run, rows, reply_with_hits, &source)) {
             return false;
         }
     }
     return true;
 }
 
-/* In a large set, neighbouring rows are walked together, so that their cache misses overlap. */
 static bool run_rows(runner *run, op_rows *rows) {
-    const bool is_large = aabb_version_count(runner_latest(run)) >= AABB_SEGMENT_BATCH_MIN_BOXES;
-    aabb_segment_query queries[AABB_SEGMENT_BATCH_SIZE];
+    step_group group;
     bool going = true;
-    while (going && rows->next < rows->end) {
-        size_t count =
-            is_large && rows->next + 1 < rows->end ? prepare_batch(run, rows, queries) : 0;
-        going = count > 1 ? run_batch(run, rows, queries, count)
-                          : op_run_next(run, rows, run_alone, rows->row[rows->next]);
+    while (going && rows->next + 1 < rows->end) {
+        gather_steps(run, rows, &group);
+        going = group.count > 1 ? run_group(run, rows, &group)
+                                : op_run_next(run, rows, run_alone, rows->row[rows->next]);
     }
-    return going;
+    return going &&
+           (rows->next == rows->end || op_run_next(run, rows, run_alone, rows->row[rows->next]));
 }
 
 const op_kind segment_op = {

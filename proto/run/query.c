@@ -89,7 +89,7 @@ sequence hit_sequence(const hit_source *source) {
 
 static bool answer_with_hits(runner *run, const query_options *options, const query_search *search,
                              const void *shape, const open_scope *scope) {
-    aabb_hits *hits = &run->world->scratch->hits;
+    aabb_hits *hits = run->world->scratch->hits;
     if (!runner_check(run, search->find(&scope->core, shape, options, hits))) {
         return false;
     }

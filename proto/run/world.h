@@ -4,10 +4,11 @@
 #define PROTO_RUN_WORLD_H
 
 #include "proto/base/arena.h"
+#include "proto/base/body_form.h"
 #include "proto/base/problem.h"
 
 #include <aabb/draft.h>
-#include <aabb/query.h>
+#include <aabb/rows.h>
 
 /* The descriptor of an operation. */
 typedef struct op_kind op_kind;
@@ -19,14 +20,18 @@ typedef enum op_cost {
 
 /* Memory that a thread lends to one call after another. Zero it first. */
 typedef struct call_scratch {
-    aabb_hits hits;
-    arena memory; /* an op that uses it resets it */
+    aabb_hits hits[AABB_ROWS_PER_CALL]; /* a lone query uses the first */
+    size_t used_lists;                  /* how many others may have grown since the last trim */
+    arena memory;                       /* an op that uses it resets it */
 } call_scratch;
 
-static inline void call_scratch_free(call_scratch *scratch) {
-    aabb_hits_free(&scratch->hits);
-    arena_free(&scratch->memory);
-}
+/* Frees what one large call would otherwise leave behind. */
+void call_scratch_trim(call_scratch *scratch);
+void call_scratch_free(call_scratch *scratch);
+
+/* Does one part of a job, if any is left, with the `work` and the scratch memory of the thread that
+ * calls it. Returns whether more may be left. Any number of threads may call it at once. */
+typedef bool call_part_function(void *job, aabb_work *work, call_scratch *scratch);
 
 /* Versions stay pinned until the call has run. */
 typedef struct call_world {
@@ -36,6 +41,7 @@ typedef struct call_world {
     uint64_t revision;        /* for the reply: the one that the draft will become, or base's */
     int64_t now_ms;           /* Unix time */
     aabb_work *work;
+    body_form reply_form;
     size_t max_reply_bytes;
     call_scratch *scratch;
 
@@ -43,6 +49,10 @@ typedef struct call_world {
     const aabb_version *(*open_set)(void *context, aabb_text name, problem *error);
     /* This set at a revision before base's. Fails with revision_gone if that is not kept. */
     const aabb_version *(*open_revision)(void *context, uint64_t revision, problem *error);
+    /* Optional, for a job that only reads. Calls `do_part` until it returns false, on this thread
+     * and on any idle ones, and returns once every call has. Meanwhile they may all read the call's
+     * versions and use open_revision, but not open_set. A part that `work` stops fails the job. */
+    void (*share_job)(void *context, call_part_function *do_part, void *job);
     void *context;
 } call_world;
 

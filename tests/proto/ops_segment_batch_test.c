@@ -1,5 +1,4 @@
 /* In a large set, a batch answers neighbouring segments together, which must never show. */
-#include "core/query/segment_batch.h"
 #include "tests/proto/fake_world.h"
 #include "tests/support/suite.h"
 
@@ -17,7 +16,7 @@ static void fill_the_world(void) {
     world_setup();
     buffer body = {0};
     buffer_printf(&body, "{'items':[");
-    for (int i = 0; i < AABB_SEGMENT_BATCH_MIN_BOXES; i++) {
+    for (int i = 0; i < 20000; i++) {
         buffer_printf(&body, "%s{'id':'x%d','points':[[%d,9,9]]}", i > 0 ? "," : "", i, i);
     }
     buffer_printf(&body, "]}");

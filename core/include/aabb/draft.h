@@ -33,6 +33,29 @@ aabb_status aabb_draft_delete(aabb_draft *draft, aabb_text id);
  * those, and the ones whose deadline was put off, not the set's size. */
 aabb_status aabb_draft_expire(aabb_draft *draft, int64_t now_ms, size_t *count);
 
+typedef enum aabb_move_kind {
+    AABB_MOVE_TO_BOX,
+    AABB_MOVE_BY,        /* aabb_box_translate */
+    AABB_MOVE_TO_CENTER, /* aabb_box_from_half_extent, with the box's own */
+} aabb_move_kind;
+
+typedef struct aabb_move {
+    aabb_text id;
+    aabb_move_kind kind; /* says which of the next two counts */
+    aabb_box box;
+    aabb_vec vec;
+    int64_t expires_at_ms; /* 0 keeps the item's deadline */
+} aabb_move;
+
+/* Where the move takes a box. The result may be invalid. */
+aabb_box aabb_move_destination(const aabb_move *move, aabb_box box);
+
+/* Makes the moves in order, each from where the earlier ones left its box, and sooner than one call
+ * for each. It stops at the first that fails as aabb_draft_move does. `made` counts those before
+ * it, which stay made. No id may be borrowed from an entry of the draft. */
+aabb_status aabb_draft_move_rows(aabb_draft *draft, const aabb_move *moves, size_t count,
+                                 size_t *made);
+
 /* Marks the state that aabb_draft_revert returns to, in place of any earlier mark. Entries read
  * from the draft before either call must be looked up again. Neither can fail. */
 void aabb_draft_mark(aabb_draft *draft);

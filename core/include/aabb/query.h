@@ -17,6 +17,10 @@
 
 AABB_BEGIN_DECLS
 
+/* Returns whether to consider a box that the rest of the scope lets through. It may be asked about
+ * any box, in any order and more than once, so its answer must depend on the entry alone. */
+typedef bool aabb_entry_filter(const void *context, const aabb_entry *entry);
+
 /* Which boxes a query considers. */
 typedef struct aabb_scope {
     const aabb_version *const *versions; /* searched as one; their order is the last tie-break */
@@ -25,7 +29,9 @@ typedef struct aabb_scope {
     uint32_t mask;
     const aabb_text *exclude; /* ids to leave out, sorted by aabb_text_compare */
     size_t exclude_count;
-    aabb_work *work; /* optional */
+    aabb_work *work;           /* optional */
+    aabb_entry_filter *filter; /* optional */
+    const void *filter_context;
 } aabb_scope;
 
 typedef struct aabb_hit {

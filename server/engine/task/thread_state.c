@@ -1,8 +1,7 @@
 #include "server/engine/task/thread_state.h"
 
 enum {
-    KEPT_HITS = 4096,
-    KEPT_OPENED_BYTES = 4096,
+    KEPT_OPENED_BYTES = 4096
 };
 
 bool thread_state_init(thread_state *thread, lane kind, size_t stripe) {
@@ -26,7 +25,5 @@ void thread_state_release(thread_state *thread) {
         set_hold_release(&opened[i].hold);
     }
     buffer_reset(&thread->opened, KEPT_OPENED_BYTES);
-    if (thread->scratch.hits.capacity > KEPT_HITS) {
-        aabb_hits_free(&thread->scratch.hits);
-    }
+    call_scratch_trim(&thread->scratch);
 }

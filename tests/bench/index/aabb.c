@@ -1,13 +1,12 @@
-/* Our index, through the library's public functions. Only the bare build reaches inside, and moves
- * give the daemon's hint of what comes next. */
+/* Our index, through the library's public functions. Only the bare build reaches inside. */
 #include "core/index/bvh.h"
-#include "core/set/staging.h"
 #include "tests/bench/common/timing.h"
 #include "tests/bench/index/contender.h"
 #include "tests/support/fatal.h"
 
 #include <aabb/draft.h>
 #include <aabb/pairs.h>
+#include <aabb/rows.h>
 
 #include <stdlib.h>
 
@@ -69,16 +68,13 @@ static void destroy(void *index) {
     free(ours);
 }
 
-/* As the daemon's `move` does: a few ids are announced, and then moved one by one. */
 static void move_some(aabb_draft *draft, const scene *boxes, const box_move *moves, size_t count) {
-    aabb_text ids[AABB_PREFETCH_IDS];
+    aabb_move rows[AABB_ROWS_PER_CALL];
     for (size_t i = 0; i < count; i++) {
-        ids[i] = boxes->ids[moves[i].index];
+        rows[i] = (aabb_move){.id = boxes->ids[moves[i].index], .box = moves[i].to};
     }
-    aabb_draft_prefetch(draft, ids, count);
-    for (size_t i = 0; i < count; i++) {
-        fatal_unless_ok(aabb_draft_move(draft, ids[i], moves[i].to), "moving");
-    }
+    size_t made;
+    fatal_unless_ok(aabb_draft_move_rows(draft, rows, count, &made), "moving");
 }
 
 static size_t at_most(size_t count, size_t limit) {
@@ -91,8 +87,8 @@ static void move(void *index, const box_move *moves, size_t count) {
     for (size_t first = 0; first < count; first += MOVES_PER_COMMIT) {
         aabb_draft *draft = fatal_if_null(aabb_draft_begin(ours->set));
         size_t end = at_most(count, first + MOVES_PER_COMMIT);
-        for (size_t i = first; i < end; i += AABB_PREFETCH_IDS) {
-            move_some(draft, ours->boxes, &moves[i], at_most(end - i, AABB_PREFETCH_IDS));
+        for (size_t i = first; i < end; i += AABB_ROWS_PER_CALL) {
+            move_some(draft, ours->boxes, &moves[i], at_most(end - i, AABB_ROWS_PER_CALL));
         }
         aabb_draft_commit(draft);
     }

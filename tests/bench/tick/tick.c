@@ -1,7 +1,5 @@
 #include "tests/bench/tick/tick.h"
 
-#include "core/query/segment_batch.h"
-#include "core/set/staging.h"
 #include "proto/json/parse.h"
 #include "tests/bench/common/timing.h"
 #include "tests/support/fatal.h"
@@ -94,56 +92,36 @@ size_t tick_time_steps(const tick *self, aabb_set *set, double seconds[PART_COUN
     return hits;
 }
 
-static void prefetch_ids(const aabb_draft *draft, const nudge *moves, size_t left) {
-    aabb_text ids[AABB_PREFETCH_IDS];
-    size_t count = 0;
-    for (; count < left && count < AABB_PREFETCH_IDS; count++) {
-        ids[count] = moves[count].id;
-    }
-    aabb_draft_prefetch(draft, ids, count);
+static size_t rows_from(size_t first, size_t total) {
+    return total - first < AABB_ROWS_PER_CALL ? total - first : AABB_ROWS_PER_CALL;
 }
 
-static void move_all(aabb_draft *draft, const nudge moves[TICK_MOVES]) {
-    for (size_t i = 0; i < TICK_MOVES; i++) {
-        if (i % AABB_PREFETCH_IDS == 0) {
-            prefetch_ids(draft, &moves[i], TICK_MOVES - i);
-        }
-        aabb_spot spot;
-        if (!aabb_draft_find(draft, moves[i].id, &spot)) {
-            fatal("a mover is missing");
-        }
-        aabb_item item = aabb_entry_item(spot.entry);
-        item.box = aabb_box_translate(item.box, moves[i].by);
-        fatal_unless_ok(aabb_draft_put_at(draft, &spot, &item), "a move");
-    }
-}
-
-static size_t hits_one_by_one(const aabb_version *version, const aabb_segment *segments) {
-    const aabb_scope scope = {.versions = &version, .version_count = 1};
-    aabb_hits found = {0};
-    size_t hits = 0;
-    for (size_t i = 0; i < TICK_SEGMENTS; i++) {
-        fatal_unless_ok(aabb_query_segment(&scope, &segments[i], 1, &found), "a segment");
-        hits += found.count;
-    }
-    aabb_hits_free(&found);
-    return hits;
-}
-
-static size_t hits_in_batches(const aabb_version *version, const aabb_segment *segments) {
-    aabb_segment_query queries[AABB_SEGMENT_BATCH_SIZE];
-    size_t hits = 0;
-    for (size_t next = 0; next < TICK_SEGMENTS;) {
-        size_t count = 0;
-        while (count < AABB_SEGMENT_BATCH_SIZE && next < TICK_SEGMENTS) {
-            queries[count++] =
-                (aabb_segment_query){.version = version, .segment = segments[next++]};
-        }
-        fatal_unless_ok(aabb_query_segment_batch(queries, count, NULL), "a segment batch");
+static void move_all(aabb_draft *draft, const nudge nudges[TICK_MOVES]) {
+    for (size_t first = 0; first < TICK_MOVES; first += AABB_ROWS_PER_CALL) {
+        aabb_move moves[AABB_ROWS_PER_CALL];
+        size_t count = rows_from(first, TICK_MOVES);
         for (size_t i = 0; i < count; i++) {
-            hits += queries[i].hit.entry != NULL;
+            const nudge *next = &nudges[first + i];
+            moves[i] = (aabb_move){.id = next->id, .kind = AABB_MOVE_BY, .vec = next->by};
+        }
+        size_t made;
+        fatal_unless_ok(aabb_draft_move_rows(draft, moves, count, &made), "a move");
+    }
+}
+
+static size_t count_first_hits(const aabb_version *version, const aabb_segment *segments) {
+    const aabb_scope scope = {.versions = &version, .version_count = 1};
+    call_scratch scratch = {0};
+    size_t hits = 0;
+    for (size_t first = 0; first < TICK_SEGMENTS; first += AABB_ROWS_PER_CALL) {
+        const aabb_rows rows = {rows_from(first, TICK_SEGMENTS), .scope = &scope};
+        fatal_unless_ok(aabb_query_segment_rows(&rows, &segments[first], 1, scratch.hits),
+                        "a segment");
+        for (size_t i = 0; i < rows.count; i++) {
+            hits += scratch.hits[i].count;
         }
     }
+    call_scratch_free(&scratch);
     return hits;
 }
 
@@ -153,10 +131,7 @@ size_t tick_time_index(const tick *self, aabb_set *set, double seconds[PART_COUN
     move_all(draft, self->nudges);
     seconds[PART_MOVES] += lap(&mark);
 
-    const aabb_version *moved = aabb_draft_version(draft);
-    size_t hits = aabb_version_count(moved) >= AABB_SEGMENT_BATCH_MIN_BOXES
-                      ? hits_in_batches(moved, self->segments)
-                      : hits_one_by_one(moved, self->segments);
+    size_t hits = count_first_hits(aabb_draft_version(draft), self->segments);
     seconds[PART_SEGMENTS] += lap(&mark);
 
     aabb_draft_commit(draft);
