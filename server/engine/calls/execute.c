@@ -166,6 +166,7 @@ outcome execute_call(const executor *self, thread_state *thread, task *request,
             draft ? hosted_set_next_revision(request->hold.set) : aabb_version_revision(base),
         .now_ms = draft ? store_clock_ms() : 0,
         .work = &work,
+        .reply_form = request->reply_form,
         .max_reply_bytes =
             on_loop && LOOP_REPLY_BYTES < max_reply_bytes ? LOOP_REPLY_BYTES : max_reply_bytes,
         .scratch = &thread->scratch,

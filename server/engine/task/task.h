@@ -4,6 +4,7 @@
 #ifndef SERVER_ENGINE_TASK_TASK_H
 #define SERVER_ENGINE_TASK_TASK_H
 
+#include "proto/base/body_form.h"
 #include "proto/http/route.h"
 #include "server/base/budget.h"
 #include "server/engine/task/caller.h"
@@ -31,6 +32,10 @@ typedef struct task {
     route route;
     buffer body;
     bool gzip;
+    body_form body_form;
+    /* The form that is asked for. Once the task has ended with a reply it is that reply's form,
+     * which for a retry under a key may be another. */
+    body_form reply_form;
     caller caller;
     request_key key;
     uint64_t last_event_id; /* 0 for none */
@@ -39,7 +44,7 @@ typedef struct task {
     /* May be set at any time, to say that nobody waits for the answer. */
     atomic_bool cancelled;
 
-    /* The outcome: a problem, or else a stream, or else a JSON reply. */
+    /* The outcome: a problem, or else a stream, or else a reply. */
     problem problem;
     stream *stream;
     buffer reply;
