@@ -36,9 +36,14 @@ static void lay_out(plan *next, void *block, size_t capacity) {
     next->reshaped = (bool *)(next->by_kind + capacity);
 }
 
+static bool may_join(const aabb_coalescing *asked, const aabb_entry *entry) {
+    return entry->expires_at_ms == 0 && (!asked->masked || entry->layers & asked->mask) &&
+           (!asked->filter || asked->filter(asked->filter_context, entry));
+}
+
 static bool add_candidate(void *context, const aabb_entry *entry) {
     plan *next = context;
-    if (entry->expires_at_ms == 0 && (!next->asked->masked || entry->layers & next->asked->mask)) {
+    if (may_join(next->asked, entry)) {
         uint32_t number = (uint32_t)next->count++;
         next->entries[number] = entry;
         next->space.parent[number] = next->trial_parent[number] = number;

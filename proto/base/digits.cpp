@@ -1,14 +1,12 @@
 #include "proto/base/digits.h"
 
 #include <charconv>
-#include <cmath>
 
 char *digits_print(char *to, double value) {
     return std::to_chars(to, to + DIGITS_MAX_BYTES, value).ptr;
 }
 
-double digits_read(const char *first, const char *end) {
-    double value = NAN;
-    std::from_chars(first, end, value);
-    return value;
+const char *digits_read(const char *first, const char *end, double *value) {
+    const std::from_chars_result read = std::from_chars(first, end, *value);
+    return read.ec == std::errc() ? read.ptr : nullptr;
 }

@@ -13,8 +13,9 @@ enum {
 
 /* The fewest that read back as the same double. Writes no terminator, and returns the end. */
 char *digits_print(char *to, double value);
-/* The double nearest to a JSON number; NaN if it is too large or too small for one. */
-double digits_read(const char *first, const char *end);
+/* Reads the JSON number that the text starts with as the nearest double, and returns its end. NULL
+ * if it is too large or too small for one. */
+const char *digits_read(const char *first, const char *end, double *value);
 
 AABB_END_DECLS
 

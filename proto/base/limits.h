@@ -23,6 +23,8 @@ enum {
     LIMIT_SET_NAME_BYTES = 128,
     LIMIT_JSON_DEPTH = 64,
     LIMIT_BATCH_OPS = 100000,
+    LIMIT_ROWS = 1000000,
+    LIMIT_ROWS_PER_CALL = 10000000, /* since packed columns may share their numbers */
     LIMIT_HITS = 100000,
     LIMIT_PLANES = 64,
     LIMIT_ALSO = 64,

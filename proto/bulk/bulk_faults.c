@@ -65,7 +65,7 @@ static bool is_another_value(aabb_text excerpt, bulk_place place) {
     }
     bool has_parts =
         contains(value, TEXT(",")) || contains(value, TEXT(":")) || contains(value, TEXT("\t"));
-    return excerpt.bytes[0] == '[' || (!has_parts && !json_guard(value, NULL).cause);
+    return excerpt.bytes[0] == '[' || (!has_parts && !json_guard(value).cause);
 }
 
 bool bulk_fault_stray(aabb_text excerpt, bulk_place place, bool inflated, problem *error) {

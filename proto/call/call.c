@@ -5,6 +5,7 @@
 #include "proto/ops/batch.h"
 #include "proto/ops/list.h"
 #include "proto/ops/one_item.h"
+#include "proto/packed/frame.h"
 
 #include <stdlib.h>
 
@@ -47,6 +48,7 @@ struct call {
     const origin *body; /* NULL if there is none */
     other_set *other_sets;
     size_t other_set_count;
+    size_t row_count;
 };
 
 static call *call_new(const op_kind *kind, arena *memory, problem *error) {
@@ -99,17 +101,32 @@ static bool list_other_sets(call *self, aabb_text own_name, const set_mention *m
     return true;
 }
 
-call *call_decode(const op_kind *kind, aabb_text set, aabb_text body, arena *memory,
-                  problem *error) {
+static call *decode(const op_kind *kind, aabb_text set, json_ops body, arena *memory,
+                    problem *error) {
     call *made = call_new(kind, memory, error);
     if (!made) {
         return NULL;
     }
-    const set_mention *mentions;
-    made->body =
-        json_decode_body_and_sets(body, kind->request, made->request, &mentions, memory, error);
-    bool is_made = made->body && (!mentions || list_other_sets(made, set, mentions, memory, error));
+    body.op_depth = kind == &batch_op ? BATCH_STEP_DEPTH : 0;
+    made->body = json_decode_ops(&body, kind->request, made->request, memory, error);
+    made->row_count = body.row_count;
+    bool is_made =
+        made->body && (!body.sets || list_other_sets(made, set, body.sets, memory, error));
     return is_made ? made : NULL;
+}
+
+call *call_decode(const op_kind *kind, aabb_text set, aabb_text body, arena *memory,
+                  problem *error) {
+    return decode(kind, set, (json_ops){.text = body}, memory, error);
+}
+
+call *call_decode_packed(const op_kind *kind, aabb_text set, aabb_text body, arena *memory,
+                         problem *error) {
+    aabb_text json;
+    aabb_text data;
+    return packed_split(body, &json, &data, error)
+               ? decode(kind, set, (json_ops){json, .data = &data}, memory, error)
+               : NULL;
 }
 
 static call *item_call_new(const op_kind *kind, aabb_text id, arena *memory, problem *error) {
@@ -158,6 +175,10 @@ size_t call_op_count(const call *self) {
     return self->request->kind == &batch_op ? batch_step_count(self->request) : 1;
 }
 
+size_t call_row_count(const call *self) {
+    return self->row_count;
+}
+
 uint64_t call_min_revision(const call *self) {
     return (uint64_t)self->request->min_revision;
 }
@@ -167,16 +188,32 @@ const other_set *call_other_sets(const call *self, size_t *count) {
     return self->other_sets;
 }
 
+/* Rows that skip their failures are answered even if `at` is in the future. */
+static uint64_t revision_of_reply(const op *request, const call_world *world) {
+    const uint64_t at = (uint64_t)request->at.revision;
+    return request->at.origin && at < world->revision ? at : world->revision;
+}
+
 bool call_run(const call *self, const call_world *world, buffer *out, problem *error) {
     const op *request = self->request;
-    uint64_t revision = request->at.origin ? (uint64_t)request->at.revision : world->revision;
-    json_reply reply = json_reply_to(out, revision, self->body);
+    const bool is_packed = world->reply_form == BODY_PACKED;
+    buffer data = {0};
+    json_reply reply =
+        json_reply_to(out, is_packed ? &data : NULL, revision_of_reply(request, world), self->body);
     runner run = runner_start(world, &reply.sink, out, error);
-    if (op_run(&run, &(op_rows){.row = &request, .end = 1})) {
-        return true;
+    if (is_packed) {
+        run.data = &data;
+        packed_begin(out);
     }
-    if (run.fault) {
+    bool answered = op_run(&run, &(op_steps){.step = &request, .end = 1});
+    if (answered && is_packed) {
+        packed_end(out, run.reply_start, buffer_text(&data));
+        run.data = NULL;
+        answered = runner_check_reply(&run, 0);
+    }
+    buffer_free(&data);
+    if (!answered && run.fault.value) {
         json_point_at(error, self->body, run.fault);
     }
-    return false;
+    return answered;
 }

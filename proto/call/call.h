@@ -25,6 +25,9 @@ typedef struct call call;
  * the name in the path. */
 call *call_decode(const op_kind *kind, aabb_text set, aabb_text body, arena *memory,
                   problem *error);
+/* The same for a packed body, but this call borrows the body's data for as long as it lives. */
+call *call_decode_packed(const op_kind *kind, aabb_text set, aabb_text body, arena *memory,
+                         problem *error);
 /* The routes of one item, whose id comes from the path and has passed names_check_id. */
 call *call_decode_item_put(aabb_text id, aabb_text body, arena *memory, problem *error);
 call *call_decode_item_get(aabb_text id, arena *memory, problem *error);
@@ -40,6 +43,8 @@ bool call_only_deletes(const call *self);
 op_cost call_cost(const call *self);
 /* The steps of a batch, and otherwise 1. */
 size_t call_op_count(const call *self);
+/* The rows of all its `each` members. */
+size_t call_row_count(const call *self);
 
 /* The revision that the set must have reached before it runs; 0 for any. */
 uint64_t call_min_revision(const call *self);
@@ -53,9 +58,9 @@ typedef struct other_set {
  * live in the call's arena. */
 const other_set *call_other_sets(const call *self, size_t *count);
 
-/* Appends the reply's body. On failure the caller discards both that and the draft. If `work`
- * stopped it, the problem is too_much_work; "optional" never covers that, nor
- * out_of_memory or set_elsewhere. */
+/* Appends the reply's body, in the world's `reply_form`. On failure the caller discards both that
+ * and the draft. If `work` stopped it, the problem is too_much_work; "optional" never covers that,
+ * nor out_of_memory or set_elsewhere. */
 bool call_run(const call *self, const call_world *world, buffer *out, problem *error);
 
 #endif

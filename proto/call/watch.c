@@ -27,9 +27,9 @@ aabb_box watch_reach(const watch *query, const aabb_version *version) {
 
 bool watch_write_event(const watch *query, const aabb_version *before, const call_world *world,
                        buffer *out, problem *error) {
-    json_reply data = json_reply_to(out, world->revision, NULL);
+    json_reply data = json_reply_to(out, NULL, world->revision, NULL);
     runner run = runner_start(world, &data.sink, out, error);
-    run.row = query;
+    run.request = query;
     buffer_append(out, before ? TEXT("event: change\nid: ") : TEXT("event: snapshot\nid: "));
     buffer_append_uint(out, world->revision);
     buffer_append(out, TEXT("\ndata: "));

@@ -1,5 +1,6 @@
 #include "proto/json/decode.h"
 
+#include "proto/json/columns.h"
 #include "proto/json/data.h"
 #include "proto/json/match.h"
 #include "proto/json/pointer.h"
@@ -9,7 +10,8 @@
 #include <aabb/box.h>
 #include <assert.h>
 
-static value_decoder decode_object, decode_vector, decode_variant, decode_array, decode_hull;
+static value_decoder decode_object, decode_vector, decode_variant, decode_array, decode_hull,
+    decode_element_columns;
 
 static bool decode_nothing(decoder *in, const cJSON *json, const value_type *type, void *value) {
     (void)in, (void)json, (void)type, (void)value;
@@ -33,6 +35,7 @@ static value_decoder *const decoders[VALUE_KIND_COUNT] = {
     [VALUE_MATRIX] = decode_matrix,
     [VALUE_HULL] = decode_hull,
     [VALUE_VARIANT] = decode_variant,
+    [VALUE_COLUMNS] = decode_element_columns,
 };
 
 static bool note_mention(decoder *in, const aabb_text *name, set_use use) {
@@ -51,7 +54,8 @@ static inline bool decode_value(decoder *in, const cJSON *json, const value_type
         return false;
     }
     if (type->origin_offset > 0) {
-        *(const origin **)((char *)value + type->origin_offset) = origin_of(json);
+        *(const origin **)((char *)value + type->origin_offset) =
+            in->column ? in->column : origin_of(json);
         if (type->set_use != SET_USE_NONE && !note_mention(in, value, type->set_use)) {
             return false;
         }
@@ -68,6 +72,20 @@ static const sent_member *decode_group(decoder *in, members *found, const sent_m
     return is_idle ? next : decode_table(in, found, next, group, value);
 }
 
+/* A column's cells wait for the end of the object, so here it only learns its field. */
+static inline bool decode_member(decoder *in, const members *found, const sent_member *sent,
+                                 char *field) {
+    if (sent->column) {
+        sent->column->offset = (size_t)(field - (const char *)found->columns->common);
+        return true;
+    }
+    if (sent->value == found->each) {
+        *(const input_columns **)field = found->columns;
+        return true;
+    }
+    return decode_value(in, node_at(sent->value), sent->line->type, field);
+}
+
 /* Walks a table and the members that were sent side by side, since both are in the table's order.
  * So which of several faults is reported does not depend on how a client ordered its members.
  * Returns the first of them that is left, or NULL on failure. */
@@ -77,7 +95,7 @@ static const sent_member *decode_table(decoder *in, members *found, const sent_m
     for (const member *line = type->members; line->type && next; line++) {
         const sent_member *sent = next != end && next->line == line ? next++ : NULL;
         if (sent && !sent->is_null) {
-            if (!decode_value(in, node_at(sent->value), line->type, value + line->offset)) {
+            if (!decode_member(in, found, sent, value + line->offset)) {
                 return NULL;
             }
         } else if (!line->name.bytes) {
@@ -94,10 +112,38 @@ static const sent_member *decode_table(decoder *in, members *found, const sent_m
     return next;
 }
 
+static inline bool begin_object(decoder *in, const cJSON *json, const member *table, void *value,
+                                size_t bytes, members *found) {
+    return match_members(in, json, table, found) &&
+           (!found->each || columns_match(in, found, table, value, bytes));
+}
+
+static inline bool end_object(decoder *in, const members *found) {
+    return !found->columns || columns_decode(in, found->columns, decode_value);
+}
+
 static bool decode_object(decoder *in, const cJSON *json, const value_type *type, void *value) {
     members found;
-    return match_members(in, json, type->members, &found) &&
-           decode_table(in, &found, found.sent, type, value);
+    return begin_object(in, json, type->members, value, type->bytes, &found) &&
+           decode_table(in, &found, found.sent, type, value) && end_object(in, &found);
+}
+
+/* They are like an object that has nothing but its columns. */
+static bool decode_element_columns(decoder *in, const cJSON *json, const value_type *type,
+                                   void *value) {
+    const value_type *row = type->element;
+    void *common = decoder_alloc(in, row->bytes);
+    if (!common) {
+        return false;
+    }
+    type_set_defaults(row, common);
+    members found;
+    members_start(&found, origin_of(json), in->memory, in->error);
+    found.each = origin_of(json);
+    bool decoded = columns_match(in, &found, row->members, common, row->bytes) &&
+                   decode_table(in, &found, found.sent, row, common) && end_object(in, &found);
+    *(const input_columns **)value = found.columns;
+    return decoded;
 }
 
 static bool decode_vector(decoder *in, const cJSON *json, const value_type *type, void *value) {
@@ -123,12 +169,12 @@ static bool decode_variant(decoder *in, const cJSON *json, const value_type *typ
         {0},
     };
     members found;
-    if (!match_members(in, json, table, &found)) {
+    if (!begin_object(in, json, table, chosen, table[1].type->bytes, &found)) {
         return false;
     }
     const sent_member *after_tag = found.sent + 1;
     const sent_member *rest = decode_table(in, &found, after_tag, table[1].type, chosen);
-    return rest && decode_group(in, &found, rest, table[2].type, chosen);
+    return rest && decode_group(in, &found, rest, table[2].type, chosen) && end_object(in, &found);
 }
 
 static bool decode_array(decoder *in, const cJSON *json, const value_type *type, void *value) {
@@ -182,18 +228,24 @@ static bool decode_root(decoder *in, const value_type *type, void *value) {
     return decoded;
 }
 
-const origin *json_decode_body_and_sets(aabb_text body, const value_type *type, void *value,
-                                        const set_mention **sets, arena *memory, problem *error) {
-    decoder in = {.root = json_parse_body(body, memory, error), .memory = memory, .error = error};
+const origin *json_decode_ops(json_ops *body, const value_type *type, void *value, arena *memory,
+                              problem *error) {
+    decoder in = {
+        .root = json_parse_body(body->text, body->op_depth, memory, error),
+        .memory = memory,
+        .error = error,
+        .text = body->text,
+        .data = body->data,
+    };
     bool decoded = decode_root(&in, type, value);
-    *sets = in.mentions;
+    body->sets = in.mentions;
+    body->row_count = in.row_count;
     return decoded ? origin_of(in.root) : NULL;
 }
 
 const origin *json_decode_body(aabb_text body, const value_type *type, void *value, arena *memory,
                                problem *error) {
-    const set_mention *sets;
-    return json_decode_body_and_sets(body, type, value, &sets, memory, error);
+    return json_decode_ops(&(json_ops){body, .op_depth = JSON_NO_OPS}, type, value, memory, error);
 }
 
 bool json_decode(aabb_text text, const value_type *type, void *value, arena *memory,
@@ -205,12 +257,12 @@ bool json_decode(aabb_text text, const value_type *type, void *value, arena *mem
 
 bool json_decode_nothing(aabb_text body, arena *memory, problem *error) {
     static const member none[] = {{0}};
-    const cJSON *root = json_parse_body(body, memory, error);
+    const cJSON *root = json_parse_body(body, JSON_NO_OPS, memory, error);
     decoder in = {.root = root, .memory = memory, .error = error};
     members found;
     return root && (root->type == cJSON_NULL || match_members(&in, root, none, &found));
 }
 
-void json_point_at(problem *error, const origin *body, const origin *fault) {
-    json_pointer_add_path(error, node_at(body), node_at(fault));
+void json_point_at(problem *error, const origin *body, fault_place at) {
+    json_pointer_add_fault(error, node_at(body), node_at(at.value), at.row);
 }

@@ -11,16 +11,30 @@
 /* A request's body, as json_parse_body takes it. Returns the origin of the whole, or NULL. */
 const origin *json_decode_body(aabb_text body, const value_type *type, void *value, arena *memory,
                                problem *error);
-/* The same, and lists the sets that the body names, in no order and with any repeats. */
-const origin *json_decode_body_and_sets(aabb_text body, const value_type *type, void *value,
-                                        const set_mention **sets, arena *memory, problem *error);
+
+/* The JSON of an op or a batch. */
+typedef struct json_ops {
+    aabb_text text;
+    const aabb_text *data; /* of a packed body, which its columns then borrow; otherwise NULL */
+    int op_depth;          /* how many objects and arrays lie around an op */
+
+    /* What decoding finds: the sets that it names, in no order and with any repeats, and its rows.
+     */
+    const set_mention *sets;
+    size_t row_count;
+} json_ops;
+
+/* The same as json_decode_body. */
+const origin *json_decode_ops(json_ops *body, const value_type *type, void *value, arena *memory,
+                              problem *error);
+
 /* A part of a larger text. `fault_offset` is as for json_parse, and 0 for a fault of the value. */
 bool json_decode(aabb_text text, const value_type *type, void *value, arena *memory,
                  size_t *fault_offset, problem *error);
 /* Accepts only a body that says nothing: blank, null or {}. */
 bool json_decode_nothing(aabb_text body, arena *memory, problem *error);
 
-/* Gives a problem that came later the pointer to `fault`, which is a part of `body`. */
-void json_point_at(problem *error, const origin *body, const origin *fault);
+/* Gives a problem that came later the pointer to its fault, which is in `body`. */
+void json_point_at(problem *error, const origin *body, fault_place at);
 
 #endif

@@ -29,8 +29,8 @@ static description describe(const cJSON *value) {
     } else if (cJSON_IsString(value)) {
         snprintf(said.text, sizeof said.text, "\"%.*s%s\"", QUOTED_BYTES, value->valuestring,
                  strlen(value->valuestring) > QUOTED_BYTES ? "..." : "");
-    } else if (cJSON_IsArray(value)) {
-        snprintf(said.text, sizeof said.text, "an array of %d", cJSON_GetArraySize(value));
+    } else if (json_is_array(value)) {
+        snprintf(said.text, sizeof said.text, "an array of %zu", json_array_count(value));
     } else {
         snprintf(said.text, sizeof said.text, "%s",
                  cJSON_IsNumber(value)   ? "one too large for a double"

@@ -6,7 +6,7 @@
 #define PROTO_JSON_DECODER_H
 
 #include "proto/json/parse.h"
-#include "proto/schema/type.h"
+#include "proto/schema/columns.h"
 
 typedef struct decoder {
     const cJSON *root;
@@ -14,6 +14,13 @@ typedef struct decoder {
     problem *error;
     buffer scratch;
     const set_mention *mentions;
+
+    aabb_text text;        /* that was parsed */
+    const aabb_text *data; /* of a packed body; otherwise NULL */
+    size_t row_count;      /* of all ops so far */
+    /* While a cell is read, its column. A cell's nodes do not last, so its value borrows nothing
+     * from them and has the column's origin. */
+    const origin *column;
 } decoder;
 
 /* Reads one kind of value. */

@@ -3,6 +3,7 @@
 #include "proto/json/match.h"
 #include "proto/json/pointer.h"
 #include "proto/json/write.h"
+#include "proto/packed/slice.h"
 
 #include <aabb/box.h>
 #include <assert.h>
@@ -11,6 +12,7 @@
 typedef struct encoder {
     value_sink sink;
     buffer *out;
+    buffer *data; /* of a packed reply; otherwise NULL */
     const origin *body;
     size_t last_element_start; /* in `out` */
 } encoder;
@@ -55,6 +57,11 @@ static bool encode_text(encoder *to, const value_type *type, const void *value) 
     return true;
 }
 
+static bool encode_word(encoder *to, const value_type *type, const void *value) {
+    json_write_string(to->out, aabb_text_of(word_at(&type->words, (size_t) * (const int *)value)));
+    return true;
+}
+
 static bool encode_data(encoder *to, const value_type *type, const void *value) {
     (void)type;
     const aabb_text *data = value;
@@ -84,11 +91,12 @@ static bool encode_vector(encoder *to, const value_type *type, const void *value
 
 static bool encode_failure(encoder *to, const value_type *type, const void *value) {
     (void)type;
-    const row_failure *failure = value;
+    const step_failure *failure = value;
     problem *error = failure->error;
-    if (json_pointer_add_path(error, node_at(to->body), node_at(failure->rows)) &&
+    if (json_pointer_add_path(error, node_at(to->body), node_at(failure->steps)) &&
         json_pointer_add_index(error, failure->index)) {
-        json_pointer_add_path(error, node_at(failure->row), node_at(failure->fault));
+        json_pointer_add_fault(error, node_at(failure->step), node_at(failure->fault.value),
+                               failure->fault.row);
     }
     problem_write(to->out, error);
     return true;
@@ -103,7 +111,7 @@ static bool encode_sequence(encoder *to, const value_type *type, const void *val
     return encoded;
 }
 
-static value_encoder encode_object, encode_array, encode_map;
+static value_encoder encode_object, encode_array, encode_map, encode_cells;
 
 static value_encoder *const encoders[VALUE_KIND_COUNT] = {
     [VALUE_OBJECT] = encode_object,     [VALUE_BOOLEAN] = encode_boolean,
@@ -112,7 +120,8 @@ static value_encoder *const encoders[VALUE_KIND_COUNT] = {
     [VALUE_DATA] = encode_data,         [VALUE_VECTOR] = encode_vector,
     [VALUE_ARRAY] = encode_array,       [VALUE_NOTHING] = encode_nothing,
     [VALUE_SEQUENCE] = encode_sequence, [VALUE_MAP] = encode_map,
-    [VALUE_FAILURE] = encode_failure,
+    [VALUE_FAILURE] = encode_failure,   [VALUE_WORD] = encode_word,
+    [VALUE_CELLS] = encode_cells,
 };
 
 static bool encode_value(encoder *to, const value_type *type, const void *value) {
@@ -193,18 +202,50 @@ static bool encode_map(encoder *to, const value_type *type, const void *value) {
     return encoded;
 }
 
-static encoder encoder_of(buffer *out, const origin *body) {
-    return (encoder){.sink = {put_element, retract_element}, .out = out, .body = body};
+/* Every cell of a piece follows a comma. */
+static bool encode_cells(encoder *to, const value_type *type, const void *value) {
+    if (to->data && packed_holds(type->element)) {
+        const packed_slice slice = packed_slice_add(to->data, type->element, value);
+        return encode_object(to, &packed_slice_type, &slice);
+    }
+    buffer_append_char(to->out, '[');
+    cell_pieces_join(value, strlen(","), to->out);
+    buffer_append_char(to->out, ']');
+    return true;
+}
+
+static void write_json_cells(buffer *piece, const value_type *type, const void *first,
+                             size_t stride_bytes, size_t count) {
+    encoder to = {.out = piece};
+    for (size_t i = 0; i < count; i++) {
+        buffer_append_char(piece, ',');
+        encode_value(&to, type, (const char *)first + i * stride_bytes);
+    }
+}
+
+static void write_packed_cells(buffer *piece, const value_type *type, const void *first,
+                               size_t stride_bytes, size_t count) {
+    (packed_holds(type) ? packed_write_cells : write_json_cells)(piece, type, first, stride_bytes,
+                                                                 count);
+}
+
+static cell_writer *cell_writer_for(const buffer *data) {
+    return data ? write_packed_cells : write_json_cells;
+}
+
+static encoder encoder_of(buffer *out, buffer *data, const origin *body) {
+    return (encoder){
+        {put_element, retract_element, cell_writer_for(data)}, out, data, .body = body};
 }
 
 bool json_encode(buffer *out, const value_type *type, const void *value, const origin *body) {
-    encoder to = encoder_of(out, body);
+    encoder to = encoder_of(out, NULL, body);
     return encode_value(&to, type, value);
 }
 
 bool json_encode_members(buffer *out, const value_type *type, const void *value,
                          const origin *body) {
-    encoder to = encoder_of(out, body);
+    encoder to = encoder_of(out, NULL, body);
     return encode_members(&to, type, value);
 }
 
@@ -212,11 +253,13 @@ static bool put_reply(value_sink *sink, const value_type *type, const void *valu
     const json_reply *reply = (const json_reply *)sink;
     buffer_append(reply->out, TEXT("{\"revision\":"));
     buffer_append_uint(reply->out, reply->revision);
-    bool encoded = json_encode_members(reply->out, type, value, reply->body);
+    encoder to = encoder_of(reply->out, reply->data, reply->body);
+    bool encoded = encode_members(&to, type, value);
     buffer_append_char(reply->out, '}');
     return encoded;
 }
 
-json_reply json_reply_to(buffer *out, uint64_t revision, const origin *body) {
-    return (json_reply){{.put = put_reply}, out, revision, body};
+json_reply json_reply_to(buffer *out, buffer *data, uint64_t revision, const origin *body) {
+    return (json_reply){
+        {put_reply, .write_cells = cell_writer_for(data)}, out, data, revision, body};
 }

@@ -15,10 +15,11 @@ bool json_encode_members(buffer *out, const value_type *type, const void *value,
 typedef struct json_reply {
     value_sink sink;
     buffer *out;
+    buffer *data; /* takes the columns of numbers, for a packed reply; otherwise NULL */
     uint64_t revision;
     const origin *body;
 } json_reply;
 
-json_reply json_reply_to(buffer *out, uint64_t revision, const origin *body);
+json_reply json_reply_to(buffer *out, buffer *data, uint64_t revision, const origin *body);
 
 #endif

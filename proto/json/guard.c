@@ -1,15 +1,19 @@
 #include "proto/json/guard.h"
 
+#include "proto/base/buffer.h"
 #include "proto/base/limits.h"
 #include "proto/base/utf8.h"
 #include "proto/json/placeholders.h"
 
 #include <ctype.h>
+#include <strings.h>
 
 typedef struct scan {
     const char *start, *end;
     int depth;
-    placeholders *replacing;
+    placeholders *replacing; /* optional */
+    int member_depth;        /* of an op's members; 0 if there are no ops */
+    const char *member;      /* the last string at that depth */
     json_fault fault;
 } scan;
 
@@ -175,28 +179,76 @@ static const char *skip_closer(scan *in, const char *at) {
     return *before == ',' ? refuse(in, before, "a trailing comma") : at + 1;
 }
 
-static const char *skip_token(scan *in, const char *at) {
+static const char *skip_column(scan *in, const char *opening);
+
+/* Any other spelling of the name gets a tree, and the same answer. */
+static bool is_in_each(const scan *in) {
+    const aabb_text name = TEXT("\"each\"");
+    return in->depth == in->member_depth + 1 && in->member &&
+           (size_t)(in->end - in->member) >= name.length &&
+           strncasecmp(in->member, name.bytes, name.length) == 0;
+}
+
+static inline const char *skip_token(scan *in, const char *at) {
     char c = *at;
     if (c == ',' || c == ':' || json_is_space(c)) {
         return at + 1;
     }
     if (c == '"') {
+        in->member = in->depth == in->member_depth && in->depth > 0 ? at : in->member;
         return skip_string(in, at);
     }
     if ((c >= '0' && c <= '9') || c == '-') {
         return skip_number(in, at);
     }
     if (c == '[' || c == '{') {
-        return skip_opener(in, at);
+        return c == '[' && is_in_each(in) ? skip_column(in, at) : skip_opener(in, at);
     }
     return c == ']' || c == '}' ? skip_closer(in, at) : skip_word(in, at);
 }
 
-json_fault json_guard(aabb_text text, placeholders *replacing) {
+/* From just inside a bracket to past its match, or to the end of the text. */
+static const char *skip_children(scan *in, const char *at, size_t *comma_count) {
+    const int depth = in->depth;
+    while (at && at != in->end && in->depth >= depth) {
+        *comma_count += *at == ',' && in->depth == depth;
+        at = skip_token(in, at);
+    }
+    return at;
+}
+
+static bool is_blank(const char *at, const char *end) {
+    while (at != end && json_is_space(*at)) {
+        at++;
+    }
+    return at == end;
+}
+
+static const char *skip_column(scan *in, const char *opening) {
+    const int depth = in->depth;
+    placeholders *replacing = in->replacing;
+    size_t commas = 0;
+    in->replacing = NULL;
+    const char *at = skip_children(in, skip_opener(in, opening), &commas);
+    in->replacing = replacing;
+    if (at && in->depth == depth && at[-1] == ']') {
+        const aabb_text text = {opening, (size_t)(at - opening)};
+        const size_t count = is_blank(opening + 1, at - 1) ? 0 : commas + 1;
+        placeholders_replace_column(replacing, (unparsed_array){text, count});
+    }
+    return at;
+}
+
+json_fault json_guard_and_replace(aabb_text text, int op_depth, placeholders *replacing) {
     if (text.length == 0) {
         return (json_fault){.cause = "there is no value"};
     }
-    scan in = {.start = text.bytes, .end = text.bytes + text.length, .replacing = replacing};
+    scan in = {
+        .start = text.bytes,
+        .end = text.bytes + text.length,
+        .replacing = replacing,
+        .member_depth = op_depth + 1,
+    };
     const char *at = in.start;
     while (at && at != in.end) {
         at = skip_token(&in, at);
@@ -205,4 +257,17 @@ json_fault json_guard(aabb_text text, placeholders *replacing) {
         refuse(&in, at, "the text ends before its brackets close");
     }
     return in.fault;
+}
+
+json_fault json_guard(aabb_text text) {
+    return json_guard_and_replace(text, JSON_NO_OPS, NULL);
+}
+
+size_t json_first_value_bytes(aabb_text text) {
+    scan in = {.start = text.bytes, .end = text.bytes + text.length};
+    const char *at = text.length > 0 ? skip_token(&in, in.start) : NULL;
+    if (in.depth > 0) {
+        at = skip_children(&in, at, &(size_t){0});
+    }
+    return at ? (size_t)(at - in.start) : 0;
 }

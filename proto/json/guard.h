@@ -13,8 +13,18 @@ typedef struct json_fault {
     bool too_deep;     /* the fault is nesting past LIMIT_JSON_DEPTH */
 } json_fault;
 
-/* Tells `replacing`, unless it is NULL, of the tokens that it passes. */
-json_fault json_guard(aabb_text text, placeholders *replacing);
+json_fault json_guard(aabb_text text);
+
+enum {
+    JSON_NO_OPS = -1
+};
+
+/* The same, and tells `replacing` of the tokens that it passes. The objects that lie inside
+ * `op_depth` others or arrays are ops, and the arrays in their "each" are columns. */
+json_fault json_guard_and_replace(aabb_text text, int op_depth, placeholders *replacing);
+
+/* The length of the token, array or object that a part of a guarded text starts with. */
+size_t json_first_value_bytes(aabb_text text);
 
 static inline bool json_is_space(char c) {
     return c == ' ' || c == '\n' || c == '\r' || c == '\t';

@@ -18,21 +18,22 @@ static const char *usual_spelling(const member *table, const char *name) {
     return usual;
 }
 
-static void list_names(const member *table, name_list *names) {
+static void list_names(const member *table, bool of_columns, name_list *names) {
     for (const member *line = table; line->type; line++) {
-        if (line->name.bytes) {
+        if (!line->name.bytes) {
+            list_names(line->type->members, of_columns, names);
+        } else if (!of_columns || line->column != COLUMN_NEVER) {
             name_list_add(names, line->name.bytes);
-        } else {
-            list_names(line->type->members, names);
         }
     }
 }
 
-static bool refuse_unknown(decoder *in, const cJSON *value, const member *table) {
+static bool refuse_unknown(decoder *in, const cJSON *value, const member *table, bool of_columns) {
     name_list known = {{0}};
-    list_names(table, &known);
-    problem_set(in->error, PROBLEM_UNKNOWN_MEMBER, "unknown member \"%.64s\"; allowed here: %s",
-                value->string, known.text[0] ? known.text : "none");
+    list_names(table, of_columns, &known);
+    problem_set(in->error, PROBLEM_UNKNOWN_MEMBER, "unknown %s \"%.64s\"; allowed here: %s",
+                of_columns ? "column" : "member", value->string,
+                known.text[0] ? known.text : "none");
     return decoder_point_at(in, value);
 }
 
@@ -49,27 +50,67 @@ static const member *identify(const member *table, const char *name, unsigned *r
     return usual ? identify(table, usual, rank) : line;
 }
 
-bool match_members(decoder *in, const cJSON *object, const member *table, members *found) {
+/* Keeps them in the order of their ranks. Returns the one that it would repeat, or NULL. */
+static inline sent_member *insert(members *found, sent_member added) {
+    sent_member *end = found->sent + found->count;
+    sent_member *place = end;
+    while (place != found->sent && place[-1].rank > added.rank) {
+        place--;
+    }
+    if (place != found->sent && place[-1].rank == added.rank) {
+        return &place[-1];
+    }
+    assert(found->count < MEMBERS_MAX);
+    for (; end != place; end--) {
+        *end = end[-1];
+    }
+    *place = added;
+    found->count++;
+    return NULL;
+}
+
+static inline bool match(decoder *in, const cJSON *object, const member *table, bool of_columns,
+                         members *found) {
     members_start(found, origin_of(object), in->memory, in->error);
     if (object->type != cJSON_Object) {
         return decoder_expected(in, object, "an object");
     }
     for (const cJSON *value = object->child; value; value = value->next) {
-        unsigned rank;
-        const member *line = identify(table, value->string, &rank);
-        if (!line) {
-            return refuse_unknown(in, value, table);
+        sent_member sent = {.spelling = value->string,
+                            .value = origin_of(value),
+                            .is_null = value->type == cJSON_NULL};
+        sent.line = identify(table, value->string, &sent.rank);
+        if (!sent.line || (of_columns && sent.line->column == COLUMN_NEVER)) {
+            return refuse_unknown(in, value, table, of_columns);
         }
-        assert(found->count <= MEMBERS_MAX);
-        sent_member *place = &found->sent[found->count++];
-        for (; place != found->sent && place[-1].rank >= rank; place--) {
-            if (place[-1].rank == rank) {
-                return refuse_repeat(in, value, &place[-1]);
-            }
-            *place = place[-1];
+        const sent_member *earlier = insert(found, sent);
+        if (earlier) {
+            return refuse_repeat(in, value, earlier);
         }
-        *place =
-            (sent_member){line, value->string, origin_of(value), rank, value->type == cJSON_NULL};
+        if (sent.line->type->kind == VALUE_COLUMNS && !sent.line->type->element && !sent.is_null) {
+            found->each = sent.value;
+        }
+    }
+    return true;
+}
+
+bool match_members(decoder *in, const cJSON *object, const member *table, members *found) {
+    return match(in, object, table, false, found);
+}
+
+bool match_columns(decoder *in, const cJSON *object, const member *table, members *found) {
+    return match(in, object, table, true, found);
+}
+
+bool match_add_column(decoder *in, members *found, const sent_member *added) {
+    sent_member *outside = insert(found, *added);
+    if (outside && !outside->is_null) {
+        problem_set(in->error, PROBLEM_UNKNOWN_MEMBER,
+                    "\"%.64s\" is given both as a column and for all rows", added->spelling);
+        return decoder_point_at(in, node_at(added->value));
+    }
+    if (outside) {
+        *outside = *added;
     }
     return true;
 }

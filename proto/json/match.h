@@ -17,6 +17,10 @@ static inline const cJSON *node_at(const origin *where) {
 
 /* Fills `found`. Refuses what is not an object, and any member that is repeated or in no line. */
 bool match_members(decoder *in, const cJSON *object, const member *table, members *found);
+/* The same for an object of columns, which takes only the lines that may be one. */
+bool match_columns(decoder *in, const cJSON *object, const member *table, members *found);
+/* Adds one of those to the members of the object around them, unless that gives it too. */
+bool match_add_column(decoder *in, members *found, const sent_member *added);
 /* The value of the member that says what the object's others may be. */
 const cJSON *match_tag(decoder *in, const cJSON *object, const char *tag);
 

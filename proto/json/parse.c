@@ -1,7 +1,6 @@
 #include "proto/json/parse.h"
 
 #include "proto/base/limits.h"
-#include "proto/json/guard.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -61,14 +60,13 @@ static cJSON *build_tree(aabb_text text, arena *memory, size_t *fault_offset, pr
     }
     *fault_offset = offset;
     problem_set(error, PROBLEM_BAD_JSON, "%s",
-                root ? "more text follows the value"
-                     : "a comma, colon, bracket or value is missing or out of place");
+                root ? "more text follows the value" : JSON_OUT_OF_PLACE);
     return NULL;
 }
 
-static bool passes_guard(aabb_text text, placeholders *replacing, size_t *fault_offset,
-                         problem *error) {
-    json_fault fault = json_guard(text, replacing);
+static bool passes_guard(aabb_text text, int op_depth, placeholders *replacing,
+                         size_t *fault_offset, problem *error) {
+    json_fault fault = json_guard_and_replace(text, op_depth, replacing);
     *fault_offset = fault.offset;
     if (fault.too_deep) {
         return problem_set(error, PROBLEM_TOO_LARGE, "%s; the limit is %d levels", fault.cause,
@@ -80,12 +78,13 @@ static bool passes_guard(aabb_text text, placeholders *replacing, size_t *fault_
     return !replacing->failed || problem_no_memory(error);
 }
 
-const cJSON *json_parse(aabb_text text, arena *memory, size_t *fault_offset, problem *error) {
+static const cJSON *parse(aabb_text text, int op_depth, arena *memory, size_t *fault_offset,
+                          problem *error) {
     placeholders replacing;
     cJSON *root = NULL;
     if (!placeholders_start(&replacing, text)) {
         problem_no_memory(error);
-    } else if (passes_guard(text, &replacing, fault_offset, error)) {
+    } else if (passes_guard(text, op_depth, &replacing, fault_offset, error)) {
         root = build_tree((aabb_text){replacing.copy, text.length}, memory, fault_offset, error);
         placeholders_restore(&replacing, root);
     }
@@ -93,15 +92,26 @@ const cJSON *json_parse(aabb_text text, arena *memory, size_t *fault_offset, pro
     return root;
 }
 
+const cJSON *json_parse(aabb_text text, arena *memory, size_t *fault_offset, problem *error) {
+    return parse(text, JSON_NO_OPS, memory, fault_offset, error);
+}
+
+static aabb_text without_mark(aabb_text body) {
+    const aabb_text mark = TEXT("\xEF\xBB\xBF");
+    const bool has_mark =
+        body.length >= mark.length && memcmp(body.bytes, mark.bytes, mark.length) == 0;
+    return has_mark ? (aabb_text){body.bytes + mark.length, body.length - mark.length} : body;
+}
+
 /* Columns count characters, as editors do. */
-static void add_position(problem *error, aabb_text text, size_t offset) {
+void json_add_position(problem *error, aabb_text body, const char *at) {
     size_t line = 1;
     size_t column = 1;
-    for (size_t i = 0; i < offset; i++) {
-        if (text.bytes[i] == '\n') {
+    for (const char *byte = without_mark(body).bytes; byte != at; byte++) {
+        if (*byte == '\n') {
             line++;
             column = 1;
-        } else if ((text.bytes[i] & 0xC0) != 0x80) {
+        } else if ((*byte & 0xC0) != 0x80) {
             column++;
         }
     }
@@ -109,19 +119,16 @@ static void add_position(problem *error, aabb_text text, size_t offset) {
     problem_set(error, cause.kind, "line %zu, column %zu: %s", line, column, cause.detail);
 }
 
-const cJSON *json_parse_body(aabb_text body, arena *memory, problem *error) {
+const cJSON *json_parse_body(aabb_text body, int op_depth, arena *memory, problem *error) {
     static const cJSON no_members = {.type = cJSON_Object};
-    const aabb_text mark = TEXT("\xEF\xBB\xBF");
-    if (body.length >= mark.length && memcmp(body.bytes, mark.bytes, mark.length) == 0) {
-        body = (aabb_text){body.bytes + mark.length, body.length - mark.length};
-    }
-    if (skip_spaces(body, 0) == body.length) {
+    const aabb_text text = without_mark(body);
+    if (skip_spaces(text, 0) == text.length) {
         return &no_members;
     }
     size_t fault_offset = 0;
-    const cJSON *root = json_parse(body, memory, &fault_offset, error);
+    const cJSON *root = parse(text, op_depth, memory, &fault_offset, error);
     if (!root && error->kind != PROBLEM_OUT_OF_MEMORY) {
-        add_position(error, body, fault_offset);
+        json_add_position(error, body, text.bytes + fault_offset);
     }
     return root;
 }

@@ -3,6 +3,7 @@
 #include "proto/base/buffer.h"
 #include "proto/base/digits.h"
 
+#include <limits.h>
 #include <math.h>
 
 bool placeholders_start(placeholders *self, aabb_text text) {
@@ -26,15 +27,24 @@ static void replace(placeholders *self, const char *first, aabb_text placeholder
     memcpy(self->copy + (first - self->text), placeholder.bytes, placeholder.length);
 }
 
-static void add_null(placeholders *self, double number) {
-    null_value *added = self->failed ? NULL : arena_alloc(&self->memory, sizeof *added);
-    if (!added) {
-        self->failed = true;
-        return;
+static void *allocate(placeholders *self, size_t bytes) {
+    void *block = self->failed ? NULL : arena_alloc(&self->memory, bytes);
+    self->failed = !block;
+    return block;
+}
+
+static void add_null(placeholders *self, double number, const unparsed_array *column) {
+    null_value *added = allocate(self, sizeof *added);
+    if (added) {
+        *added = (null_value){.number = number, .column = column};
+        *self->end = added;
+        self->end = &added->next;
     }
-    *added = (null_value){.number = number};
-    *self->end = added;
-    self->end = &added->next;
+}
+
+static void replace_by_null(placeholders *self, aabb_text value) {
+    memset(self->copy + (value.bytes - self->text), ' ', value.length);
+    replace(self, value.bytes, TEXT("null"));
 }
 
 void placeholders_replace_nul(placeholders *self, const char *escape) {
@@ -43,24 +53,46 @@ void placeholders_replace_nul(placeholders *self, const char *escape) {
 
 /* A number with no room for its placeholder, or no double to its name, stays for cJSON to read. */
 void placeholders_replace_number(placeholders *self, const char *first, const char *end) {
-    const aabb_text null = TEXT("null");
-    double number = end >= first + null.length ? digits_read(first, end) : NAN;
-    if (!isnan(number)) {
-        memset(self->copy + (first - self->text), ' ', (size_t)(end - first));
-        replace(self, first, null);
-        add_null(self, number);
+    const aabb_text digits = {first, (size_t)(end - first)};
+    double number;
+    if (digits.length >= strlen("null") && digits_read(first, end, &number)) {
+        replace_by_null(self, digits);
+        add_null(self, number, NULL);
+    }
+}
+
+/* So does a column with no room, which holds no placeholder either. */
+void placeholders_replace_column(placeholders *self, unparsed_array column) {
+    unparsed_array *kept =
+        column.text.length >= strlen("null") ? allocate(self, sizeof *kept) : NULL;
+    if (kept) {
+        *kept = column;
+        replace_by_null(self, column.text);
+        add_null(self, NAN, kept);
     }
 }
 
 void placeholders_note_null(placeholders *self) {
-    add_null(self, NAN);
+    add_null(self, NAN, NULL);
+}
+
+static void restore(cJSON *null, const null_value *meant) {
+    const unparsed_array *column = meant->column;
+    if (column) {
+        null->type = cJSON_Raw;
+        null->valuestring = (char *)column->text.bytes;
+        null->valuedouble = (double)column->text.length;
+        null->valueint = column->count < INT_MAX ? (int)column->count : INT_MAX;
+    } else if (!isnan(meant->number)) {
+        null->type = cJSON_Number;
+        null->valuedouble = meant->number;
+    }
 }
 
 void placeholders_restore(placeholders *self, cJSON *tree) {
     for (cJSON *value = tree; value && self->first; value = value->next) {
         if (value->type == cJSON_NULL) {
-            value->valuedouble = self->first->number;
-            value->type = isnan(value->valuedouble) ? cJSON_NULL : cJSON_Number;
+            restore(value, self->first);
             self->first = self->first->next;
         } else if (value->child) {
             placeholders_restore(self, value->child);

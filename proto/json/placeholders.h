@@ -2,7 +2,8 @@
  * as what it replaces, so offsets still hold. One thread at a time.
  *
  * JSON_NUL stands for \u0000, at which cJSON would cut a string. A null stands for a number, which
- * it would read by way of the locale and strtod, for half of all its time. */
+ * it would read by way of the locale and strtod, for half of all its time. Another
+ * stands for a whole column, whose tree would take ten times the memory of its text. */
 #ifndef PROTO_JSON_PLACEHOLDERS_H
 #define PROTO_JSON_PLACEHOLDERS_H
 
@@ -14,10 +15,22 @@
 /* No UTF-8 holds even one of its bytes. */
 #define JSON_NUL "\xFF\xFF\xFF\xFF\xFF\xFF"
 
+/* An array that stayed text. Its tokens are sound, but how they fit together is not yet known. */
+typedef struct unparsed_array {
+    aabb_text text;
+    size_t count; /* by its commas */
+} unparsed_array;
+
+/* In the tree it is a node of type cJSON_Raw, which borrows the text. */
+static inline unparsed_array unparsed_array_of(const cJSON *raw) {
+    return (unparsed_array){{raw->valuestring, (size_t)raw->valuedouble}, (size_t)raw->valueint};
+}
+
 /* What one null of the copy means. */
 typedef struct null_value {
     struct null_value *next;
-    double number; /* NaN if it is a null in the text too */
+    double number; /* NaN if it is a null in the text too, or a column */
+    const unparsed_array *column;
 } null_value;
 
 /* It points into itself, so it cannot be copied. */
@@ -37,9 +50,10 @@ void placeholders_free(placeholders *self);
 /* These are told of the text's tokens, in order. */
 void placeholders_replace_nul(placeholders *self, const char *escape);
 void placeholders_replace_number(placeholders *self, const char *first, const char *end);
+void placeholders_replace_column(placeholders *self, unparsed_array column);
 void placeholders_note_null(placeholders *self);
 
-/* Puts the numbers into the tree that cJSON has made of the copy. */
+/* Puts the numbers and columns into the tree that cJSON has made of the copy. */
 void placeholders_restore(placeholders *self, cJSON *tree);
 
 #endif

@@ -72,3 +72,9 @@ bool json_pointer_add_path(problem *error, const cJSON *from, const cJSON *node)
     }
     return fits;
 }
+
+void json_pointer_add_fault(problem *error, const cJSON *from, const cJSON *node, size_t row) {
+    if (json_pointer_add_path(error, from, node) && row != NO_ROW) {
+        json_pointer_add_index(error, row);
+    }
+}

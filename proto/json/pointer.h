@@ -5,7 +5,7 @@
 #ifndef PROTO_JSON_POINTER_H
 #define PROTO_JSON_POINTER_H
 
-#include "proto/base/problem.h"
+#include "proto/schema/type.h"
 
 #include <cJSON.h>
 
@@ -15,5 +15,7 @@ bool json_pointer_add_name(problem *error, const char *name);
 bool json_pointer_add_index(problem *error, size_t index);
 /* The steps from `from` down to `node`, which is it or lies below it. */
 bool json_pointer_add_path(problem *error, const cJSON *from, const cJSON *node);
+/* The same, and then the step to a row of that column, unless it is NO_ROW. */
+void json_pointer_add_fault(problem *error, const cJSON *from, const cJSON *node, size_t row);
 
 #endif

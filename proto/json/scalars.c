@@ -1,7 +1,7 @@
 #include "proto/json/scalars.h"
 
-#include "proto/base/json_number.h"
 #include "proto/base/name_list.h"
+#include "proto/schema/numbers.h"
 #include "proto/schema/vector.h"
 
 #include <assert.h>
@@ -14,36 +14,28 @@ bool decode_boolean(decoder *in, const cJSON *json, const value_type *type, void
     return *flag || json->type == cJSON_False || decoder_expected(in, json, "true or false");
 }
 
-static bool is_finite(const cJSON *json) {
-    return json->type == cJSON_Number && isfinite(json->valuedouble);
-}
-
-static bool is_whole(const cJSON *json) {
-    return is_finite(json) && trunc(json->valuedouble) == json->valuedouble;
-}
-
-static bool is_between(const cJSON *json, double least, double most) {
-    return json->valuedouble >= least && json->valuedouble <= most;
+static inline bool check_number(decoder *in, const cJSON *json, const value_type *type) {
+    return (json->type == cJSON_Number &&
+            number_range_has(number_range_of(type), json->valuedouble)) ||
+           decoder_expected(in, json, number_range_describe(type).text);
 }
 
 bool decode_number(decoder *in, const cJSON *json, const value_type *type, void *value) {
-    double *number = value;
-    *number = json->valuedouble;
-    return (is_finite(json) &&
-            (!type_is_bounded(type) || is_between(json, type->least, type->most))) ||
-           decoder_expected(in, json, type->expected);
+    *(double *)value = json->valuedouble;
+    return check_number(in, json, type);
+}
+
+static bool is_whole(const cJSON *json) {
+    return json->type == cJSON_Number && isfinite(json->valuedouble) &&
+           trunc(json->valuedouble) == json->valuedouble;
 }
 
 bool decode_integer(decoder *in, const cJSON *json, const value_type *type, void *value) {
-    int64_t *integer = value;
     assert(type_is_bounded(type) && type->most < JSON_EXACT_LIMIT);
-    if (is_whole(json) && is_between(json, type->least, type->most)) {
-        *integer = (int64_t)json->valuedouble;
+    if (check_number(in, json, type)) {
+        *(int64_t *)value = (int64_t)json->valuedouble;
         return true;
     }
-    char wanted[80];
-    snprintf(wanted, sizeof wanted, "a whole number from %.0f to %.0f", type->least, type->most);
-    decoder_expected(in, json, wanted);
     if (type->excess && is_whole(json) && json->valuedouble > type->most) {
         in->error->kind = type->excess;
     }
@@ -51,12 +43,10 @@ bool decode_integer(decoder *in, const cJSON *json, const value_type *type, void
 }
 
 bool decode_bits(decoder *in, const cJSON *json, const value_type *type, void *value) {
-    uint32_t *bits = value;
-    (void)type;
-    if (!is_whole(json) || !is_between(json, INT32_MIN, UINT32_MAX)) {
-        return decoder_expected(in, json, "32 bits, as a whole number");
+    if (!check_number(in, json, type)) {
+        return false;
     }
-    *bits = (uint32_t)(int64_t)json->valuedouble;
+    *(uint32_t *)value = number_to_bits(json->valuedouble);
     return true;
 }
 
@@ -71,22 +61,18 @@ bool decode_text(decoder *in, const cJSON *json, const value_type *type, void *v
 
 bool decode_id(decoder *in, const cJSON *json, const value_type *type, void *value) {
     aabb_text *id = value;
-    (void)type;
-    if (json->type == cJSON_String) {
-        *id = aabb_text_of(json->valuestring);
-        if (!memchr(id->bytes, JSON_NUL[0], id->length)) {
-            return true;
-        }
+    if (json->type != cJSON_String) {
+        char digits[DIGITS_MAX_BYTES];
+        return check_number(in, json, type) &&
+               decoder_copy(in, number_to_id(json->valuedouble, digits), id);
+    }
+    *id = aabb_text_of(json->valuestring);
+    if (memchr(id->bytes, JSON_NUL[0], id->length)) {
         problem_set(in->error, PROBLEM_BAD_VALUE,
                     "an id cannot hold the control character \\u0000");
         return decoder_point_at(in, json);
     }
-    if (!is_whole(json) || fabs(json->valuedouble) >= JSON_EXACT_LIMIT) {
-        return decoder_expected(in, json, "a string, or a whole number below 2^53 in magnitude");
-    }
-    char digits[DIGITS_MAX_BYTES];
-    char *end = json_print_number(digits, json->valuedouble == 0 ? 0 : json->valuedouble);
-    return decoder_copy(in, (aabb_text){digits, (size_t)(end - digits)}, id);
+    return !in->column || decoder_copy(in, *id, id);
 }
 
 /* NULL if it is not on offer. Without `within`, all the list's words are. */
@@ -125,7 +111,7 @@ bool decode_word(decoder *in, const cJSON *json, const value_type *type, void *v
     if (!type->by_index || json->type != cJSON_Number) {
         return find_word(in, json, &type->words, NULL, index);
     }
-    const value_type indexes = {.most = (double)type->words.count - 1};
+    const value_type indexes = {.kind = VALUE_INTEGER, .most = (double)type->words.count - 1};
     int64_t number = 0;
     bool decoded = decode_integer(in, json, &indexes, &number);
     *index = (int)number;

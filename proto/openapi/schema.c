@@ -1,5 +1,6 @@
 #include "proto/openapi/schema.h"
 
+#include "proto/base/limits.h"
 #include "proto/schema/scalars.h"
 
 #include <assert.h>
@@ -37,6 +38,7 @@ typedef struct flat_table {
     size_t group_count;
     const member *lines[SCHEMA_MEMBERS_MAX];
     size_t line_count;
+    bool is_row;
 } flat_table;
 
 static bool has_tags(const value_type *group, unsigned tags) {
@@ -47,8 +49,8 @@ static bool has_tags(const value_type *group, unsigned tags) {
     return found;
 }
 
-static void flatten(const value_type *type, unsigned without_tags, flat_table *flat) {
-    for (const member *line = type->members; line->type; line++) {
+static void flatten(const member *table, unsigned without_tags, flat_table *flat) {
+    for (const member *line = table; line->type; line++) {
         const value_type *group = line->type;
         assert(flat->group_count < SCHEMA_MEMBERS_MAX && flat->line_count < SCHEMA_MEMBERS_MAX);
         if (line->name.bytes) {
@@ -60,7 +62,7 @@ static void flatten(const value_type *type, unsigned without_tags, flat_table *f
             flat->groups[flat->group_count++] =
                 (component){group->reduced_name, group, .without_tags = without_tags};
         } else {
-            flatten(group, without_tags, flat);
+            flatten(group->members, without_tags, flat);
         }
     }
 }
@@ -96,10 +98,15 @@ static void write_groups(api_writer *to, const flat_table *flat) {
     api_close(to, ']');
 }
 
+/* A member that may be a column need not be there, unless the object is one of a list. */
+static bool is_required(const member *line, const flat_table *flat) {
+    return line->presence != PRESENCE_OPTIONAL && (line->column == COLUMN_NEVER || flat->is_row);
+}
+
 static void write_required(api_writer *to, const flat_table *flat) {
     bool any = false;
     for (size_t i = 0; i < flat->line_count; i++) {
-        if (flat->lines[i]->presence != PRESENCE_OPTIONAL) {
+        if (is_required(flat->lines[i], flat)) {
             if (!any) {
                 api_open(to, "required", '[');
             }
@@ -112,29 +119,60 @@ static void write_required(api_writer *to, const flat_table *flat) {
     }
 }
 
-static void write_properties(api_writer *to, const flat_table *flat) {
+static void write_properties(api_writer *to, const flat_table *flat, const value_type *owner) {
     if (flat->line_count == 0) {
         return;
     }
     api_open(to, "properties", '{');
     for (size_t i = 0; i < flat->line_count; i++) {
         const member *line = flat->lines[i];
-        schema_write(to, line->name.bytes, line->type, line->doc);
+        if (line->type->kind == VALUE_COLUMNS && !line->type->element) {
+            const value_type own_columns = {.kind = VALUE_COLUMNS, .element = owner};
+            schema_write(to, line->name.bytes, &own_columns, line->type->doc);
+        } else {
+            schema_write(to, line->name.bytes, line->type, line->doc);
+        }
     }
     api_close(to, '}');
 }
 
 static void write_object(api_writer *to, component of) {
     static const member revision = {ALWAYS("revision", revision_type)};
-    flat_table flat = {0};
+    flat_table flat = {.is_row = of.type->is_row};
     if (of.gains_revision && !inherits_revision(to, of.type)) {
         flat.lines[flat.line_count++] = &revision;
     }
-    flatten(of.type, of.without_tags, &flat);
+    flatten(of.type->members, of.without_tags, &flat);
+    if (of.type->rows_members) {
+        flatten(of.type->rows_members, 0, &flat);
+    }
     api_string(to, "type", "object");
     write_groups(to, &flat);
     write_required(to, &flat);
-    write_properties(to, &flat);
+    write_properties(to, &flat, of.type);
+}
+
+/* Columns */
+
+static void write_column_lines(api_writer *to, const member *table) {
+    for (const member *line = table; line->type; line++) {
+        const value_type or_null = {.forms = FORMS(line->type, &null_type)};
+        const bool needs_null = line->column == COLUMN_WITH_NULLS && line->type->kind != VALUE_DATA;
+        const value_type cells = {
+            .kind = VALUE_ARRAY, .element = needs_null ? &or_null : line->type, .most = LIMIT_ROWS};
+        if (!line->name.bytes) {
+            write_column_lines(to, line->type->members);
+        } else if (line->column != COLUMN_NEVER) {
+            schema_write(to, line->name.bytes, &cells, NULL);
+        }
+    }
+}
+
+static void write_columns(api_writer *to, const value_type *row) {
+    api_string(to, "type", "object");
+    api_open(to, "properties", '{');
+    write_column_lines(to, row->members);
+    api_close(to, '}');
 }
 
 /* Variants */
@@ -273,6 +311,8 @@ static void write_definition(api_writer *to, component of) {
         write_object(to, of);
     } else if (type->kind == VALUE_VARIANT) {
         write_variant(to, type);
+    } else if (type->kind == VALUE_COLUMNS) {
+        write_columns(to, type->element);
     } else if (type->kind == VALUE_MAP) {
         api_string(to, "type", "object");
         schema_write(to, "additionalProperties", type->element, NULL);

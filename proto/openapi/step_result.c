@@ -52,12 +52,12 @@ static void add_line(api_writer *to, member table[SCHEMA_MEMBERS_MAX], const mem
     }
 }
 
-static void add_lines(api_writer *to, member table[SCHEMA_MEMBERS_MAX], const value_type *reply) {
-    for (const member *line = reply->members; line->type; line++) {
+static void add_lines(api_writer *to, member table[SCHEMA_MEMBERS_MAX], const member *lines) {
+    for (const member *line = lines; line && line->type; line++) {
         if (line->name.bytes) {
             add_line(to, table, line);
         } else {
-            add_lines(to, table, line->type);
+            add_lines(to, table, line->type->members);
         }
     }
 }
@@ -65,9 +65,10 @@ static void add_lines(api_writer *to, member table[SCHEMA_MEMBERS_MAX], const va
 void step_result_write(api_writer *to) {
     member table[SCHEMA_MEMBERS_MAX] = {{0}};
     for (size_t i = 0; i < OP_COUNT; i++) {
-        add_lines(to, table, op_list[i]->reply);
+        add_lines(to, table, op_list[i]->reply->members);
+        add_lines(to, table, op_list[i]->reply->rows_members);
     }
-    add_lines(to, table, &op_failure_type);
+    add_lines(to, table, op_failure_type.members);
     value_type merged = step_result_type;
     merged.members = table;
     schema_write_component(to, (component){.name = merged.name, .type = &merged});

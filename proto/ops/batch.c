@@ -26,8 +26,14 @@ static const member read_step_members[] = {
     {0},
 };
 
+static bool read_step_rule(members *in, void *value) {
+    const op *step = value;
+    return !step->each || members_forbid(in, NAMES("expect"), "each");
+}
+
 static const value_type read_step_options_group = {
     .members = read_step_members,
+    .rule = read_step_rule,
     .is_optional = true,
     .name = "ReadStepOptions",
 };
@@ -114,19 +120,19 @@ typedef struct running_batch {
     const batch_request *batch;
 } running_batch;
 
-/* Neighbouring steps of one kind are the rows of one range. */
+/* Neighbouring steps of one kind are run as one range. */
 static bool run_steps(const void *source, value_sink *results) {
     const running_batch *self = source;
     const size_t count = self->batch->steps.count;
-    op_rows rows = {.row = self->batch->steps.elements, .origin = self->batch->steps_origin};
+    op_steps steps = {.step = self->batch->steps.elements, .origin = self->batch->steps_origin};
     value_sink *outer = self->run->sink;
     self->run->sink = results;
     bool going = true;
-    while (going && rows.next < count) {
-        while (rows.end < count && rows.row[rows.end]->kind == rows.row[rows.next]->kind) {
-            rows.end++;
+    while (going && steps.next < count) {
+        while (steps.end < count && steps.step[steps.end]->kind == steps.step[steps.next]->kind) {
+            steps.end++;
         }
-        going = op_run(self->run, &rows);
+        going = op_run(self->run, &steps);
     }
     self->run->sink = outer;
     return going;
@@ -134,7 +140,7 @@ static bool run_steps(const void *source, value_sink *results) {
 
 /* The steps run as the reply is written, so that each result is encoded before the next step
  * changes the entries that it borrows. */
-static bool run_row(runner *run, const void *request) {
+static bool run_request(runner *run, const void *request) {
     const running_batch self = {run, request};
     return op_reply(run, &(sequence){run_steps, &self});
 }
@@ -144,7 +150,7 @@ const op_kind batch_op = {
     .effects = OP_STORES | OP_DELETES,
     .request = &request_type,
     .reply = &reply_type,
-    .run_row = run_row,
+    .run = run_request,
     .doc.summary = "Run several ops as one revision, all or nothing",
     .doc.description = "The ops run in order, and each sees those before it.",
     .doc.reply = "Each op's result.",

@@ -6,6 +6,11 @@
 
 extern const op_kind batch_op;
 
+enum {
+    /* A step lies in the list of ops, in the request. */
+    BATCH_STEP_DEPTH = 2
+};
+
 /* Of a request of that kind. */
 size_t batch_step_count(const op *request);
 

@@ -1,22 +1,23 @@
 #include "proto/run/op.h"
+#include "proto/run/scope.h"
 
 #include <aabb/coalesce.h>
 
 typedef struct coalesce_request {
     op op;
-    aabb_coalescing choice;
-    array references; /* the ids as given, to point at one that is missing */
+    scope_options scope;    /* for box_choice_group alone */
+    aabb_coalescing choice; /* with only the ids */
+    array references;       /* the ids as given, to point at one that is missing */
 } coalesce_request;
 
 static bool mask_rule(members *in, void *value) {
     coalesce_request *request = value;
-    request->choice.masked = members_given(in, "mask");
     request->choice.listed = members_given(in, "ids");
-    return !request->choice.listed || members_forbid(in, NAMES("mask"), "ids");
+    return !request->choice.listed || members_forbid(in, NAMES("mask", "self_id"), "ids");
 }
 
 static const value_type mask_group = {
-    .members = MEMBERS({OPTIONAL("mask", coalesce_request, choice.mask, mask_type)}),
+    .members = MEMBERS({GROUP(coalesce_request, scope, box_choice_group)}),
     .rule = mask_rule,
 };
 
@@ -50,7 +51,7 @@ static const value_type request_type = {
     .members = request_members,
     .rule = request_rule,
     .name = "CoalesceRequest",
-    .doc = "At most one of the two.",
+    .doc = "`ids` goes with neither of the others.",
 };
 
 enum {
@@ -144,14 +145,21 @@ static bool coalesce_listed(runner *run, aabb_coalescing choice, array *joined) 
 static bool coalesce(runner *run, const coalesce_request *request, coalesce_reply *reply) {
     const call_world *world = run->world;
     if (!request->choice.listed) {
-        return runner_check(run, aabb_draft_coalesce(world->draft, &request->choice, world->work));
+        const aabb_scope scope = scope_filters(&request->scope, NULL, &(box_filter){0});
+        const aabb_coalescing choice = {
+            .masked = scope.masked,
+            .mask = scope.mask,
+            .filter = scope.filter,
+            .filter_context = scope.filter_context,
+        };
+        return runner_check(run, aabb_draft_coalesce(world->draft, &choice, world->work));
     }
     reply->present = HAS_JOINED;
     return find_each(run, &request->references) &&
            coalesce_listed(run, request->choice, &reply->joined);
 }
 
-static bool run_row(runner *run, const void *request) {
+static bool run_request(runner *run, const void *request) {
     coalesce_reply reply = {.before = (int64_t)aabb_version_count(runner_version(run))};
     bool done = coalesce(run, request, &reply);
     if (done) {
@@ -170,7 +178,7 @@ const op_kind coalesce_op = {
     .cost = OP_COST_BULK,
     .request = &request_type,
     .reply = &reply_type,
-    .run_row = run_row,
+    .run = run_request,
     .doc.summary = "Join boxes into fewer that cover the same space",
     .doc.reply = "How many boxes the set had, and has.",
     .doc.examples = EXAMPLES({"all", "{}", "{'before':4,'after':3}"},

@@ -3,6 +3,7 @@
 static const member request_members[] = {
     {GROUP(region_query, area, point_or_box_group)},
     {GROUP(region_query, options, list_options_group)},
+    {INCLUDE(rows_group)},
     {0},
 };
 
@@ -18,7 +19,8 @@ const op_kind containing_op = {
     .takes_expect = true,
     .request = &request_type,
     .reply = &list_reply_type,
-    .run_row = region_query_run,
+    .run = region_query_run,
+    .run_rows = query_run_rows,
     .watch = &region_query_watch,
     .doc.summary = "Find the boxes that contain a point or a box",
     .doc.reply = "The hits, by id.",

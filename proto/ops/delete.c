@@ -110,7 +110,7 @@ static bool collect(const delete_request *request, collector *self) {
            !self->failed;
 }
 
-static bool run_row(runner *run, const void *argument) {
+static bool run_request(runner *run, const void *argument) {
     const delete_request *request = argument;
     if (request->which == DELETE_IDS) {
         return delete_ids(run, request->ids.elements, request->ids.count);
@@ -127,7 +127,7 @@ const op_kind delete_op = {
     .effects = OP_DELETES,
     .request = &request_type,
     .reply = &count_reply_type,
-    .run_row = run_row,
+    .run = run_request,
     .doc.operation_id = "deleteItems",
     .doc.summary = "Remove items",
     .doc.reply = "How many were removed.",

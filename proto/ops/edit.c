@@ -40,17 +40,18 @@ static const value_type request_type = {
     .doc = "With the arguments that the calculator takes for `how`.",
 };
 
-static bool run_row(runner *run, const void *argument) {
+static bool run_request(runner *run, const void *argument) {
     const edit_request *request = argument;
-    aabb_spot spot;
-    if (!runner_find_spot(run, &request->id, &spot)) {
+    const aabb_text id = request->id.name;
+    const aabb_entry *entry = runner_find(run, &request->id);
+    if (!entry) {
         return false;
     }
-    aabb_item item = aabb_entry_item(spot.entry);
     operands with = request->with;
-    with.box = item.box;
-    item.box = formulas[request->how].evaluate(&with).box;
-    return runner_rewrite(run, &spot, &item, request->whole) && op_reply(run, &item.box);
+    with.box = aabb_entry_box(entry);
+    const aabb_box box = formulas[request->how].evaluate(&with).box;
+    return runner_check_box(run, box, id, request->whole) &&
+           runner_check(run, aabb_draft_move(run->world->draft, id, box)) && op_reply(run, &box);
 }
 
 const op_kind edit_op = {
@@ -58,7 +59,7 @@ const op_kind edit_op = {
     .effects = OP_STORES,
     .request = &request_type,
     .reply = &box_reply_type,
-    .run_row = run_row,
+    .run = run_request,
     .doc.summary = "Apply a calculator op to an item's box",
     .doc.reply = "The new box.",
     .doc.examples = EXAMPLE("{'id':'crate','how':'include','point':[7,3,0]}",

@@ -1,22 +1,20 @@
 #include "proto/run/distance_query.h"
-
-static const member request_members[] = {
-    {REQUIRED("point", distance_query, point, position_type)},
-    {GROUP(distance_query, options, query_options_group)},
-    {0},
-};
-
-static const value_type request_type = {
-    .bytes = sizeof(distance_query),
-    .members = request_members,
-    .defaults = &distance_query_defaults,
-    .name = "FurthestRequest",
-};
+#include "proto/run/query_steps.h"
 
 static aabb_status find(const aabb_scope *scope, const void *shape, const query_options *options,
                         aabb_hits *hits) {
     const aabb_sphere *reach = shape;
     return aabb_query_furthest(scope, reach->center, (size_t)options->limit, hits);
+}
+
+static aabb_status find_rows(const aabb_rows *rows, const void *shapes, size_t limit,
+                             aabb_hits *hits) {
+    const aabb_sphere *reaches = shapes;
+    aabb_vec points[AABB_ROWS_PER_CALL];
+    for (size_t i = 0; i < rows->count; i++) {
+        points[i] = reaches[i].center;
+    }
+    return aabb_query_furthest_rows(rows, points, limit, hits);
 }
 
 static void measure(const void *shape, const aabb_hit *hit, aabb_crossing *measures) {
@@ -25,18 +23,38 @@ static void measure(const void *shape, const aabb_hit *hit, aabb_crossing *measu
     measures->point = aabb_box_furthest_point(aabb_entry_box(hit->entry), reach->center);
 }
 
-static bool run_row(runner *run, const void *request) {
-    static const query_search search = {
-        .find = find, .visit = distance_query_visit, .measure = measure};
-    return distance_query_answer(run, request, &search);
-}
+static const query_search search = {
+    .shape_bytes = sizeof(aabb_sphere),
+    .locate = distance_query_locate,
+    .find = find,
+    .visit = distance_query_visit,
+    .find_rows = find_rows,
+    .visit_rows = distance_query_visit_rows,
+    .measure = measure,
+};
+
+static const member request_members[] = {
+    {REQUIRED("point", distance_query, point, position_type), .column = COLUMN_OF_VALUES},
+    {GROUP(distance_query, options, query_options_group)},
+    {INCLUDE(rows_group)},
+    {0},
+};
+
+static const value_type request_type = {
+    .bytes = sizeof(distance_query),
+    .members = request_members,
+    .defaults = DISTANCE_QUERY_DEFAULTS(search),
+    .name = "FurthestRequest",
+};
 
 const op_kind furthest_op = {
     .name = "furthest",
     .takes_expect = true,
     .request = &request_type,
     .reply = &ranked_reply_type,
-    .run_row = run_row,
+    .run = query_run,
+    .run_rows = query_run_rows,
+    .run_steps = query_run_steps,
     .doc.summary = "Find the boxes that reach furthest from a point",
     .doc.reply = "The hits, by falling `distance` and then id.",
     .doc.examples =

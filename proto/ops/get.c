@@ -54,7 +54,7 @@ static bool produce_items(const void *source, value_sink *elements) {
     return true;
 }
 
-static bool run_row(runner *run, const void *argument) {
+static bool run_request(runner *run, const void *argument) {
     const get_request *request = argument;
     return op_reply(run, &(sequence){produce_items, &(item_source){run, &request->ids}});
 }
@@ -64,7 +64,7 @@ const op_kind get_op = {
     .takes_expect = true,
     .request = &request_type,
     .reply = &reply_type,
-    .run_row = run_row,
+    .run = run_request,
     .doc.operation_id = "getItems",
     .doc.summary = "Read items by id",
     .doc.reply = "The items.",

@@ -5,7 +5,7 @@
 
 typedef struct hull_request {
     op op;
-    scope_options scope; /* for its mask alone */
+    scope_options scope; /* for box_choice_group alone */
     enum {
         HULL_OF_ALL,
         HULL_OF_IDS,
@@ -18,7 +18,7 @@ typedef struct hull_request {
 static const member request_members[] = {
     {GROUP(hull_request, area, region_group)},
     {OPTIONAL("ids", hull_request, ids, ids_type), .doc = "Missing ids are skipped."},
-    {OPTIONAL("mask", hull_request, scope.mask, mask_type)},
+    {GROUP(hull_request, scope, box_choice_group)},
     {OPTIONAL("touching", hull_request, area.touching, touching_type)},
     {GROUP(hull_request, op, read_options_group)},
     {0},
@@ -26,7 +26,6 @@ static const member request_members[] = {
 
 static bool request_rule(members *in, void *value) {
     hull_request *request = value;
-    request->scope.masked = members_given(in, "mask");
     if (members_given(in, "ids")) {
         request->subject = HULL_OF_IDS;
         array_sort_unique(&request->ids, sizeof(aabb_text));
@@ -70,12 +69,17 @@ static bool include_hit(void *context, const aabb_hit *hit) {
     return true;
 }
 
-static bool hull_of_ids(runner *run, const hull_request *request, hull *sum) {
+static bool is_chosen(const aabb_scope *scope, const aabb_entry *entry) {
+    return (!scope->masked || aabb_entry_item(entry).layers & scope->mask) &&
+           (!scope->filter || scope->filter(scope->filter_context, entry));
+}
+
+static bool hull_of_ids(runner *run, const hull_request *request, const aabb_scope *scope,
+                        hull *sum) {
     const aabb_text *ids = request->ids.elements;
     for (size_t i = 0; i < request->ids.count; i++) {
         const aabb_entry *entry = aabb_version_find(runner_version(run), ids[i]);
-        if (entry &&
-            (!request->scope.masked || aabb_entry_item(entry).layers & request->scope.mask)) {
+        if (entry && is_chosen(scope, entry)) {
             include_hit(sum, &(aabb_hit){.entry = entry});
         }
         if (!runner_spend(run, STEPS_TO_LOOK_UP)) {
@@ -86,21 +90,24 @@ static bool hull_of_ids(runner *run, const hull_request *request, hull *sum) {
 }
 
 static bool find_hull(runner *run, const hull_request *request, hull *sum) {
-    if (request->subject == HULL_OF_IDS) {
-        return hull_of_ids(run, request, sum);
+    open_scope scope;
+    if (!scope_open(run, &request->scope, &scope)) {
+        return false;
     }
-    if (request->subject == HULL_OF_ALL && !request->scope.masked) {
+    if (request->subject == HULL_OF_IDS) {
+        return hull_of_ids(run, request, &scope.core, sum);
+    }
+    if (request->subject == HULL_OF_ALL && !scope.core.masked && !scope.core.filter) {
         const aabb_version *version = runner_version(run);
         sum->count = (int64_t)aabb_version_count(version);
         return runner_check(run, aabb_query_bounds(version, run->world->work, &sum->box));
     }
     aabb_region area;
-    open_scope scope;
-    return region_locate(run, &request->area, &area) && scope_open(run, &request->scope, &scope) &&
+    return region_locate(run, &request->area, &area) &&
            runner_check(run, aabb_visit_region(&scope.core, &area, include_hit, sum));
 }
 
-static bool run_row(runner *run, const void *request) {
+static bool run_request(runner *run, const void *request) {
     hull sum = {.box = aabb_box_empty()};
     if (!find_hull(run, request, &sum)) {
         return false;
@@ -118,7 +125,7 @@ const op_kind hull_op = {
     .takes_expect = true,
     .request = &request_type,
     .reply = &reply_type,
-    .run_row = run_row,
+    .run = run_request,
     .doc.summary = "Find the bounds of some boxes",
     .doc.reply = "Their bounds, and how many they are.",
     .doc.examples = EXAMPLES({"ids", "{'ids':['crate','player']}",

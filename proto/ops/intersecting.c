@@ -4,6 +4,7 @@ static const member request_members[] = {
     {GROUP(region_query, area, region_group)},
     {OPTIONAL("touching", region_query, area.touching, touching_type)},
     {GROUP(region_query, options, list_options_group)},
+    {INCLUDE(rows_group)},
     {0},
 };
 
@@ -20,7 +21,8 @@ const op_kind intersecting_op = {
     .takes_expect = true,
     .request = &request_type,
     .reply = &list_reply_type,
-    .run_row = region_query_run,
+    .run = region_query_run,
+    .run_rows = query_run_rows,
     .watch = &region_query_watch,
     .doc.summary = "Find the boxes that meet a region",
     .doc.reply = "The hits, by id.",

@@ -43,7 +43,7 @@ static bool merge_part(runner *run, const reference *id, aabb_item *whole) {
            runner_spend(run, STEPS_TO_EDIT);
 }
 
-static bool run_row(runner *run, const void *argument) {
+static bool run_request(runner *run, const void *argument) {
     const merge_request *request = argument;
     const aabb_text into = request->into.name;
     const aabb_entry *existing = aabb_version_find(runner_version(run), into);
@@ -70,7 +70,7 @@ const op_kind merge_op = {
     .effects = OP_STORES,
     .request = &request_type,
     .reply = &box_reply_type,
-    .run_row = run_row,
+    .run = run_request,
     .doc.summary = "Replace items with their hull",
     .doc.reply = "The hull.",
     .doc.examples = EXAMPLE("{'ids':['crate','player'],'into':'crate'}",

@@ -182,7 +182,7 @@ static bool copy_sets(copier *copy) {
     return true;
 }
 
-static bool run_row(runner *run, const void *request) {
+static bool run_request(runner *run, const void *request) {
     copier copy = {.run = run, .request = request};
     bool copied = copy_sets(&copy);
     arena_reset(&run->world->scratch->memory);
@@ -194,7 +194,7 @@ const op_kind merge_sets_op = {
     .effects = OP_STORES,
     .request = &request_type,
     .reply = &count_reply_type,
-    .run_row = run_row,
+    .run = run_request,
     .doc.summary = "Copy the items of other sets into this one",
     .doc.reply = "How many were read.",
     .doc.examples = EXAMPLE("{'from':['props'],'add_prefix':'north/"

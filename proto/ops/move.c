@@ -1,17 +1,12 @@
 #include "proto/run/replies.h"
+#include "proto/run/row_options.h"
+#include "proto/run/rows.h"
 #include "proto/schema/box.h"
 #include "proto/schema/item.h"
 
-/* In the order of their names in the rule. */
-enum {
-    MOVE_BY,
-    MOVE_TO_CENTER,
-    MOVE_TO_BOX,
-};
-
 typedef struct move {
     reference id;
-    int how;
+    aabb_move_kind kind;
     const origin *how_origin; /* at fault if the box ends out of range */
     int64_t ttl_ms;           /* 0 leaves the deadline */
     union {
@@ -21,21 +16,24 @@ typedef struct move {
 } move;
 
 static const member move_members[] = {
-    {REQUIRED("id", move, id, id_reference_type)},
-    {OPTIONAL("by", move, vec, vector_input_type)},
-    {OPTIONAL("center", move, vec, vector_input_type)},
-    {OPTIONAL("box", move, box, box_input_type)},
-    {OPTIONAL("ttl_ms", move, ttl_ms, ttl_type)},
+    {REQUIRED("id", move, id, id_reference_type), .column = COLUMN_OF_VALUES},
+    {OPTIONAL("by", move, vec, vector_input_type), .column = COLUMN_OF_VALUES},
+    {OPTIONAL("center", move, vec, vector_input_type), .column = COLUMN_OF_VALUES},
+    {OPTIONAL("box", move, box, box_input_type), .column = COLUMN_OF_VALUES},
+    {OPTIONAL("ttl_ms", move, ttl_ms, ttl_type), .column = COLUMN_WITH_NULLS},
     {0},
 };
 
 static bool move_rule(members *in, void *value) {
     static const char *const ways[] = {"by", "center", "box", NULL};
+    static const aabb_move_kind kinds[] = {AABB_MOVE_BY, AABB_MOVE_TO_CENTER, AABB_MOVE_TO_BOX};
     move *sent = value;
-    if (!members_choose(in, ways, &sent->how)) {
+    int how;
+    if (!members_choose(in, ways, &how)) {
         return false;
     }
-    sent->how_origin = members_given(in, ways[sent->how]);
+    sent->kind = kinds[how];
+    sent->how_origin = members_given(in, ways[how]);
     return true;
 }
 
@@ -43,55 +41,109 @@ static const value_type move_type = {
     .bytes = sizeof(move),
     .members = move_members,
     .rule = move_rule,
+    .is_row = true,
     .name = "Move",
     .doc = "One of `by`, `center` and `box`.",
 };
 
 static const value_type moves_type = {.kind = VALUE_ARRAY, .element = &move_type};
 
+static const value_type move_columns_type = {
+    .kind = VALUE_COLUMNS,
+    .element = &move_type,
+    .name = "MoveColumns",
+    .doc = "In place of `moves`: equally long columns, with one of `by`, `center` and `box`.",
+};
+
 typedef struct move_request {
     op op;
     array moves;
 } move_request;
 
+static bool request_rule(members *in, void *value) {
+    (void)value;
+    return rows_choose(in, "moves");
+}
+
 static const value_type request_type = {
     .bytes = sizeof(move_request),
-    .members = MEMBERS({NULLABLE("moves", move_request, moves, moves_type)}),
+    .members =
+        MEMBERS({OPTIONAL("moves", move_request, moves, moves_type)},
+                {OPTIONAL("each", op, each, move_columns_type)}, {INCLUDE(skip_failed_group)}),
+    .rule = request_rule,
     .name = "MoveRequest",
 };
 
-static aabb_box destination(const move *next, aabb_box box) {
-    if (next->how == MOVE_TO_BOX) {
-        return next->box;
+static void explain_failure(runner *run, const move *sent, const aabb_move *failed,
+                            aabb_status status) {
+    if (status != AABB_NOT_FOUND && status != AABB_INVALID) {
+        runner_check(run, status);
+        return;
     }
-    return next->how == MOVE_BY ? aabb_box_translate(box, next->vec)
-                                : aabb_box_from_half_extent(next->vec, aabb_box_half_extent(box));
+    const aabb_entry *entry = runner_find(run, &sent->id);
+    if (entry) {
+        runner_check_box(run, aabb_move_destination(failed, aabb_entry_box(entry)), failed->id,
+                         sent->how_origin);
+    }
 }
 
-static bool apply_move(runner *run, const move *next) {
-    aabb_spot spot;
-    if (!runner_find_spot(run, &next->id, &spot)) {
-        return false;
-    }
-    aabb_item item = aabb_entry_item(spot.entry);
-    item.box = destination(next, item.box);
-    if (next->ttl_ms > 0) {
-        item.expires_at_ms = run->world->now_ms + next->ttl_ms;
-    }
-    return runner_rewrite(run, &spot, &item, next->how_origin);
+static aabb_move move_at(const move *sent, int64_t now_ms) {
+    return (aabb_move){
+        .id = sent->id.name,
+        .kind = sent->kind,
+        .box = sent->box,
+        .vec = sent->vec,
+        .expires_at_ms = sent->ttl_ms > 0 ? now_ms + sent->ttl_ms : 0,
+    };
 }
 
-static bool run_row(runner *run, const void *argument) {
+/* Of 1 to AABB_ROWS_PER_CALL. Returns how many it made; if not all, it has set the problem. */
+static size_t make_moves(runner *run, const move *sent, size_t count) {
+    aabb_move moves[AABB_ROWS_PER_CALL];
+    size_t i = 0;
+    do {
+        moves[i] = move_at(&sent[i], run->world->now_ms);
+    } while (++i < count);
+    size_t made;
+    const aabb_status status = aabb_draft_move_rows(run->world->draft, moves, count, &made);
+    if (made < count) {
+        explain_failure(run, &sent[made], &moves[made], status);
+        return made;
+    }
+    return runner_spend(run, count * STEPS_TO_EDIT) ? count : 0;
+}
+
+static bool run_request(runner *run, const void *argument) {
     const move_request *request = argument;
     const move *moves = request->moves.elements;
     const size_t count = request->moves.count;
-    for (size_t i = 0; i < count; i++) {
-        runner_prefetch_ids(run, &moves->id.name, sizeof *moves, count, i);
-        if (!apply_move(run, &moves[i]) || !runner_spend(run, STEPS_TO_EDIT)) {
+    for (size_t first = 0; first < count; first += AABB_ROWS_PER_CALL) {
+        const size_t some = count - first < AABB_ROWS_PER_CALL ? count - first : AABB_ROWS_PER_CALL;
+        if (make_moves(run, &moves[first], some) < some) {
             return false;
         }
     }
     return op_reply_count(run, count);
+}
+
+static bool add_row(row_part *part, void *block, size_t index, const void *row) {
+    (void)part;
+    ((move *)block)[index] = *(const move *)row;
+    return true;
+}
+
+static size_t answer_rows(row_part *part, void *block, size_t count) {
+    return make_moves(&part->run, block, count);
+}
+
+static bool run_part(row_part *part) {
+    move block[AABB_ROWS_PER_CALL];
+    return row_part_run(part, &(block_functions){add_row, answer_rows}, block, COUNT_OF(block));
+}
+
+static bool run_rows(runner *run, const void *request) {
+    (void)request;
+    return rows_run(run, &(row_plan){run_part, .present = ROWS_HAVE_COUNT});
 }
 
 const op_kind move_op = {
@@ -99,7 +151,8 @@ const op_kind move_op = {
     .effects = OP_STORES,
     .request = &request_type,
     .reply = &count_reply_type,
-    .run_row = run_row,
+    .run = run_request,
+    .run_rows = run_rows,
     .doc.summary = "Change boxes, keeping their layers and data",
     .doc.reply = "How many were moved.",
     .doc.examples = EXAMPLE(

@@ -1,24 +1,15 @@
 #include "proto/run/distance_query.h"
-
-static const member request_members[] = {
-    {REQUIRED("point", distance_query, point, position_type)},
-    {OPTIONAL("max_distance", distance_query, max_distance, distance_type),
-     .doc = "Ignore boxes further away."},
-    {GROUP(distance_query, options, query_options_group)},
-    {0},
-};
-
-static const value_type request_type = {
-    .bytes = sizeof(distance_query),
-    .members = request_members,
-    .defaults = &distance_query_defaults,
-    .name = "NearestRequest",
-};
+#include "proto/run/query_steps.h"
 
 static aabb_status find(const aabb_scope *scope, const void *shape, const query_options *options,
                         aabb_hits *hits) {
     const aabb_sphere *reach = shape;
     return aabb_query_nearest(scope, reach->center, reach->radius, (size_t)options->limit, hits);
+}
+
+static aabb_status find_rows(const aabb_rows *rows, const void *shapes, size_t limit,
+                             aabb_hits *hits) {
+    return aabb_query_nearest_rows(rows, shapes, limit, hits);
 }
 
 static void measure(const void *shape, const aabb_hit *hit, aabb_crossing *measures) {
@@ -27,18 +18,40 @@ static void measure(const void *shape, const aabb_hit *hit, aabb_crossing *measu
     measures->point = aabb_box_closest_point(aabb_entry_box(hit->entry), reach->center);
 }
 
-static bool run_row(runner *run, const void *request) {
-    static const query_search search = {
-        .find = find, .visit = distance_query_visit, .measure = measure};
-    return distance_query_answer(run, request, &search);
-}
+static const query_search search = {
+    .shape_bytes = sizeof(aabb_sphere),
+    .locate = distance_query_locate,
+    .find = find,
+    .visit = distance_query_visit,
+    .find_rows = find_rows,
+    .visit_rows = distance_query_visit_rows,
+    .measure = measure,
+};
+
+static const member request_members[] = {
+    {REQUIRED("point", distance_query, point, position_type), .column = COLUMN_OF_VALUES},
+    {OPTIONAL("max_distance", distance_query, max_distance, distance_type),
+     .column = COLUMN_WITH_NULLS, .doc = "Ignore boxes further away."},
+    {GROUP(distance_query, options, query_options_group)},
+    {INCLUDE(rows_group)},
+    {0},
+};
+
+static const value_type request_type = {
+    .bytes = sizeof(distance_query),
+    .members = request_members,
+    .defaults = DISTANCE_QUERY_DEFAULTS(search),
+    .name = "NearestRequest",
+};
 
 const op_kind nearest_op = {
     .name = "nearest",
     .takes_expect = true,
     .request = &request_type,
     .reply = &ranked_reply_type,
-    .run_row = run_row,
+    .run = query_run,
+    .run_rows = query_run_rows,
+    .run_steps = query_run_steps,
     .doc.summary = "Find the boxes closest to a point",
     .doc.reply = "The hits, by `distance` and then id.",
     .doc.examples = EXAMPLE(

@@ -155,7 +155,7 @@ static bool answer_with_changes(runner *run, const void *argument, const aabb_ve
     return answered;
 }
 
-static bool run_row(runner *run, const void *argument) {
+static bool run_request(runner *run, const void *argument) {
     const pairs_request *request = argument;
     if (run->since) {
         return answer_with_changes(run, request, run->since);
@@ -173,7 +173,7 @@ const op_kind pairs_op = {
     .takes_expect = true,
     .request = &request_type,
     .reply = &reply_type,
-    .run_row = run_row,
+    .run = run_request,
     .watch = &(const op_watch){.changes = answer_with_changes},
     .doc.summary = "Find the boxes that meet or lie near each other",
     .doc.reply = "The pairs, by `a` and then `b`.",

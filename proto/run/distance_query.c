@@ -1,25 +1,35 @@
 #include "proto/run/distance_query.h"
 
-const distance_query distance_query_defaults = {
-    .options.limit = 1,
-    .options.fields.chosen = FIELD_ID | FIELD_DISTANCE | FIELD_POINT,
-    .options.fields.offered = FIELDS_OF_ITEM | FIELD_DISTANCE | FIELD_POINT,
-    .max_distance = INFINITY,
-};
+#include <assert.h>
 
-aabb_status distance_query_visit(const aabb_scope *scope, const void *shape,
-                                 aabb_hit_visitor *visit, void *context) {
-    const aabb_sphere *reach = shape;
-    const aabb_region area = {
+bool distance_query_locate(runner *run, const void *request, void *shape) {
+    const distance_query *query = request;
+    aabb_sphere *reach = shape;
+    reach->radius = query->max_distance;
+    return runner_locate(run, &query->point, &reach->center);
+}
+
+static aabb_region region_of(const aabb_sphere *reach) {
+    return (aabb_region){
         .relation = AABB_INTERSECTING,
         .shape = isfinite(reach->radius) ? AABB_SHAPE_SPHERE : AABB_SHAPE_PLANES,
         .sphere = *reach,
     };
+}
+
+aabb_status distance_query_visit(const aabb_scope *scope, const void *shape,
+                                 aabb_hit_visitor *visit, void *context) {
+    const aabb_region area = region_of(shape);
     return aabb_visit_region(scope, &area, visit, context);
 }
 
-bool distance_query_answer(runner *run, const distance_query *query, const query_search *search) {
-    aabb_sphere reach = {.radius = query->max_distance};
-    return runner_locate(run, &query->point, &reach.center) &&
-           query_answer(run, &query->options, search, &reach);
+aabb_status distance_query_visit_rows(const aabb_rows *rows, const void *shapes,
+                                      aabb_row_visitor *visit, void *context) {
+    assert(rows->count <= AABB_ROWS_PER_CALL);
+    const aabb_sphere *reaches = shapes;
+    aabb_region areas[AABB_ROWS_PER_CALL];
+    for (size_t i = 0; i < rows->count; i++) {
+        areas[i] = region_of(&reaches[i]);
+    }
+    return aabb_visit_region_rows(rows, areas, visit, context);
 }

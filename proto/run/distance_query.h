@@ -3,7 +3,7 @@
 #ifndef PROTO_RUN_DISTANCE_QUERY_H
 #define PROTO_RUN_DISTANCE_QUERY_H
 
-#include "proto/run/query.h"
+#include "proto/run/query_rows.h"
 
 typedef struct distance_query {
     query_options options;
@@ -11,12 +11,20 @@ typedef struct distance_query {
     double max_distance;
 } distance_query;
 
-extern const distance_query distance_query_defaults;
+#define DISTANCE_QUERY_DEFAULTS(its_search)                                                        \
+    (&(const distance_query){                                                                      \
+        .options.search = &(its_search),                                                           \
+        .options.limit = 1,                                                                        \
+        .options.fields.chosen = FIELD_ID | FIELD_DISTANCE | FIELD_POINT,                          \
+        .options.fields.offered = FIELDS_OF_ITEM | FIELD_DISTANCE | FIELD_POINT,                   \
+        .max_distance = INFINITY,                                                                  \
+    })
 
-/* For a search's `visit`. */
+/* For the members of a search. */
+bool distance_query_locate(runner *run, const void *request, void *shape);
 aabb_status distance_query_visit(const aabb_scope *scope, const void *shape,
                                  aabb_hit_visitor *visit, void *context);
-
-bool distance_query_answer(runner *run, const distance_query *query, const query_search *search);
+aabb_status distance_query_visit_rows(const aabb_rows *rows, const void *shapes,
+                                      aabb_row_visitor *visit, void *context);
 
 #endif

@@ -7,15 +7,17 @@
 
 /* In the order of their bits. */
 static const char *const field_names[] = {
-    "id", "set", "box", "layers", "data", "t", "t_exit", "distance", "point", "normal", "inside",
+    "id",     "set",      "box",   "layers", "data",   "t",
+    "t_exit", "distance", "point", "normal", "inside", "id_number",
 };
 
 static const value_type field_type = {
     .kind = VALUE_WORD,
     WORDS(field_names),
     .name = "Field",
-    .doc = "Every query has the first five. `segment` has all; `nearest` and `furthest` add "
-           "`distance` and `point`; `sweep` adds `t` and `normal`.",
+    .doc = "Every query has the first five and the last. `segment` has all; `nearest` and "
+           "`furthest` add `distance` and `point`; `sweep` adds `t` and `normal`; the contacts of "
+           "`slide` add `normal`.",
 };
 
 const value_type fields_type = {
@@ -25,20 +27,35 @@ const value_type fields_type = {
     .doc = "The members of each hit, in place of the defaults.",
 };
 
-static const member hit_members[] = {
-    {OPTIONAL("id", hit_result, item.id, id_type), .when = FIELD_ID},
-    {OPTIONAL("set", hit_result, set, set_name_type), .when = FIELD_SET},
-    {OPTIONAL("box", hit_result, item.box, box_type), .when = FIELD_BOX},
-    {OPTIONAL("layers", hit_result, item.layers, layers_type), .when = FIELD_LAYERS},
-    {OPTIONAL("data", hit_result, item.data, data_type), .when = FIELD_DATA},
-    {OPTIONAL("t", hit_result, measures.t, entry_time_type), .when = FIELD_T},
-    {OPTIONAL("distance", hit_result, measures.distance, number_type), .when = FIELD_DISTANCE},
-    {OPTIONAL("point", hit_result, measures.point, vector_type), .when = FIELD_POINT},
-    {OPTIONAL("normal", hit_result, measures.normal, face_normal_type), .when = FIELD_NORMAL},
-    {OPTIONAL("inside", hit_result, measures.inside, starts_inside_type), .when = FIELD_INSIDE},
-    {OPTIONAL("t_exit", hit_result, measures.t_exit, exit_time_type), .when = FIELD_T_EXIT},
-    {0},
+static const value_type id_number_type = {
+    .kind = VALUE_NUMBER,
+    .schema = "'type':['integer','null'],'format':'int64'",
+    .name = "IdNumber",
+    .doc = "The id as a number, if it is an integer below 2^53 in magnitude as that is printed.",
 };
+
+/* X(index, name, bit, field of hit_result, type) */
+#define HIT_MEMBERS(X)                                                                             \
+    X(0, "id", FIELD_ID, item.id, id_type)                                                         \
+    X(1, "id_number", FIELD_ID_NUMBER, id_number, id_number_type)                                  \
+    X(2, "set", FIELD_SET, set, set_name_type)                                                     \
+    X(3, "box", FIELD_BOX, item.box, box_type)                                                     \
+    X(4, "layers", FIELD_LAYERS, item.layers, layers_type)                                         \
+    X(5, "data", FIELD_DATA, item.data, data_type)                                                 \
+    X(6, "t", FIELD_T, measures.t, entry_time_type)                                                \
+    X(7, "distance", FIELD_DISTANCE, measures.distance, number_type)                               \
+    X(8, "point", FIELD_POINT, measures.point, vector_type)                                        \
+    X(9, "normal", FIELD_NORMAL, measures.normal, face_normal_type)                                \
+    X(10, "inside", FIELD_INSIDE, measures.inside, starts_inside_type)                             \
+    X(11, "t_exit", FIELD_T_EXIT, measures.t_exit, exit_time_type)
+
+#define HIT_LINE(index, name, bit, field, type)                                                    \
+    {OPTIONAL(name, hit_result, field, type), .when = (bit)},
+#define COLUMN_LINE(index, name, bit, field, type)                                                 \
+    {OPTIONAL(name, hit_columns, column[index], CELLS_OF(type)), .when = (bit)},
+
+static const member hit_members[FIELD_COUNT + 1] = {HIT_MEMBERS(HIT_LINE)};
+static const member column_members[FIELD_COUNT + 1] = {HIT_MEMBERS(COLUMN_LINE)};
 
 const value_type hit_type = {
     .bytes = sizeof(hit_result),
@@ -51,3 +68,11 @@ const value_type hit_type = {
 };
 
 const value_type hits_type = {.kind = VALUE_SEQUENCE, .element = &hit_type};
+
+const value_type hit_columns_type = {
+    .bytes = sizeof(hit_columns),
+    .members = column_members,
+    .is_sparse = true,
+    .name = "HitColumns",
+    .doc = "An array for each of `fields`, with the hits of all rows end to end.",
+};

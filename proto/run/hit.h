@@ -2,7 +2,7 @@
 #ifndef PROTO_RUN_HIT_H
 #define PROTO_RUN_HIT_H
 
-#include "proto/schema/type.h"
+#include "proto/schema/numbers.h"
 
 #include <aabb/version.h>
 
@@ -19,8 +19,10 @@ enum {
     FIELD_POINT = 1 << 8,
     FIELD_NORMAL = 1 << 9,
     FIELD_INSIDE = 1 << 10,
+    FIELD_ID_NUMBER = 1 << 11,
+    FIELD_COUNT = 12,
 
-    FIELDS_OF_ITEM = FIELD_ID | FIELD_SET | FIELD_BOX | FIELD_LAYERS | FIELD_DATA,
+    FIELDS_OF_ITEM = FIELD_ID | FIELD_ID_NUMBER | FIELD_SET | FIELD_BOX | FIELD_LAYERS | FIELD_DATA,
     FIELDS_OF_CROSSING =
         FIELD_T | FIELD_T_EXIT | FIELD_DISTANCE | FIELD_POINT | FIELD_NORMAL | FIELD_INSIDE,
 };
@@ -32,6 +34,7 @@ typedef struct hit_result {
     unsigned fields;
     aabb_text set;
     aabb_item item;
+    double id_number;
     aabb_crossing measures;
 } hit_result;
 
@@ -45,9 +48,20 @@ static inline void hit_result_start(hit_result *result, unsigned fields, const a
     } else {
         result->item.id = aabb_entry_id(entry);
     }
+    if (fields & FIELD_ID_NUMBER) {
+        result->id_number = number_of_id(result->item.id);
+    }
 }
 
 /* One, and a sequence of them. */
 extern const value_type hit_type, hits_type;
+
+/* The hits of many rows, with a column for each of `fields`, in the order of hit_type's members. */
+typedef struct hit_columns {
+    unsigned fields;
+    cell_pieces column[FIELD_COUNT];
+} hit_columns;
+
+extern const value_type hit_columns_type;
 
 #endif

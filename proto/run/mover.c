@@ -4,7 +4,8 @@
 #include "proto/schema/members.h"
 
 /* Thickness is the one rule of a valid mover that the types of its members do not see to. */
-static bool check_thickness(const aabb_mover *mover, problem *error) {
+static bool check_thickness(const void *value, problem *error) {
+    const aabb_mover *mover = value;
     if (aabb_mover_is_valid(mover)) {
         return true;
     }
@@ -21,14 +22,15 @@ static bool box_or_id_rule(members *in, void *value) {
 }
 
 static const value_type box_or_id_group = {
-    .members = MEMBERS({OPTIONAL("box", sent_mover, mover.box, box_input_type)},
-                       {OPTIONAL("id", sent_mover, id, id_reference_type)}),
+    .members = MEMBERS(
+        {OPTIONAL("box", sent_mover, mover.box, box_input_type), .column = COLUMN_OF_VALUES},
+        {OPTIONAL("id", sent_mover, id, id_reference_type), .column = COLUMN_OF_VALUES}),
     .rule = box_or_id_rule,
 };
 
 static const member mover_members[] = {
     {INCLUDE(box_or_id_group)},
-    {REQUIRED("by", sent_mover, mover.by, vector_input_type)},
+    {REQUIRED("by", sent_mover, mover.by, vector_input_type), .column = COLUMN_OF_VALUES},
     {OPTIONAL("skin", sent_mover, mover.skin, distance_type),
      .doc = "The overlap that does not block. Default 1e-4."},
     {0},
@@ -36,8 +38,8 @@ static const member mover_members[] = {
 
 static bool mover_rule(members *in, void *value) {
     const sent_mover *sent = value;
-    return sent->id.origin || check_thickness(&sent->mover, in->error) ||
-           members_point_at(in, "box");
+    return !members_given(in, "box") ||
+           members_check_value(in, "box", &sent->mover, check_thickness);
 }
 
 const value_type mover_group = {

@@ -30,82 +30,86 @@ static bool open_revision(runner *run, const revision_ref *named, const aabb_ver
     return *version || runner_point_at(run, named->origin);
 }
 
-bool op_open_revisions(runner *run, const op *row) {
+bool op_open_revisions(runner *run, const op *request) {
     run->at = run->since = NULL;
-    return (!row->at.origin || open_revision(run, &row->at, &run->at)) &&
-           (!row->since.origin || open_revision(run, &row->since, &run->since));
+    return (!request->at.origin || open_revision(run, &request->at, &run->at)) &&
+           (!request->since.origin || open_revision(run, &request->since, &run->since));
 }
 
-/* For a row that has given its result, which is taken back if it is not what was expected. */
-static bool check_expectation(runner *run, const op *row) {
-    assert(!row->kind->takes_expect || run->found != FINDING_UNSAID);
-    if (row->expected == FINDING_UNSAID || row->expected == run->found) {
+/* For a step that has given its result, which is taken back if it is not what was expected. */
+static bool check_expectation(runner *run, const op *step) {
+    assert(!step->kind->takes_expect || step->each || run->found != FINDING_UNSAID);
+    if (step->expected == FINDING_UNSAID || step->expected == run->found) {
         return true;
     }
     run->sink->retract(run->sink);
     return problem_set(
-        run->error, PROBLEM_EXPECTATION_FAILED, "%s was expected to find %s", row->kind->name,
+        run->error, PROBLEM_EXPECTATION_FAILED, "%s was expected to find %s", step->kind->name,
         run->found == FINDING_SOME ? "no box, but found one or more" : "a box, but found none");
 }
 
 const value_type op_failure_type = {
-    .bytes = sizeof(row_failure),
+    .bytes = sizeof(step_failure),
     .members = MEMBERS({ALWAYS("error", problem_type)}),
 };
 
-/* "optional" covers what is wrong with a row, but not the limits of the call as a whole, of which
- * the daemon that it runs on is one. */
-static bool is_limit_of_call(problem_kind kind) {
+/* These are the call's limits, of which the daemon that it runs on is one. */
+bool op_problem_ends_call(problem_kind kind) {
     return kind == PROBLEM_OUT_OF_MEMORY || kind == PROBLEM_TOO_MUCH_WORK ||
            kind == PROBLEM_TOO_LARGE || kind == PROBLEM_SET_ELSEWHERE;
 }
 
-static bool may_need_undoing(const op *row) {
-    return row->optional && row->effects != OP_READS;
+static bool may_need_undoing(const op *step) {
+    return step->optional && step->effects != OP_READS;
 }
 
-/* For the next row, which has just failed. Returns whether the call goes on. */
-static bool report_failure(runner *run, const op_rows *rows) {
-    const op *row = rows->row[rows->next];
-    if (!run->fault) {
-        run->fault = row->origin;
+/* For the next step, which has just failed. Returns whether the call goes on. */
+static bool report_failure(runner *run, const op_steps *steps) {
+    const op *step = steps->step[steps->next];
+    if (!run->fault.value) {
+        runner_point_at(run, step->origin);
     }
-    if (!row->optional || is_limit_of_call(run->error->kind)) {
+    if (!step->optional || op_problem_ends_call(run->error->kind)) {
         return false;
     }
-    if (may_need_undoing(row)) {
+    if (may_need_undoing(step)) {
         aabb_draft_revert(run->world->draft);
     }
-    const row_failure failure = {run->error, rows->origin, rows->next, row->origin, run->fault};
+    const step_failure failure = {run->error, steps->origin, steps->next, step->origin, run->fault};
     sink_put(run->sink, &op_failure_type, &failure);
     runner_clear_problem(run);
     return true;
 }
 
-bool op_run_next(runner *run, op_rows *rows, op_row_function *function, const void *argument) {
-    const op *row = rows->row[rows->next];
-    assert(row->effects == OP_READS || run->world->draft);
-    run->row = row;
+bool op_run_next_with(runner *run, op_steps *steps, op_function *function, const void *argument) {
+    const op *step = steps->step[steps->next];
+    assert(step->effects == OP_READS || run->world->draft);
+    run->request = step;
     run->found = FINDING_UNSAID;
-    if (may_need_undoing(row)) {
+    if (may_need_undoing(step)) {
         aabb_draft_mark(run->world->draft);
     }
-    bool answered =
-        op_open_revisions(run, row) && function(run, argument) && check_expectation(run, row);
-    if (!answered && !report_failure(run, rows)) {
+    bool answered = (step->each || op_open_revisions(run, step)) && function(run, argument) &&
+                    check_expectation(run, step);
+    if (!answered && !report_failure(run, steps)) {
         return false;
     }
-    rows->next++;
+    steps->next++;
     return runner_spend(run, STEPS_TO_PRINT);
 }
 
-bool op_run(runner *run, op_rows *rows) {
-    const op_kind *kind = rows->row[rows->next]->kind;
-    if (kind->run_rows) {
-        return kind->run_rows(run, rows);
+bool op_run_next(runner *run, op_steps *steps) {
+    const op *step = steps->step[steps->next];
+    return op_run_next_with(run, steps, step->each ? step->kind->run_rows : step->kind->run, step);
+}
+
+bool op_run(runner *run, op_steps *steps) {
+    const op_kind *kind = steps->step[steps->next]->kind;
+    if (kind->run_steps && steps->end - steps->next > 1) {
+        return kind->run_steps(run, steps);
     }
-    while (rows->next < rows->end) {
-        if (!op_run_next(run, rows, kind->run_row, rows->row[rows->next])) {
+    while (steps->next < steps->end) {
+        if (!op_run_next(run, steps)) {
             return false;
         }
     }

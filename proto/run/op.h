@@ -1,4 +1,4 @@
-/* What an operation is made of, and how its rows are run. docs/architecture.md shows how to add
+/* What an operation is made of, and how it is run. docs/architecture.md shows how to add
  * one. Failures are as in runner.h. */
 #ifndef PROTO_RUN_OP_H
 #define PROTO_RUN_OP_H
@@ -29,19 +29,21 @@ typedef struct op {
     unsigned effects;     /* of op_effect: the kind's, unless its rule knows better */
     int expected;         /* of finding */
     bool optional;
+    bool skip_failed;
+    const input_columns *each; /* NULL unless it has rows */
 } op;
 
-/* A row is one request struct, which gives one result. Rows `next` to `end` are of one kind, and
- * are yet to run. */
-typedef struct op_rows {
-    const op *const *row;
+/* Requests that each give one result: a lone op, or the steps of a batch. Those from `next` to
+ * `end` are of one kind, and are yet to run. */
+typedef struct op_steps {
+    const op *const *step;
     size_t next, end;
     const origin *origin; /* of the array that they came in; NULL for a lone op */
-} op_rows;
+} op_steps;
 
-/* Runs one row, and gives its result by op_reply or op_reply_found. From then on, only a limit of
- * the whole call may make it fail. */
-typedef bool op_row_function(runner *run, const void *request);
+/* Runs one request, and gives its result by op_reply or op_reply_found. From then on, only a limit
+ * of the whole call may make it fail. */
+typedef bool op_function(runner *run, const void *request);
 
 /* What a watch needs of an op. */
 typedef struct op_watch {
@@ -57,14 +59,15 @@ struct op_kind {
     const char *name;
     unsigned effects; /* of op_effect: the most that it may do */
     op_cost cost;
-    bool takes_expect;         /* then each row must say what it found */
+    bool takes_expect;         /* then it must say what it found */
     const value_type *request; /* an object whose struct starts with an `op` */
     const value_type *reply;   /* an object, without `revision` */
 
-    op_row_function *run_row;
-    /* In place of `run_row`, for an op that is quicker over many rows than over each. It ends each
-     * of them in turn by op_run_next. */
-    bool (*run_rows)(runner *run, op_rows *rows);
+    op_function *run;
+    op_function *run_rows; /* for a request with `each`; see rows.h */
+    /* Optional, for an op that is quicker over many steps than over each. It ends each of them in
+     * turn, by op_run_next or op_run_next_with. */
+    bool (*run_steps)(runner *run, op_steps *steps);
     const op_watch *watch; /* NULL if it cannot be watched */
 
     route_doc doc;
@@ -73,31 +76,35 @@ struct op_kind {
 /* A request struct with its defaults, in the arena. NULL without memory. */
 op *op_new(const op_kind *kind, const origin *step, arena *memory);
 
-/* The entry point of every op: runs the rows in order, and puts a result for each into the runner's
- * sink. An optional row that fails is undone, and its failure is its result. */
-bool op_run(runner *run, op_rows *rows);
-/* Runs just the next row, by calling `function` with `argument`. */
-bool op_run_next(runner *run, op_rows *rows, op_row_function *function, const void *argument);
+/* The entry point of every op: runs the steps in order, and puts a result for each into the
+ * runner's sink. An optional step that fails is undone, and its failure is its result. */
+bool op_run(runner *run, op_steps *steps);
+/* These run just the next step: as its kind does, or by calling `function` with `argument`. */
+bool op_run_next(runner *run, op_steps *steps);
+bool op_run_next_with(runner *run, op_steps *steps, op_function *function, const void *argument);
 
-/* Sets the runner to the revisions that a row names, as op_run_next does. */
-bool op_open_revisions(runner *run, const op *row);
+/* Sets the runner to the revisions that a request names, as those do for one without rows. */
+bool op_open_revisions(runner *run, const op *request);
 
-/* Gives the result of the row that is running, of its kind's type of reply. */
+/* Whether a problem is with the call as a whole, so that no step or row can be skipped for it. */
+bool op_problem_ends_call(problem_kind kind);
+
+/* Gives the result of the request that is running, of its kind's type of reply. */
 static inline bool op_reply(runner *run, const void *result) {
-    return sink_put(run->sink, run->row->kind->reply, result);
+    return sink_put(run->sink, run->request->kind->reply, result);
 }
 
 static inline void op_note_found(runner *run, bool found) {
     run->found = found ? FINDING_SOME : FINDING_NONE;
 }
 
-/* Both at once, for a row that knows beforehand whether it found any box. */
+/* Both at once, for an op that knows beforehand whether it found any box. */
 static inline bool op_reply_found(runner *run, const void *result, bool found) {
     op_note_found(run, found);
     return op_reply(run, result);
 }
 
-/* The result of an optional row that failed. */
+/* The result of an optional step that failed. */
 extern const value_type op_failure_type;
 
 #endif

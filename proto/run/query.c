@@ -1,6 +1,7 @@
 #include "proto/run/query.h"
 
 #include "proto/run/revisions.h"
+#include "proto/run/row_results.h"
 
 static const char *const result_names[] = {
     [RESULT_HITS] = "hits", [RESULT_COUNT] = "count", [RESULT_ANY] = "any"};
@@ -44,8 +45,10 @@ static const member ranked_members[] = {
 const value_type ranked_reply_type = {
     .bytes = sizeof(query_reply),
     .members = ranked_members,
+    .rows_members = MEMBERS({INCLUDE(row_hits_group)}, {INCLUDE(row_failures_group)}),
     .name = "RankedReply",
-    .doc = "Has `hits`, `count` or `any`, as `result` asks.",
+    .doc = "Has `hits`, `count` or `any`, as `result` asks. With `each` it has `counts` instead, "
+           "and for hits `columns`.",
 };
 
 static const member list_members[] = {
@@ -87,8 +90,9 @@ sequence hit_sequence(const hit_source *source) {
     return (sequence){produce_hits, source};
 }
 
-static bool answer_with_hits(runner *run, const query_options *options, const query_search *search,
-                             const void *shape, const open_scope *scope) {
+static bool answer_with_hits(runner *run, const query_options *options, const void *shape,
+                             const open_scope *scope) {
+    const query_search *search = options->search;
     aabb_hits *hits = run->world->scratch->hits;
     if (!runner_check(run, search->find(&scope->core, shape, options, hits))) {
         return false;
@@ -119,10 +123,10 @@ static bool count_hit(void *context, const aabb_hit *hit) {
     return sum->options->result == RESULT_COUNT;
 }
 
-static bool answer_with_count(runner *run, const query_options *options, const query_search *search,
-                              const void *shape, const open_scope *scope) {
+static bool answer_with_count(runner *run, const query_options *options, const void *shape,
+                              const open_scope *scope) {
     counter sum = {.options = options};
-    if (!runner_check(run, search->visit(&scope->core, shape, count_hit, &sum))) {
+    if (!runner_check(run, options->search->visit(&scope->core, shape, count_hit, &sum))) {
         return false;
     }
     const query_reply reply = {
@@ -133,12 +137,14 @@ static bool answer_with_count(runner *run, const query_options *options, const q
     return op_reply_found(run, &reply, reply.any);
 }
 
-bool query_answer(runner *run, const query_options *options, const query_search *search,
-                  const void *shape) {
+bool query_run(runner *run, const void *request) {
+    const query_options *options = request;
+    query_shape shape;
     open_scope scope;
-    if (!scope_open(run, &options->scope, &scope)) {
+    if (!options->search->locate(run, request, &shape) ||
+        !scope_open(run, &options->scope, &scope)) {
         return false;
     }
-    return options->result == RESULT_HITS ? answer_with_hits(run, options, search, shape, &scope)
-                                          : answer_with_count(run, options, search, shape, &scope);
+    return options->result == RESULT_HITS ? answer_with_hits(run, options, &shape, &scope)
+                                          : answer_with_count(run, options, &shape, &scope);
 }

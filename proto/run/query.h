@@ -13,9 +13,12 @@ typedef enum query_result {
     RESULT_ANY,
 } query_result;
 
-/* The start of a query's request struct. Its defaults must give `limit` and `fields`. */
+typedef struct query_search query_search;
+
+/* The start of a query's request struct. Its defaults must give `search`, `limit` and `fields`. */
 typedef struct query_options {
     op op;
+    const query_search *search;
     scope_options scope;
     aabb_text after; /* empty but in a query that sorts by id */
     int64_t limit;
@@ -26,17 +29,43 @@ typedef struct query_options {
 /* Without `after`. */
 extern const value_type query_options_group;
 
-/* How one kind of query searches. `shape` is what it gives to query_answer. */
-typedef struct query_search {
+/* What a search looks for. */
+typedef union query_shape {
+    aabb_region region;
+    aabb_segment segment;
+    aabb_sphere reach;
+    aabb_mover mover;
+} query_shape;
+
+/* How one kind of query searches. Its `shape` is one member of query_shape, and `shapes` an array
+ * of that member's type. */
+struct query_search {
     bool by_id; /* the order; such a reply says whether it was truncated */
+    size_t shape_bytes;
+    /* The shape that a request gives, as the set is now. */
+    bool (*locate)(runner *run, const void *request, void *shape);
     aabb_status (*find)(const aabb_scope *scope, const void *shape, const query_options *options,
                         aabb_hits *hits);
     /* The same boxes without a limit, in any order. */
     aabb_status (*visit)(const aabb_scope *scope, const void *shape, aabb_hit_visitor *visit,
                          void *context);
+    /* Both again, for many shapes at once. */
+    aabb_status (*find_rows)(const aabb_rows *rows, const void *shapes, size_t limit,
+                             aabb_hits *hits);
+    aabb_status (*visit_rows)(const aabb_rows *rows, const void *shapes, aabb_row_visitor *visit,
+                              void *context);
     /* Fills in those of FIELDS_OF_CROSSING that the query offers. NULL if it offers none. */
     void (*measure)(const void *shape, const aabb_hit *hit, aabb_crossing *measures);
-} query_search;
+};
+
+/* Room for the shapes of a block of queries. */
+typedef struct query_shapes {
+    query_shape room[AABB_ROWS_PER_CALL];
+} query_shapes;
+
+static inline void *query_shape_at(query_shapes *shapes, const query_search *search, size_t index) {
+    return (char *)shapes + index * search->shape_bytes;
+}
 
 /* Hits that have been found, with all that it takes to report them. Everything is borrowed. */
 typedef struct hit_source {
@@ -72,7 +101,6 @@ typedef struct query_reply {
 extern const value_type ranked_reply_type, list_reply_type;
 
 /* Searches, and replies. */
-bool query_answer(runner *run, const query_options *options, const query_search *search,
-                  const void *shape);
+op_function query_run;
 
 #endif

@@ -10,8 +10,8 @@ static const value_type planes_type = {
 };
 
 static const member region_members[] = {
-    {OPTIONAL("box", region, box, box_input_type)},
-    {OPTIONAL("sphere", region, sphere, query_sphere_type)},
+    {OPTIONAL("box", region, box, box_input_type), .column = COLUMN_OF_VALUES},
+    {OPTIONAL("sphere", region, sphere, query_sphere_type), .column = COLUMN_OF_VALUES},
     {OPTIONAL("planes", region, planes, planes_type),
      .doc = "A convex region: the side normal·p ≥ offset of every plane."},
     {0},
@@ -36,8 +36,9 @@ static bool point_or_box_rule(members *in, void *value) {
 
 const value_type point_or_box_group = {
     .bytes = sizeof(region),
-    .members = MEMBERS({OPTIONAL("point", region, sphere.center, position_type)},
-                       {OPTIONAL("box", region, box, box_input_type)}),
+    .members = MEMBERS(
+        {OPTIONAL("point", region, sphere.center, position_type), .column = COLUMN_OF_VALUES},
+        {OPTIONAL("box", region, box, box_input_type), .column = COLUMN_OF_VALUES}),
     .rule = point_or_box_rule,
     .name = "Contained",
     .doc = "One of the two.",

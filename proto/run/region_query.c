@@ -30,6 +30,9 @@ static const member list_members[] = {
 
 static bool list_rule(members *in, void *value) {
     const query_options *options = value;
+    if (members_given(in, "each")) {
+        return members_forbid(in, NAMES("after"), "each");
+    }
     return options->after.length == 0 || options->scope.also.count == 0 ||
            members_forbid(in, NAMES("after"), "also");
 }
@@ -79,7 +82,7 @@ static bool answer_with_changes(runner *run, const void *request, const aabb_ver
         !region_follow(run, &query->area, after, &room[1], &is)) {
         return false;
     }
-    aabb_scope scope = scope_filters(&query->options.scope);
+    aabb_scope scope = scope_filters(&query->options.scope, NULL, &(box_filter){0});
     scope.versions = (const aabb_version *[]){before ? before : after, after};
     scope.version_count = 2;
     scope.work = run->world->work;
@@ -101,16 +104,32 @@ static aabb_status visit_region(const aabb_scope *scope, const void *shape, aabb
     return aabb_visit_region(scope, shape, visit, context);
 }
 
+static aabb_status find_rows(const aabb_rows *rows, const void *shapes, size_t limit,
+                             aabb_hits *hits) {
+    return aabb_query_region_rows(rows, shapes, limit, hits);
+}
+
+static aabb_status visit_rows(const aabb_rows *rows, const void *shapes, aabb_row_visitor *visit,
+                              void *context) {
+    return aabb_visit_region_rows(rows, shapes, visit, context);
+}
+
+static bool locate(runner *run, const void *request, void *shape) {
+    return region_locate(run, &((const region_query *)request)->area, shape);
+}
+
+const query_search region_search = {
+    .by_id = true,
+    .shape_bytes = sizeof(aabb_region),
+    .locate = locate,
+    .find = find_in_region,
+    .visit = visit_region,
+    .find_rows = find_rows,
+    .visit_rows = visit_rows,
+};
+
 bool region_query_run(runner *run, const void *request) {
-    static const query_search search = {
-        .by_id = true, .find = find_in_region, .visit = visit_region};
-    const region_query *query = request;
-    if (run->since) {
-        return answer_with_changes(run, query, run->since);
-    }
-    aabb_region area;
-    return region_locate(run, &query->area, &area) &&
-           query_answer(run, &query->options, &search, &area);
+    return run->since ? answer_with_changes(run, request, run->since) : query_run(run, request);
 }
 
 static aabb_text anchor_of(const void *request) {

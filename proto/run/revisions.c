@@ -19,7 +19,7 @@ static const value_type revision_ref_type = {
 };
 
 static const member read_members[] = {
-    {OPTIONAL("at", op, at, revision_ref_type), .tags = TAG_PAST,
+    {OPTIONAL("at", op, at, revision_ref_type), .tags = TAG_PAST, .column = COLUMN_WITH_NULLS,
      .doc = "Answer as of this kept revision."},
     {OPTIONAL("min_revision", op, min_revision, min_revision_type)},
     {0},

@@ -6,7 +6,7 @@
 
 /* Tags of members. */
 enum {
-    TAG_CUTS = 1 << 0, /* would leave part of an answer out, so not with `since` or in a watch */
+    TAG_CUTS = 1 << 0, /* would cut or split an answer, so not with `since` or in a watch */
     TAG_PAST = 1 << 1, /* names a past revision, so not in a watch */
 };
 

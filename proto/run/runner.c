@@ -9,14 +9,17 @@ bool runner_too_large(runner *run) {
                        run->world->max_reply_bytes);
 }
 
-bool runner_spend(runner *run, uint64_t steps) {
-    if (run->out->failed) {
+bool runner_check_reply(runner *run, size_t extra_bytes) {
+    if (run->out->failed || (run->data && run->data->failed)) {
         return problem_no_memory(run->error);
     }
-    if (run->out->length - run->reply_start > run->world->max_reply_bytes) {
-        return runner_too_large(run);
-    }
-    return aabb_work_spend(run->world->work, steps) || problem_check(run->error, AABB_INTERRUPTED);
+    const size_t bytes = run->out->length - run->reply_start + (run->data ? run->data->length : 0);
+    return bytes + extra_bytes <= run->world->max_reply_bytes || runner_too_large(run);
+}
+
+bool runner_spend(runner *run, uint64_t steps) {
+    return runner_check_reply(run, 0) && (aabb_work_spend(run->world->work, steps) ||
+                                          problem_check(run->error, AABB_INTERRUPTED));
 }
 
 static bool no_such_box(runner *run, const reference *id) {
@@ -66,26 +69,6 @@ const aabb_version *runner_open_set(runner *run, const reference *set) {
     return version;
 }
 
-bool runner_find_spot(runner *run, const reference *id, aabb_spot *spot) {
-    return aabb_draft_find(run->world->draft, id->name, spot) || no_such_box(run, id);
-}
-
-bool runner_rewrite(runner *run, aabb_spot *spot, const aabb_item *item, const origin *cause) {
-    return box_check_computed(item->box, item->id, run->error)
-               ? runner_check(run, aabb_draft_put_at(run->world->draft, spot, item))
-               : runner_point_at(run, cause);
-}
-
-/* A lone edit has nothing to overlap its waits with. */
-void runner_prefetch_ids(runner *run, const aabb_text *first_id, size_t stride_bytes, size_t count,
-                         size_t next) {
-    if (next % AABB_PREFETCH_IDS != 0 || next + 1 == count) {
-        return;
-    }
-    aabb_text ids[AABB_PREFETCH_IDS];
-    size_t taken = 0;
-    for (; taken < AABB_PREFETCH_IDS && next + taken < count; taken++) {
-        ids[taken] = *(const aabb_text *)((const char *)first_id + (next + taken) * stride_bytes);
-    }
-    aabb_draft_prefetch(run->world->draft, ids, taken);
+bool runner_check_box(runner *run, aabb_box box, aabb_text id, const origin *cause) {
+    return box_check_computed(box, id, run->error) || runner_point_at(run, cause);
 }

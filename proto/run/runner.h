@@ -3,11 +3,10 @@
 #ifndef PROTO_RUN_RUNNER_H
 #define PROTO_RUN_RUNNER_H
 
-#include "core/set/staging.h"
 #include "proto/run/world.h"
 #include "proto/schema/vector.h"
 
-/* Whether a row found any box, or is expected to. */
+/* Whether an op found any box, or is expected to. */
 typedef enum finding {
     FINDING_UNSAID = -1,
     FINDING_NONE,
@@ -19,10 +18,11 @@ typedef struct runner {
     value_sink *sink;   /* takes each op's result */
     const buffer *out;  /* what that fills, whose size is limited */
     size_t reply_start; /* where in `out` */
+    const buffer *data; /* the rest of a packed reply, which counts too; otherwise NULL */
     problem *error;
-    const origin *fault; /* the part of the request that the problem is about, if any */
+    fault_place fault;
 
-    const struct op *row;           /* that is running */
+    const struct op *request;       /* that is running */
     const aabb_version *at, *since; /* NULL unless it names them */
     finding found;
 } runner;
@@ -55,8 +55,10 @@ static inline bool runner_check(runner *run, aabb_status status) {
     return status == AABB_OK || problem_check(run->error, status);
 }
 
-/* Call it in every loop whose length the request or the set decides. It fails once time is up, or
- * the reply is too long or out of memory. */
+/* Fails if the reply is out of memory, or would be too long with `extra_bytes`. */
+bool runner_check_reply(runner *run, size_t extra_bytes);
+/* Call it in every loop whose length the request or the set decides. It fails as the above does, or
+ * once time is up. */
 bool runner_spend(runner *run, uint64_t steps);
 /* The problem of a reply that is too long. Returns false. */
 bool runner_too_large(runner *run);
@@ -68,14 +70,14 @@ static inline bool runner_put(runner *run, value_sink *elements, const value_typ
 }
 
 /* Says what the problem, which is already set, is about. Returns false. */
-static inline bool runner_point_at(runner *run, const origin *fault) {
-    run->fault = fault;
+static inline bool runner_point_at(runner *run, const origin *value) {
+    run->fault = (fault_place){value, NO_ROW};
     return false;
 }
 
 static inline void runner_clear_problem(runner *run) {
     run->error->kind = PROBLEM_NONE;
-    run->fault = NULL;
+    run->fault.value = NULL;
 }
 
 const aabb_entry *runner_find(runner *run, const reference *id);
@@ -86,13 +88,7 @@ bool runner_locate_by(runner *run, const position *point, const aabb_entry *anch
 /* The latest version of a set, which is runner_version if it is this one. */
 const aabb_version *runner_open_set(runner *run, const reference *set);
 
-/* Finds an item of the draft, so that runner_rewrite needs no second search. */
-bool runner_find_spot(runner *run, const reference *id, aabb_spot *spot);
-/* Stores the item that was found there, changed. If its box is unfit, the fault is at `cause`. */
-bool runner_rewrite(runner *run, aabb_spot *spot, const aabb_item *item, const origin *cause);
-/* Call before each of `count` edits, whose ids lie `stride_bytes` apart: every so often it tells
- * the draft which come next. */
-void runner_prefetch_ids(runner *run, const aabb_text *first_id, size_t stride_bytes, size_t count,
-                         size_t next);
+/* The problem of a box that a write has computed for an item, if it is unfit. */
+bool runner_check_box(runner *run, aabb_box box, aabb_text id, const origin *cause);
 
 #endif

@@ -18,8 +18,24 @@ static const value_type also_type = {
         "durable and that another daemon holds is `set_elsewhere`.",
 };
 
+static const value_type sent_mask_type = {
+    .kind = VALUE_BITS,
+    .bytes = sizeof(sent_mask),
+    .origin_offset = offsetof(sent_mask, origin),
+    .forms = FORMS(&mask_type),
+};
+
+static const member choice_members[] = {
+    {OPTIONAL("mask", scope_options, mask, sent_mask_type), .column = COLUMN_WITH_NULLS},
+    {OPTIONAL("self_id", scope_options, self_id, id_input_type), .column = COLUMN_WITH_NULLS,
+     .doc = "Ignore the box with this id, in this set alone."},
+    {0},
+};
+
+const value_type box_choice_group = {.bytes = sizeof(scope_options), .members = choice_members};
+
 static const member filter_members[] = {
-    {OPTIONAL("mask", scope_options, mask, mask_type)},
+    {INCLUDE(box_choice_group)},
     {OPTIONAL("exclude", scope_options, exclude, exclude_type), .doc = "Ignore these ids."},
     {0},
 };
@@ -34,7 +50,6 @@ static const member scope_members[] = {
 
 static bool scope_rule(members *in, void *value) {
     scope_options *options = value;
-    options->masked = members_given(in, "mask");
     options->has_also = members_given(in, "also");
     array_sort_unique(&options->exclude, sizeof(aabb_text));
     array_sort_unique(&options->also, sizeof(reference));
@@ -47,6 +62,25 @@ const value_type scope_group = {
     .rule = scope_rule,
 };
 
+/* Another set may have a box of the same id, which is so rare that it can take a search. */
+static bool is_other_than_self(const void *context, const aabb_entry *entry) {
+    const box_filter *filter = context;
+    return !aabb_text_equals(aabb_entry_id(entry), filter->self_id) ||
+           (filter->own && aabb_version_find(filter->own, filter->self_id) != entry);
+}
+
+aabb_scope scope_filters(const scope_options *options, const aabb_version *own, box_filter *room) {
+    *room = (box_filter){options->self_id, options->also.count > 0 ? own : NULL};
+    return (aabb_scope){
+        .masked = options->mask.origin != NULL,
+        .mask = options->mask.bits,
+        .exclude = options->exclude.elements,
+        .exclude_count = options->exclude.count,
+        .filter = options->self_id.length > 0 ? is_other_than_self : NULL,
+        .filter_context = room,
+    };
+}
+
 static bool add_set(runner *run, const reference *set, open_scope *scope) {
     size_t index = scope->core.version_count++;
     scope->names[index] = set->name;
@@ -55,7 +89,7 @@ static bool add_set(runner *run, const reference *set, open_scope *scope) {
 }
 
 bool scope_open(runner *run, const scope_options *options, open_scope *scope) {
-    scope->core = scope_filters(options);
+    scope->core = scope_filters(options, runner_version(run), &scope->filter);
     scope->core.versions = scope->versions;
     scope->core.work = run->world->work;
     const aabb_text own_name = run->world->set_name;
@@ -66,6 +100,7 @@ bool scope_open(runner *run, const scope_options *options, open_scope *scope) {
             return false;
         }
     }
+    scope->own = next;
     scope->names[next] = own_name;
     scope->versions[next] = runner_version(run);
     scope->core.version_count++;

@@ -1,35 +1,41 @@
-/* Which boxes an operation considers: `mask`, `exclude` and `also`. */
+/* Which boxes an operation considers: `mask`, `self_id`, `exclude` and `also`. */
 #ifndef PROTO_RUN_SCOPE_H
 #define PROTO_RUN_SCOPE_H
 
 #include "proto/base/limits.h"
 #include "proto/run/runner.h"
 
+typedef struct sent_mask {
+    uint32_t bits;
+    const origin *origin; /* NULL if there is none */
+} sent_mask;
+
 typedef struct scope_options {
-    bool masked;
-    bool has_also; /* even if it is empty */
-    uint32_t mask;
-    array exclude; /* of aabb_text, sorted and unique */
-    array also;    /* of reference, sorted and unique */
+    sent_mask mask;
+    aabb_text self_id; /* empty if there is none */
+    array exclude;     /* of aabb_text, sorted and unique */
+    array also;        /* of reference, sorted and unique */
+    bool has_also;     /* even if it is empty */
 } scope_options;
 
-/* The group of all three. */
-extern const value_type scope_group;
+/* Both are of scope_options: the group of all four, and that of the first two. */
+extern const value_type scope_group, box_choice_group;
 
-/* Their mask and exclusions, as a scope of no versions. */
-static inline aabb_scope scope_filters(const scope_options *options) {
-    return (aabb_scope){
-        .masked = options->masked,
-        .mask = options->mask,
-        .exclude = options->exclude.elements,
-        .exclude_count = options->exclude.count,
-    };
-}
+/* What a scope's filter goes by. */
+typedef struct box_filter {
+    aabb_text self_id;
+    const aabb_version *own; /* of the path's set; NULL if the scope has no other set */
+} box_filter;
+
+/* The options but `also`, as a scope of no versions. It borrows `room`. */
+aabb_scope scope_filters(const scope_options *options, const aabb_version *own, box_filter *room);
 
 /* The options applied to a world. It points into itself, so it cannot be copied. */
 typedef struct open_scope {
     aabb_scope core;
-    const aabb_version *versions[LIMIT_ALSO + 1]; /* by name, this set among them */
+    box_filter filter;
+    size_t own;                                   /* the index of this set */
+    const aabb_version *versions[LIMIT_ALSO + 1]; /* by name */
     aabb_text names[LIMIT_ALSO + 1];
 } open_scope;
 

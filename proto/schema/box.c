@@ -10,9 +10,13 @@ static const member corner_members[] = {
     {0},
 };
 
+static const member corner_numbers[] = {
+    COORDINATES(aabb_box, min), COORDINATES(aabb_box, max), {0}};
+
 const value_type box_type = {
     .bytes = sizeof(aabb_box),
     .members = corner_members,
+    .numbers = corner_numbers,
     .name = "Box",
     .doc = "Closed, so two that touch intersect. It may be flat, or a point.",
 };
@@ -25,6 +29,7 @@ const value_type box_or_null_type = {
     .bytes = sizeof(aabb_box),
     .members = corner_members,
     .is_null = is_empty,
+    .numbers = corner_numbers,
     .name = "BoxOrNull",
     .doc = "`null` is the empty box.",
     .forms = FORMS(&box_type, &null_type),
@@ -57,21 +62,23 @@ static const member input_members[] = {
     {0},
 };
 
-static bool from_corners(members *in, const aabb_box *box) {
-    if (!members_forbid(in, NAMES("center", "half_extent", "size", "points"), "min and max") ||
-        !members_require(in, NAMES("min", "max"))) {
-        return false;
-    }
+static bool check_corners(const void *value, problem *error) {
+    const aabb_box *box = value;
     for (int axis = 0; axis < 3; axis++) {
         if (box->min.axis[axis] > box->max.axis[axis]) {
             number_text min = number_to_text(box->min.axis[axis]);
             number_text max = number_to_text(box->max.axis[axis]);
-            problem_set(in->error, PROBLEM_INVERTED_BOX, "min is above max on %c: %s > %s",
-                        "xyz"[axis], min.text, max.text);
-            return members_point_at(in, NULL);
+            return problem_set(error, PROBLEM_INVERTED_BOX, "min is above max on %c: %s > %s",
+                               "xyz"[axis], min.text, max.text);
         }
     }
     return true;
+}
+
+static bool from_corners(members *in, const aabb_box *box) {
+    return members_forbid(in, NAMES("center", "half_extent", "size", "points"), "min and max") &&
+           members_require(in, NAMES("min", "max")) &&
+           (check_corners(box, in->error) || members_point_at(in, NULL));
 }
 
 static bool from_center(members *in, aabb_box *box) {
@@ -147,6 +154,8 @@ const value_type box_input_type = {
     .bytes = sizeof(aabb_box),
     .members = input_members,
     .rule = box_rule,
+    .numbers = corner_numbers,
+    .check_numbers = check_corners,
     .name = "BoxInput",
     .forms = FORMS(&by_corners_form, &by_size_form, &by_half_extent_form, &by_points_form),
 };

@@ -96,3 +96,14 @@ bool members_forbid_tagged(members *in, unsigned tags, const char *rival) {
     }
     return true;
 }
+
+bool members_check_value(members *in, const char *name, const void *part,
+                         bool (*check)(const void *part, problem *error)) {
+    input_column *cells = members_named(in, name)->column;
+    if (!cells) {
+        return check(part, in->error) || members_point_at(in, name);
+    }
+    const ptrdiff_t offset = (const char *)part - (const char *)in->columns->common;
+    cells->check = (row_check){check, (size_t)offset};
+    return true;
+}

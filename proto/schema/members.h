@@ -5,7 +5,7 @@
 #ifndef PROTO_SCHEMA_MEMBERS_H
 #define PROTO_SCHEMA_MEMBERS_H
 
-#include "proto/schema/type.h"
+#include "proto/schema/columns.h"
 
 enum {
     /* In the table of one object, with its groups. */
@@ -18,12 +18,15 @@ typedef struct sent_member {
     const origin *value;
     unsigned rank; /* of its line, among those of the table and its groups */
     bool is_null;
+    input_column *column; /* if it came as one; its field then keeps its default */
 } sent_member;
 
 struct members {
     const origin *object;
     arena *memory; /* the request's */
     problem *error;
+    const origin *each; /* the value that holds its columns, if it has any */
+    input_columns *columns;
 
     /* After a refusal: the value at fault and the name that it lacks, either of which may be NULL.
      */
@@ -31,7 +34,7 @@ struct members {
     const char *missing;
 
     size_t count;
-    sent_member sent[MEMBERS_MAX + 1]; /* by rank; the last is room to find a repeat in */
+    sent_member sent[MEMBERS_MAX]; /* by rank */
 };
 
 /* With none sent yet. It leaves `sent` alone, which is too large to clear for every object. */
@@ -40,6 +43,8 @@ static inline void members_start(members *self, const origin *object, arena *mem
     self->object = object;
     self->memory = memory;
     self->error = error;
+    self->each = NULL;
+    self->columns = NULL;
     self->fault = NULL;
     self->missing = NULL;
     self->count = 0;
@@ -75,6 +80,11 @@ bool members_choose(members *in, const char *const *names, int *chosen);
 /* None may be given, since they do not go with `rival`, which names the reason. */
 bool members_forbid(members *in, const char *const *names, const char *rival);
 bool members_forbid_tagged(members *in, unsigned tags, const char *rival);
+
+/* For a rule on the value of that member, which is given. `check` is like a type's, and sees `part`
+ * of the struct: now, or if the member is a column, later, as each row has it. */
+bool members_check_value(members *in, const char *name, const void *part,
+                         bool (*check)(const void *part, problem *error));
 
 /* For a problem that is already set: the fault is that member, or with NULL the whole object. */
 bool members_point_at(members *in, const char *name);

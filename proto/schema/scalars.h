@@ -8,7 +8,7 @@ extern const value_type null_type, boolean_type, text_type;
 extern const value_type number_type, distance_type;
 extern const value_type count_type, limit_type, revision_type, layers_type, mask_type;
 
-/* A row_failure, which is written as any problem document is. */
+/* A step_failure, which is written as any problem document is. */
 extern const value_type problem_type;
 
 /* These three are aabb_text, the second as a request may give it. */

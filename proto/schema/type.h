@@ -25,20 +25,24 @@ typedef enum value_kind {
     VALUE_DATA,    /* aabb_text: the user's own JSON, compact, or empty for none */
     VALUE_VECTOR,  /* aabb_vec, with NaN for none; `members` are its form as an object */
     VALUE_ARRAY,   /* array, of `element` */
+    VALUE_WORD,    /* int: the index of one of `words` */
     VALUE_NOTHING, /* none: whatever a request gives is ignored, and a reply has null */
 
     /* In requests only. */
     VALUE_ID,       /* aabb_text, which may be given as a whole number */
-    VALUE_WORD,     /* int: the index of one of `words` */
     VALUE_WORD_SET, /* word_set, from an array of `element` */
     VALUE_MATRIX,   /* aabb_matrix */
     VALUE_HULL,     /* aabb_box, from an array of `element`, which is a vector */
     VALUE_VARIANT,  /* a pointer to the struct of the case that one of `words` names */
+    /* A pointer to input_columns, from an object of them. They are for members of the object that
+     * has this one, or if there is an `element`, for members of that. */
+    VALUE_COLUMNS,
 
     /* In replies only. */
     VALUE_SEQUENCE, /* sequence, of `element` */
     VALUE_MAP,      /* array, of map_entry, whose values are of `element` */
-    VALUE_FAILURE,  /* row_failure */
+    VALUE_FAILURE,  /* step_failure */
+    VALUE_CELLS,    /* cell_pieces, of `element` */
 
     VALUE_KIND_COUNT
 } value_kind;
@@ -52,6 +56,13 @@ typedef enum member_presence {
     PRESENCE_NULLABLE, /* it must be named, but null gives the default, such as an empty list */
 } member_presence;
 
+/* Whether a request may give a member as a column, with a cell for each row. */
+typedef enum column_use {
+    COLUMN_NEVER,
+    COLUMN_OF_VALUES,
+    COLUMN_WITH_NULLS, /* a cell that is null leaves its row the default */
+} column_use;
+
 /* One line of an object's table, which ends with {0}. A line with no name includes a group: another
  * object, whose members count as this one's own. */
 typedef struct member {
@@ -59,6 +70,7 @@ typedef struct member {
     aabb_text name;       /* in snake case, and terminated */
     size_t offset, bytes; /* of its field */
     member_presence presence;
+    column_use column;
     /* In a reply, the bit that says whether an optional member is there. A struct that has such
      * members starts with an `unsigned` of those bits. */
     unsigned when;
@@ -106,6 +118,22 @@ typedef struct word_set {
     unsigned offered; /* set by the defaults: a request may choose no others */
 } word_set;
 
+/* Encodes `count` values that lie `stride_bytes` apart as a piece of a reply's column, and appends
+ * them to it. Safe on any thread. */
+typedef void cell_writer(buffer *piece, const value_type *type, const void *first,
+                         size_t stride_bytes, size_t count);
+
+/* A column of a reply, as the pieces that a sink's cell_writer has filled. */
+typedef struct cell_pieces {
+    const buffer *first;
+    size_t stride_bytes, count;
+} cell_pieces;
+
+/* Appends them all, less the first `skip_bytes` of the first that is not empty. */
+void cell_pieces_join(const cell_pieces *pieces, size_t skip_bytes, buffer *out);
+
+#define CELLS_OF(type) ((const value_type){.kind = VALUE_CELLS, .element = &(type)})
+
 /* Takes the values of a reply and encodes them. Its owner embeds it as the first member of a larger
  * struct. One thread at a time. */
 typedef struct value_sink {
@@ -114,6 +142,7 @@ typedef struct value_sink {
     bool (*put)(struct value_sink *self, const value_type *type, const void *value);
     /* Takes back the value that was put last. Only the sink of a sequence's elements has it. */
     void (*retract)(struct value_sink *self);
+    cell_writer *write_cells;
 } value_sink;
 
 static inline bool sink_put(value_sink *sink, const value_type *type, const void *value) {
@@ -133,15 +162,23 @@ typedef struct map_entry {
     array value;
 } map_entry;
 
-/* The problem of one row, in a reply that goes on without it. Its place is given in steps, since
- * searching the whole request for each of many would take n squared. */
-typedef struct row_failure {
+#define NO_ROW SIZE_MAX
+
+/* The part of a request that a problem is about. */
+typedef struct fault_place {
+    const origin *value; /* NULL if none is known */
+    size_t row;          /* if the value is a column; otherwise NO_ROW */
+} fault_place;
+
+/* The problem of one step of a batch, in a reply that goes on without it. Its place is given in
+ * stages, since searching the whole request for each of many would take n squared. */
+typedef struct step_failure {
     problem *error;
-    const origin *rows; /* the array */
+    const origin *steps; /* the array */
     size_t index;
-    const origin *row;
-    const origin *fault; /* the row, or a part of it */
-} row_failure;
+    const origin *step;
+    fault_place fault; /* the step, or a part of it */
+} step_failure;
 
 /* An object in which one member, the tag, says what the others may be. */
 typedef struct variant {
@@ -200,11 +237,18 @@ struct value_type {
     /* In a reply, each member has a `when` of its own, so writing can end with the last bit. */
     bool is_sparse;
 
+    /* Of a vector or an object that a packed column can hold: a table of its doubles, in order. */
+    const member *numbers;
+    /* What those must also pass, in a request. It is like `check`, and optional. */
+    bool (*check_numbers)(const void *value, problem *error);
+
     /* The rest is for the OpenAPI document alone. */
     const char *name; /* which clients' types are called by; NULL to describe it where it is used */
     const char *reduced_name; /* of a group, without the members that a variant refuses */
     const char *doc;
     const char *pattern;
+    bool is_row;                /* its members are columns only where it is the `element` of some */
+    const member *rows_members; /* of an op's reply: what it has besides, for rows */
     const value_type *const *forms; /* what it is described as, in place of its kind and members */
     const char *schema; /* or, if nothing else fits, JSON Schema keywords, with ' for " */
 };
@@ -216,6 +260,8 @@ static inline bool type_is_bounded(const value_type *type) {
 }
 
 size_t type_bytes(const value_type *type);
+/* How many numbers a value takes in a packed column; 0 if that cannot hold it. */
+size_t type_number_count(const value_type *type);
 /* Gives a value of the type its defaults. */
 void type_set_defaults(const value_type *type, void *value);
 

@@ -10,14 +10,6 @@ const value_type coordinate_type = {
     .name = "Coordinate",
 };
 
-const value_type vector_type = {.kind = VALUE_VECTOR, .name = "Vector", .doc = "x, y and z."};
-
-const value_type vector_or_null_type = {
-    .kind = VALUE_VECTOR,
-    .name = "VectorOrNull",
-    .forms = FORMS(&vector_type, &null_type),
-};
-
 static const member vector_members[] = {
     {REQUIRED("x", aabb_vec, x, coordinate_type)},
     {REQUIRED("y", aabb_vec, y, coordinate_type)},
@@ -25,11 +17,25 @@ static const member vector_members[] = {
     {0},
 };
 
+const value_type vector_type = {
+    .kind = VALUE_VECTOR,
+    .numbers = vector_members,
+    .name = "Vector",
+    .doc = "x, y and z.",
+};
+
+const value_type vector_or_null_type = {
+    .kind = VALUE_VECTOR,
+    .name = "VectorOrNull",
+    .forms = FORMS(&vector_type, &null_type),
+};
+
 static const value_type named_vector_form = {.name = "NamedVector", .members = vector_members};
 
 const value_type vector_input_type = {
     .kind = VALUE_VECTOR,
     .members = vector_members,
+    .numbers = vector_members,
     .name = "VectorInput",
     .doc = "Each coordinate is at most 1e15 in magnitude.",
     .forms = FORMS(&vector_type, &named_vector_form),
@@ -64,6 +70,7 @@ const value_type position_type = {
     .bytes = sizeof(position),
     .members = position_members,
     .rule = position_rule,
+    .numbers = MEMBERS(COORDINATES(position, vec)),
     .name = "PointInput",
     .forms = FORMS(&vector_type, &named_vector_form, &anchor_form),
 };
@@ -71,6 +78,8 @@ const value_type position_type = {
 const value_type query_sphere_type = {
     .bytes = sizeof(query_sphere),
     .members = MEMBERS({REQUIRED("center", query_sphere, center, position_type)},
+                       {REQUIRED("radius", query_sphere, radius, distance_type)}),
+    .numbers = MEMBERS(COORDINATES(query_sphere, center.vec),
                        {REQUIRED("radius", query_sphere, radius, distance_type)}),
     .name = "QuerySphere",
 };

@@ -10,6 +10,15 @@
 /* double: a number that may be a coordinate. */
 extern const value_type coordinate_type;
 
+/* The three lines of a vector, in a type's `numbers`. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): `vec` is the name of a field. */
+#define COORDINATES(owner, vec)                                                                    \
+    {REQUIRED("x", owner, vec.x, coordinate_type)},                                                \
+        {REQUIRED("y", owner, vec.y, coordinate_type)}, {                                          \
+        REQUIRED("z", owner, vec.z, coordinate_type)                                               \
+    }
+/* NOLINTEND(bugprone-macro-parentheses) */
+
 /* aabb_vec: the first two in replies, and the third in requests. */
 extern const value_type vector_type, vector_or_null_type, vector_input_type;
 

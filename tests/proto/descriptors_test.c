@@ -107,7 +107,10 @@ static void check_type(const value_type *type, direction way) {
 
 static void check_op(const op_kind *kind) {
     ck_assert_uint_ge(kind->request->bytes, sizeof(op));
-    ck_assert_msg(!kind->run_row != !kind->run_rows, "%s needs one way to run", kind->name);
+    ck_assert_msg(kind->run, "%s needs a way to run", kind->name);
+    ck_assert_msg(!kind->run_rows ==
+                      !(kind->request->members && type_has_member(kind->request, "each")),
+                  "%s", kind->name);
     ck_assert(kind->reply->name && kind->doc.summary && kind->doc.reply && kind->doc.examples);
     check_type(kind->request, IN_REQUEST);
     check_type(kind->reply, IN_REPLY);

@@ -5,6 +5,7 @@
 
 #include <check.h>
 #include <inttypes.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -18,6 +19,7 @@ static const char *const set_names[SET_COUNT] = {"main", "level", "zone"};
 static aabb_set *sets[SET_COUNT];
 static const aabb_version *pins[SET_COUNT];
 static size_t memory_at_first;
+static uint64_t last_revision; /* that a call's world had */
 
 /* Not counted memory, so that it neither fails on cue nor looks like a leak. */
 static char *swap_quotes(char **storage, aabb_text text, char from, char to) {
@@ -57,6 +59,16 @@ char *repeated(const char *before, const char *element, size_t count, const char
     }
     stpcpy(end, after);
     return text;
+}
+
+void pack_body(buffer *out, aabb_text json, aabb_text data) {
+    const uint64_t padded = (json.length + 7) / 8 * 8;
+    for (int i = 0; i < 8; i++) {
+        buffer_append_char(out, (char)(padded >> 8 * i));
+    }
+    buffer_append(out, json);
+    buffer_append(out, (aabb_text){"       ", padded - json.length});
+    buffer_append(out, data);
 }
 
 void world_setup(void) {
@@ -129,7 +141,34 @@ static const aabb_version *open_revision(void *context, uint64_t revision, probl
     return version;
 }
 
-static call *decode(const char *op, aabb_text body, arena *memory) {
+typedef struct shared_job {
+    call_part_function *do_part;
+    void *job;
+} shared_job;
+
+static void *help(void *argument) {
+    const shared_job *shared = argument;
+    call_scratch scratch = {0};
+    while (shared->do_part(shared->job, NULL, &scratch)) {
+    }
+    call_scratch_free(&scratch);
+    return NULL;
+}
+
+static void share_job(void *context, call_part_function *do_part, void *job) {
+    (void)context;
+    shared_job shared = {do_part, job};
+    pthread_t helpers[2];
+    for (int i = 0; i < ROWS(helpers); i++) {
+        ck_assert_int_eq(pthread_create(&helpers[i], NULL, help, &shared), 0);
+    }
+    help(&shared);
+    for (int i = 0; i < ROWS(helpers); i++) {
+        pthread_join(helpers[i], NULL);
+    }
+}
+
+static call *decode(const char *op, aabb_text body, body_form form, arena *memory) {
     const char *space = strchr(op, ' ');
     const aabb_text id = aabb_text_of(space ? space + 1 : "b");
     switch (op[0]) {
@@ -141,8 +180,8 @@ static call *decode(const char *op, aabb_text body, arena *memory) {
         return call_decode_item_delete(id, memory, &world.error);
     default:
         ck_assert_ptr_nonnull(op_kind_named(aabb_text_of(op)));
-        return call_decode(op_kind_named(aabb_text_of(op)), TEXT("main"), body, memory,
-                           &world.error);
+        return (form == BODY_PACKED ? call_decode_packed : call_decode)(
+            op_kind_named(aabb_text_of(op)), TEXT("main"), body, memory, &world.error);
     }
 }
 
@@ -156,8 +195,7 @@ static const char *answer_of_reply(aabb_text reply, uint64_t revision) {
     return with_single_quotes((aabb_text){reply.bytes + length, reply.length - length - 1});
 }
 
-/* NULL if it fails. */
-static const char *run(const call *request) {
+static bool run(const call *request, body_form reply_form, buffer *out) {
     world.wrote = call_writes(request);
     world.only_deleted = call_only_deletes(request);
     call_scratch scratch = {0};
@@ -168,40 +206,57 @@ static const char *run(const call *request) {
         .revision = aabb_version_revision(pins[0]) + world.wrote,
         .now_ms = world.now_ms,
         .work = &world.work,
+        .reply_form = reply_form,
         .max_reply_bytes = world.max_reply_bytes,
         .scratch = &scratch,
         .open_set = open_set,
         .open_revision = open_revision,
+        .share_job = world.shares_jobs ? share_job : NULL,
         .context = (void *)request,
     };
-    buffer out = {0};
     bool ran = world.wrote && !given.draft ? problem_no_memory(&world.error)
-                                           : call_run(request, &given, &out, &world.error);
-    uint64_t revision = world.rewound_to ? world.rewound_to : given.revision;
-    const char *answer = ran ? answer_of_reply(buffer_text(&out), revision) : NULL;
-    if (ran && given.draft) {
+                                           : call_run(request, &given, out, &world.error);
+    last_revision = given.revision;
+    if (ran && given.draft && !world.drops_writes) {
         aabb_draft_commit(given.draft);
     } else {
         aabb_draft_drop(given.draft);
     }
-    buffer_free(&out);
     call_scratch_free(&scratch);
-    return answer;
+    return ran;
 }
 
-const char *world_ask(const char *op, const char *body) {
+bool world_send(const char *op, aabb_text body, body_form form, body_form reply_form,
+                buffer *reply) {
     for (int i = 0; i < SET_COUNT; i++) {
         pins[i] = aabb_set_pin(sets[i]);
     }
     arena memory = {0};
-    const call *request = decode(op, with_double_quotes(body), &memory);
-    with_double_quotes(""); /* frees the body, which a call must not borrow */
-    const char *answer = request ? run(request) : NULL;
+    char *copy = malloc(body.length + 1);
+    ck_assert_ptr_nonnull(copy);
+    const aabb_text own = {memcpy(copy, body.length > 0 ? body.bytes : "", body.length),
+                           body.length};
+    const call *request = decode(op, own, form, &memory);
+    if (form == BODY_JSON) {
+        memset(copy, '?', body.length); /* which such a call must not borrow */
+    }
+    bool ran = request && run(request, reply_form, reply);
+    free(copy);
     arena_free(&memory);
     for (int i = 0; i < SET_COUNT; i++) {
         aabb_version_unpin(pins[i]);
     }
-    return answer ? answer : answer_of_problem(&world.error);
+    return ran;
+}
+
+const char *world_ask(const char *op, const char *body) {
+    buffer reply = {0};
+    const char *answer = world_send(op, with_double_quotes(body), BODY_JSON, BODY_JSON, &reply)
+                             ? answer_of_reply(buffer_text(&reply),
+                                               world.rewound_to ? world.rewound_to : last_revision)
+                             : answer_of_problem(&world.error);
+    buffer_free(&reply);
+    return answer;
 }
 
 enum {

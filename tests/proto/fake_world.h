@@ -24,7 +24,9 @@ typedef struct world_settings {
     aabb_work work;
     int64_t now_ms;      /* at first 1000 */
     uint64_t rewound_to; /* the revision that replies must carry, unless 0 */
-    problem error;       /* of the last call */
+    bool shares_jobs;    /* with two more threads */
+    bool drops_writes;
+    problem error; /* of the last call */
     bool wrote, only_deleted;
 } world_settings;
 
@@ -33,6 +35,9 @@ extern world_settings world;
 /* `op` is a row of the table, or "PUT", "GET" or "DELETE" for the item "b", or such a method, a
  * space and an id. A write that succeeds is committed. The answer lasts until the next one. */
 const char *world_ask(const char *op, const char *body);
+/* The same for a body as it is, in either form. It appends the reply, or returns false. */
+bool world_send(const char *op, aabb_text body, body_form form, body_form reply_form,
+                buffer *reply);
 /* The boxes of "main" on x, such as "a 0..1 b 1..2". */
 const char *world_content(void);
 
@@ -52,6 +57,9 @@ const char *answer_of_problem(const problem *error);
 
 /* `before`, `count` copies of `element` between commas, and `after`. The caller frees it. */
 char *repeated(const char *before, const char *element, size_t count, const char *after);
+
+/* Appends a packed body. The JSON is taken as it is. */
+void pack_body(buffer *out, aabb_text json, aabb_text data);
 
 /* The box from `min` to `max` on x, and from 0 to 1 on y and z. */
 #define SPAN(min, max) "'min':[" #min ",0,0],'max':[" #max ",1,1]"

@@ -23,7 +23,8 @@ static const cJSON *parse(aabb_text text) {
     char *copy = malloc(text.length);
     ck_assert_ptr_nonnull(copy);
     memcpy(copy, text.bytes, text.length);
-    const cJSON *root = json_parse_body((aabb_text){copy, text.length}, &memory, &error);
+    const cJSON *root =
+        json_parse_body((aabb_text){copy, text.length}, JSON_NO_OPS, &memory, &error);
     free(copy);
     return root;
 }
@@ -87,7 +88,8 @@ END_TEST
 static const char *const without_members[] = {"", " \r\n", "\xEF\xBB\xBF", "\xEF\xBB\xBF{}\r\n"};
 
 START_TEST(a_blank_body_is_an_empty_object) {
-    const cJSON *root = json_parse_body(aabb_text_of(without_members[_i]), &memory, &error);
+    const cJSON *root =
+        json_parse_body(aabb_text_of(without_members[_i]), JSON_NO_OPS, &memory, &error);
     ck_assert(cJSON_IsObject(root) && !root->child);
 }
 END_TEST
@@ -263,7 +265,8 @@ START_TEST(doubles_come_back_bit_for_bit) {
         const double sent = random_double(&random);
         char text[DIGITS_MAX_BYTES];
         size_t length = (size_t)(json_print_number(text, sent) - text);
-        const cJSON *back = json_parse_body((aabb_text){text, length}, &memory, &error);
+        const cJSON *back =
+            json_parse_body((aabb_text){text, length}, JSON_NO_OPS, &memory, &error);
         if (!back || back->valuedouble != sent || !signbit(back->valuedouble) != !signbit(sent)) {
             ck_abort_msg("%a was printed as %.*s", sent, (int)length, text);
         }

@@ -32,7 +32,7 @@ static const op_kind sum_op = {
     .name = "sum",
     .request = &sum_request_type,
     .reply = &count_reply_type,
-    .run_row = run_sum,
+    .run = run_sum,
 };
 
 static const struct {
@@ -71,7 +71,7 @@ START_TEST(an_unknown_member_is_answered_with_the_tables_names) {
 }
 END_TEST
 
-/* Notes each result from its struct: a count, or the row that failed. */
+/* Notes each result from its struct: a count, or the step that failed. */
 typedef struct noting_sink {
     value_sink sink;
     char notes[64];
@@ -82,7 +82,7 @@ static bool note_result(value_sink *sink, const value_type *type, const void *va
     size_t used = strlen(notes);
     size_t room = sizeof(((noting_sink *)sink)->notes) - used;
     if (type == &op_failure_type) {
-        snprintf(notes + used, room, "row%zu ", ((const row_failure *)value)->index);
+        snprintf(notes + used, room, "step%zu ", ((const step_failure *)value)->index);
     } else {
         ck_assert_ptr_eq(type, &count_reply_type);
         snprintf(notes + used, room, "%d ", (int)*(const int64_t *)value);
@@ -90,27 +90,27 @@ static bool note_result(value_sink *sink, const value_type *type, const void *va
     return true;
 }
 
-START_TEST(a_range_of_rows_gives_typed_results_in_order) {
+START_TEST(a_range_of_steps_gives_typed_results_in_order) {
     const bool optional = _i;
     const int64_t terms[] = {1, 2, 13, 4};
     arena memory = {0};
-    const op *row[COUNT_OF(terms)];
+    const op *step[COUNT_OF(terms)];
     for (size_t i = 0; i < COUNT_OF(terms); i++) {
         sum_request *request = (sum_request *)op_new(&sum_op, NULL, &memory);
         ck_assert_ptr_nonnull(request);
         request->first_term = terms[i];
         request->op.optional = optional;
-        row[i] = &request->op;
+        step[i] = &request->op;
     }
     noting_sink results = {.sink.put = note_result};
     const buffer nothing = {0};
     problem error = {0};
     runner run = runner_start(&no_sets, &results.sink, &nothing, &error);
-    op_rows rows = {.row = row, .next = 1, .end = COUNT_OF(row)};
+    op_steps steps = {.step = step, .next = 1, .end = COUNT_OF(step)};
 
-    ck_assert_int_eq(op_run(&run, &rows), optional);
-    ck_assert_str_eq(results.notes, optional ? "12 row2 14 " : "12 ");
-    ck_assert_uint_eq(rows.next, optional ? 4 : 2);
+    ck_assert_int_eq(op_run(&run, &steps), optional);
+    ck_assert_str_eq(results.notes, optional ? "12 step2 14 " : "12 ");
+    ck_assert_uint_eq(steps.next, optional ? 4 : 2);
     ck_assert_int_eq(error.kind, optional ? PROBLEM_NONE : PROBLEM_BAD_VALUE);
     arena_free(&memory);
 }
@@ -121,6 +121,6 @@ Suite *test_suite(void) {
     Suite *suite = suite_with_case("op", &tests);
     tcase_add_loop_test(tests, a_descriptor_is_enough_to_decode_run_and_encode, 0, ROWS(sums));
     tcase_add_test(tests, an_unknown_member_is_answered_with_the_tables_names);
-    tcase_add_loop_test(tests, a_range_of_rows_gives_typed_results_in_order, 0, 2);
+    tcase_add_loop_test(tests, a_range_of_steps_gives_typed_results_in_order, 0, 2);
     return suite;
 }

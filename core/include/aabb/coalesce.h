@@ -10,6 +10,7 @@
 #define AABB_COALESCE_H
 
 #include <aabb/draft.h>
+#include <aabb/query.h>
 
 AABB_BEGIN_DECLS
 
@@ -27,6 +28,8 @@ typedef struct aabb_coalescing {
     size_t id_count;
     aabb_part_visitor *visit; /* optional */
     void *context;
+    aabb_entry_filter *filter; /* optional: only those that it lets through */
+    const void *filter_context;
 } aabb_coalescing;
 
 /* Threads and failure are as in draft.h, and an entry whose box stays the same is not rewritten.

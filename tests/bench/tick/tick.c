@@ -1,6 +1,7 @@
 #include "tests/bench/tick/tick.h"
 
 #include "proto/json/parse.h"
+#include "proto/ops/batch.h"
 #include "tests/bench/common/timing.h"
 #include "tests/support/fatal.h"
 
@@ -143,7 +144,7 @@ void tick_time_parse(const tick *self, double seconds[PART_COUNT]) {
     arena memory = {0};
     problem error;
     double mark = timing_cpu_seconds();
-    if (!json_parse_body(buffer_text(&self->body), &memory, &error)) {
+    if (!json_parse_body(buffer_text(&self->body), BATCH_STEP_DEPTH, &memory, &error)) {
         fatal("cannot parse a tick: %s", error.detail);
     }
     seconds[PART_PARSE] += lap(&mark);

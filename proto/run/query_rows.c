@@ -1,0 +1,104 @@
+#include "proto/run/query_rows.h"
+
+#include "proto/run/row_scopes.h"
+
+typedef struct query_block {
+    const query_options *options;
+    row_scopes scopes;
+    query_shapes shapes;
+    uint32_t counts[AABB_ROWS_PER_CALL];
+} query_block;
+
+static void *shape_at(query_block *block, size_t index) {
+    return query_shape_at(&block->shapes, block->options->search, index);
+}
+
+static bool add_query(row_part *part, void *argument, size_t index, const void *row) {
+    query_block *block = argument;
+    const query_options *options = row;
+    return row_scopes_add(&block->scopes, part, index, &options->op, &options->scope) &&
+           options->search->locate(&part->run, row, shape_at(block, index));
+}
+
+static bool add_hits(row_part *part, const query_options *options, const void *shape,
+                     const aabb_hits *hits) {
+    for (const aabb_hit *hit = hits->hit; hit != hits->hit + hits->count; hit++) {
+        hit_result *result = row_part_add_hit(part, hit->entry, hit->source);
+        if (!result) {
+            return false;
+        }
+        if (options->fields.chosen & FIELDS_OF_CROSSING) {
+            options->search->measure(shape, hit, &result->measures);
+        }
+    }
+    part->results->truncated |= hits->truncated;
+    return true;
+}
+
+static size_t answer_with_hits(row_part *part, void *argument, size_t count) {
+    query_block *block = argument;
+    const query_options *options = block->options;
+    const aabb_rows rows = row_scopes_of(&block->scopes, count);
+    call_scratch *scratch = part->run.world->scratch;
+    scratch->used_lists = AABB_ROWS_PER_CALL;
+    if (!runner_check(&part->run,
+                      options->search->find_rows(&rows, &block->shapes, (size_t)options->limit,
+                                                 scratch->hits))) {
+        return 0;
+    }
+    for (size_t i = 0; i < count; i++) {
+        block->counts[i] = (uint32_t)scratch->hits[i].count;
+        if (block->counts[i] > 0 &&
+            !add_hits(part, options, shape_at(block, i), &scratch->hits[i])) {
+            return 0;
+        }
+    }
+    row_results_add_counts(part->results, block->counts, count);
+    return count;
+}
+
+static bool count_hit(void *context, size_t row, const aabb_hit *hit) {
+    query_block *block = context;
+    (void)hit;
+    block->counts[row]++;
+    return block->options->result == RESULT_COUNT;
+}
+
+static size_t answer_with_counts(row_part *part, void *argument, size_t count) {
+    query_block *block = argument;
+    const aabb_rows rows = row_scopes_of(&block->scopes, count);
+    memset(block->counts, 0, sizeof block->counts);
+    if (!runner_check(&part->run, block->options->search->visit_rows(&rows, &block->shapes,
+                                                                     count_hit, block))) {
+        return 0;
+    }
+    row_results_add_counts(part->results, block->counts, count);
+    return count;
+}
+
+/* A block finds no more hits than one lone query can. */
+static size_t rows_per_block(const query_options *options) {
+    const size_t fitting = LIMIT_HITS / (size_t)options->limit;
+    return options->result == RESULT_HITS && fitting < AABB_ROWS_PER_CALL ? fitting
+                                                                          : AABB_ROWS_PER_CALL;
+}
+
+static bool run_part(row_part *part) {
+    const query_options *options = (const query_options *)part->run.request;
+    const block_functions functions = {
+        add_query, options->result == RESULT_HITS ? answer_with_hits : answer_with_counts};
+    query_block block;
+    block.options = options;
+    row_scopes_start(&block.scopes, part, &options->scope);
+    return row_part_run(part, &functions, &block, rows_per_block(options));
+}
+
+bool query_run_rows(runner *run, const void *request) {
+    const query_options *options = request;
+    row_plan plan = {run_part, &options->scope, .present = ROWS_HAVE_COUNTS};
+    if (options->result == RESULT_HITS) {
+        plan.present |= ROWS_HAVE_COLUMNS | (options->search->by_id ? ROWS_HAVE_TRUNCATED : 0);
+        plan.fields = options->fields.chosen;
+    }
+    return rows_run(run, &plan);
+}
