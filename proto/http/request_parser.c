@@ -51,11 +51,9 @@ static const aabb_text header_names[HEADER_COUNT] = {
     [HEADER_IF_MATCH] = NAME("If-Match"),
     [HEADER_IF_NONE_MATCH] = NAME("If-None-Match"),
     [HEADER_CONTENT_RANGE] = NAME("Content-Range"),
+    [HEADER_CONTENT_TYPE] = NAME("Content-Type"),
+    [HEADER_ACCEPT] = NAME("Accept"),
 };
-
-static bool is_blank(char c) {
-    return c == ' ' || c == '\t';
-}
 
 /* Returns what makes llhttp stop. */
 static int fail(request_parser *parser, problem_kind kind, const char *reason) {
@@ -72,6 +70,7 @@ static int on_message_begin(llhttp_t *llhttp) {
     request_parser *parser = llhttp->data;
     buffer_reset(&parser->text, KEPT_TEXT_BYTES);
     parser->present = 0;
+    parser->head.media = (media_types){0};
     parser->midway = true;
     return 0;
 }
@@ -91,15 +90,24 @@ static int on_url_complete(llhttp_t *llhttp) {
     return 0;
 }
 
+static aabb_text text_at(const request_parser *parser, span place) {
+    return http_trim((aabb_text){parser->text.bytes + place.start, place.end - place.start});
+}
+
+/* Removes the name or the value that has just been read. It lasts until more is read. */
+static aabb_text take_unkept(request_parser *parser) {
+    size_t length = parser->text.length - parser->kept_bytes;
+    parser->text.length = parser->kept_bytes;
+    return (aabb_text){parser->text.bytes + parser->kept_bytes, length};
+}
+
 static int on_header_field_complete(llhttp_t *llhttp) {
     request_parser *parser = llhttp->data;
     parser->current = HEADER_COUNT;
     if (parser->in_body) {
         return 0;
     }
-    aabb_text name = {parser->text.bytes + parser->kept_bytes,
-                      parser->text.length - parser->kept_bytes};
-    parser->text.length = parser->kept_bytes;
+    aabb_text name = take_unkept(parser);
     if (name.length == 0) {
         return refuse(parser, "a header has no name");
     }
@@ -117,11 +125,7 @@ static int on_header_value(llhttp_t *llhttp, const char *bytes, size_t length) {
     return parser->current == HEADER_COUNT ? 0 : on_text(llhttp, bytes, length);
 }
 
-static int on_header_value_complete(llhttp_t *llhttp) {
-    request_parser *parser = llhttp->data;
-    if (parser->current == HEADER_COUNT) {
-        return 0;
-    }
+static int keep_value(request_parser *parser) {
     if (parser->present & (1U << parser->current)) {
         return refuse(parser, "a header that may appear once is repeated");
     }
@@ -131,11 +135,20 @@ static int on_header_value_complete(llhttp_t *llhttp) {
     return 0;
 }
 
-static aabb_text text_at(const request_parser *parser, span place) {
-    while (place.end > place.start && is_blank(parser->text.bytes[place.end - 1])) {
-        place.end--;
+static int on_header_value_complete(llhttp_t *llhttp) {
+    request_parser *parser = llhttp->data;
+    switch (parser->current) {
+    case HEADER_COUNT:
+        return 0;
+    case HEADER_CONTENT_TYPE:
+        media_types_add_content_type(&parser->head.media, take_unkept(parser));
+        return 0;
+    case HEADER_ACCEPT:
+        media_types_add_accept(&parser->head.media, take_unkept(parser));
+        return 0;
+    default:
+        return keep_value(parser);
     }
-    return (aabb_text){parser->text.bytes + place.start, place.end - place.start};
 }
 
 static http_method method_of(const llhttp_t *llhttp) {
@@ -275,9 +288,9 @@ static size_t execute(request_parser *parser, aabb_text piece) {
 /* llhttp joins a folded header's lines, where a proxy in front may have read them otherwise. */
 static void refuse_folding(request_parser *parser, aabb_text piece) {
     const char *last = piece.bytes + piece.length - 1;
-    bool folded = parser->previous_byte == '\n' && is_blank(piece.bytes[0]);
+    bool folded = parser->previous_byte == '\n' && http_is_blank(piece.bytes[0]);
     for (const char *at = piece.bytes; !folded && (at = memchr(at, '\n', (size_t)(last - at)));) {
-        folded = is_blank(*++at);
+        folded = http_is_blank(*++at);
     }
     parser->previous_byte = *last;
     if (folded) {

@@ -4,8 +4,8 @@
 #define PROTO_HTTP_REQUEST_PARSER_H
 
 #include "proto/base/problem.h"
-
-#include <strings.h>
+#include "proto/http/header_text.h"
+#include "proto/http/media_types.h"
 
 /* Bits, so that a route can list the methods that it allows. */
 typedef enum http_method {
@@ -18,7 +18,7 @@ typedef enum http_method {
     METHOD_OTHER = 64,
 } http_method;
 
-/* The headers that mean something here. Each may appear once. */
+/* The headers that mean something here. Each may appear once, but for the last two. */
 typedef enum http_header {
     HEADER_HOST,
     HEADER_EXPECT,
@@ -29,24 +29,23 @@ typedef enum http_header {
     HEADER_IDEMPOTENCY_KEY,
     HEADER_RETRY_WINDOW,
     HEADER_LAST_EVENT_ID,
-    /* The rest are for writes, and are ignored in a GET or a HEAD. */
+    /* The rest are ignored in a GET or a HEAD. */
     HEADER_IF_MATCH,
     HEADER_IF_NONE_MATCH,
     HEADER_CONTENT_RANGE,
+    /* A head has these in its `media`, and not as text. */
+    HEADER_CONTENT_TYPE,
+    HEADER_ACCEPT,
     HEADER_COUNT,
 } http_header;
-
-/* As HTTP compares header names, codings, schemes and hosts. */
-static inline bool http_equals_any_case(aabb_text a, aabb_text b) {
-    return a.length == b.length && strncasecmp(a.bytes, b.bytes, a.length) == 0;
-}
 
 /* Its text is the parser's, valid until the next call. */
 typedef struct http_head {
     http_method method;
     aabb_text target;
     aabb_text header[HEADER_COUNT]; /* trimmed; `bytes` is NULL if absent */
-    uint64_t content_length;        /* 0 if chunked */
+    media_types media;
+    uint64_t content_length; /* 0 if chunked */
     bool chunked;
     bool gzip;
     bool expects_continue;

@@ -31,6 +31,7 @@ struct exchange {
     bool keep_alive;
     bool owes_continue;
     bool body_is_late;          /* it did not all come with the head */
+    bool body_is_misplaced;     /* it is declared packed, and its route takes no such body */
     bool keeps_order;           /* see engine_keeps_order */
     const char *allowed_origin; /* the policy's, if the request came from such a page */
     const page *page;           /* the reply, in place of the task's, if it is a built-in file */

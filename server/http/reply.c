@@ -72,16 +72,27 @@ static aabb_text whole_body(const exchange *self) {
     return self->page ? page_body(self->page) : (aabb_text){reply->bytes, reply->length};
 }
 
-/* The line break that ends a body keeps a terminal's prompt off it. */
+static aabb_text whole_body_type(const exchange *self) {
+    if (self->task.reply_form == BODY_PACKED) {
+        return TEXT(PACKED_MEDIA_TYPE);
+    }
+    const char *type =
+        self->page ? self->page->content_type : route_rows[self->task.route.kind].content_type;
+    return type ? aabb_text_of(type) : TEXT("application/json");
+}
+
+/* The line break that ends a body of text keeps a terminal's prompt off it. */
+static aabb_text whole_body_ending(const exchange *self) {
+    return self->task.reply_form == BODY_PACKED ? TEXT("") : TEXT("\n");
+}
+
 static void write_whole_head(const exchange *self, buffer *out) {
-    const char *type = route_rows[self->task.route.kind].content_type;
     begin_head(self, 200, out);
     if (self->page) {
-        type = self->page->content_type;
         page_write_headers(out);
     }
-    response_end_head(out, type ? aabb_text_of(type) : TEXT("application/json"), FRAMING_LENGTH,
-                      whole_body(self).length + 1);
+    response_end_head(out, whole_body_type(self), FRAMING_LENGTH,
+                      whole_body(self).length + whole_body_ending(self).length);
 }
 
 static stream_state write_whole_piece(exchange *self, buffer *out) {
@@ -93,7 +104,7 @@ static stream_state write_whole_piece(exchange *self, buffer *out) {
     if (bytes < left) {
         return STREAM_MORE;
     }
-    buffer_append_char(out, '\n');
+    buffer_append(out, whole_body_ending(self));
     return STREAM_ENDED;
 }
 

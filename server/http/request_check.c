@@ -15,6 +15,12 @@ bool request_check_body(exchange *self, uint64_t bytes) {
     if (bytes > MAX_OPEN_BODY_BYTES && route_rows[request->route.kind].open) {
         return problem_set(&request->problem, PROBLEM_TOO_LARGE, "this route takes no body");
     }
+    /* A client may send the header with all its requests, so it is no fault without a body. */
+    if (bytes > 0 && self->body_is_misplaced) {
+        return problem_set(&request->problem, PROBLEM_BAD_REQUEST,
+                           "only the routes of ops and batches take a body of " PACKED_MEDIA_TYPE
+                           "; send JSON here, with another Content-Type");
+    }
     bool bulk = route_is_bulk(&request->route);
     uint64_t limit = bulk ? settings->max_bulk_bytes : settings->max_body_bytes;
     if (bytes > limit) {
@@ -43,6 +49,16 @@ static bool find_permitted_route(exchange *self, const http_head *head) {
            found;
 }
 
+static void choose_forms(exchange *self, const media_types *media) {
+    task *request = &self->task;
+    if (request->route.kind == ROUTE_OP) {
+        request->body_form = media->content;
+        request->reply_form = media_types_reply_form(media);
+    } else {
+        self->body_is_misplaced = media->content == BODY_PACKED;
+    }
+}
+
 void request_check_head(exchange *self, const http_head *head) {
     task *request = &self->task;
     self->head_only = head->method == METHOD_HEAD;
@@ -54,8 +70,11 @@ void request_check_head(exchange *self, const http_head *head) {
     if (last_event.bytes && !decimal_parse(last_event, &request->last_event_id)) {
         request->last_event_id = 0;
     }
-    if (find_permitted_route(self, head) &&
-        route_take_headers(&request->route, head, &request->problem) &&
+    if (!find_permitted_route(self, head)) {
+        return;
+    }
+    choose_forms(self, &head->media);
+    if (route_take_headers(&request->route, head, &request->problem) &&
         request_check_body(self, head->content_length)) {
         request_key_set(&request->key, head, &request->caller, &request->problem);
     }
