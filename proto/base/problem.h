@@ -6,7 +6,8 @@
 
 /* X(name, status, code, title, meaning). The last is for the OpenAPI document. */
 #define PROBLEM_TABLE(X)                                                                           \
-    X(BAD_REQUEST, 400, "bad_request", "Bad HTTP request", "malformed HTTP or gzip")               \
+    X(BAD_REQUEST, 400, "bad_request", "Bad HTTP request",                                         \
+      "malformed HTTP, gzip or packed framing")                                                    \
     X(BAD_JSON, 400, "bad_json", "Malformed JSON", "the body is not JSON in UTF-8")                \
     X(BAD_VALUE, 400, "bad_value", "Bad value", "a value of the wrong type or out of range")       \
     X(MISSING_MEMBER, 400, "missing_member", "Missing member", "`detail` names it")                \

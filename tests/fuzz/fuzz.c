@@ -24,6 +24,14 @@ void fuzz_fail(const char *rule) {
     abort();
 }
 
+aabb_text fuzz_take_until(aabb_text *rest, char separator) {
+    const char *found = memchr(rest->bytes, separator, rest->length);
+    aabb_text taken = {rest->bytes, found ? (size_t)(found - rest->bytes) : rest->length};
+    size_t used = taken.length + (found ? 1 : 0);
+    *rest = (aabb_text){rest->bytes + used, rest->length - used};
+    return taken;
+}
+
 size_t fuzz_piece_bytes(aabb_text input) {
     static const size_t sizes[] = {1, 7, 61, SIZE_MAX};
     return sizes[input.length % (sizeof sizes / sizeof *sizes)];

@@ -20,6 +20,9 @@ static inline void fuzz_require(bool holds, const char *rule) {
     }
 }
 
+/* Takes from the front of `rest` up to the separator, and drops that. */
+aabb_text fuzz_take_until(aabb_text *rest, char separator);
+
 /* How much of an input to send at a time. It follows from the length, so that seeds are plain
  * requests and files, with no preamble. */
 size_t fuzz_piece_bytes(aabb_text input);

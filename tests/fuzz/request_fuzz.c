@@ -11,20 +11,11 @@ static const char preloaded[] =
     "{\"id\":\"c\",\"min\":[0.5,0.5,0.5],\"max\":[0.5,0.5,0.5]}"
     "{\"id\":\"floor\",\"min\":[-1e15,0,-9],\"max\":[1e15,0,9]}";
 
-/* Takes from the front of `rest` up to the separator, and drops that. */
-static aabb_text take_until(aabb_text *rest, char separator) {
-    const char *found = memchr(rest->bytes, separator, rest->length);
-    aabb_text taken = {rest->bytes, found ? (size_t)(found - rest->bytes) : rest->length};
-    size_t used = taken.length + (found ? 1 : 0);
-    *rest = (aabb_text){rest->bytes + used, rest->length - used};
-    return taken;
-}
-
 static void frame_lines(aabb_text lines, buffer *out) {
     while (lines.length > 0) {
-        aabb_text line = take_until(&lines, '\n');
-        aabb_text method = take_until(&line, ' ');
-        aabb_text target = take_until(&line, ' ');
+        aabb_text line = fuzz_take_until(&lines, '\n');
+        aabb_text method = fuzz_take_until(&line, ' ');
+        aabb_text target = fuzz_take_until(&line, ' ');
         buffer_printf(out, "%.*s %.*s HTTP/1.1\r\nHost: localhost\r\nContent-Length: %zu\r\n\r\n",
                       TEXT_ARGS(method), TEXT_ARGS(target), line.length);
         buffer_append(out, line);
