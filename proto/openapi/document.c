@@ -21,6 +21,9 @@ static void write_info(api_writer *to) {
                "The schemas give the usual spelling of a request. The daemon also ignores letter "
                "case and underscores in member names, and takes `null` for an absent member or an "
                "empty list. It refuses members that it does not know. Replies may gain members.\n\n"
+               "Op and batch routes also take and give packed bodies, of the media type "
+               "`" PACKED_MEDIA_TYPE "`, whose columns are typed arrays. JSON Schema cannot "
+               "describe those; the API reference does.\n\n"
                "Each example starts from the set `yard`, made with a `history` of 8 at revision "
                "1798200000000000 and then filled with the JSON example of a bulk body. The set "
                "`props` holds the JSON Lines example.");
