@@ -19,8 +19,12 @@ enum {
     EXIT_USAGE = 2
 };
 
+/* Static, since a signal's handler removes their files. */
+static listeners sockets;
+
 static void exit_successfully(int signal_number) {
     (void)signal_number;
+    listeners_remove_files(&sockets);
     _exit(EXIT_SUCCESS);
 }
 
@@ -74,10 +78,9 @@ static bool start_server(server_state *shared, const options *chosen) {
     return shared->metrics != NULL;
 }
 
-/* The port is claimed first, so that a taken one is reported before any long load. */
-static bool serve(options *chosen, const access_policy *access, address *at) {
-    int listener = acceptor_listen(at);
-    if (listener < 0) {
+/* The addresses are claimed first, so that a taken one is reported before any long load. */
+static bool serve(options *chosen, const access_policy *access, const address_list *at) {
+    if (!listeners_open(&sockets, at)) {
         return false;
     }
     server_state shared = {
@@ -85,9 +88,9 @@ static bool serve(options *chosen, const access_policy *access, address *at) {
         .access = access,
         .settings = chosen->net,
     };
-    bool served = start_server(&shared, chosen) && acceptor_serve(&shared, listener, at);
+    bool served = start_server(&shared, chosen) && acceptor_serve(&shared, &sockets);
     on_stop_signals(SIG_IGN); /* the acceptor leaves them fatal, and a stop is under way */
-    close(listener);
+    listeners_close(&sockets);
     metrics_free(shared.metrics);
     engine_free(shared.engine);
     return served;
@@ -102,7 +105,7 @@ static bool refuse_for_threads(void) {
     return false;
 }
 
-static bool serve_with_reloader(options *chosen, access_options *access, address *at) {
+static bool serve_with_reloader(options *chosen, access_options *access, const address_list *at) {
     capacity_claim_files(chosen);
     budget_install(chosen->max_memory_bytes);
     reloader tokens;
@@ -114,7 +117,7 @@ static bool serve_with_reloader(options *chosen, access_options *access, address
     return served;
 }
 
-static int run_daemon(options *chosen, address *at) {
+static int run_daemon(options *chosen, const address_list *at) {
     on_stop_signals(exit_successfully);
     reloader_block_signal();
     if (!log_start_queue()) {
@@ -127,6 +130,17 @@ static int run_daemon(options *chosen, address *at) {
     access_options_free(&access);
     log_flush();
     return status;
+}
+
+static bool parse_addresses(const string_list *texts, address_list *out) {
+    for (size_t i = 0; i < texts->count; i++) {
+        const char *fault = address_list_add(out, texts->item[i]);
+        if (fault) {
+            log_line(LOG_ERROR, "--listen is \"%s\": %s", texts->item[i], fault);
+            return false;
+        }
+    }
+    return true;
 }
 
 static int run(options *chosen) {
@@ -146,13 +160,11 @@ static int run(options *chosen) {
     if (store_command_is_chosen(chosen)) {
         return status_of(store_command_run(chosen));
     }
-    address at;
-    const char *fault = address_parse(chosen->listen, &at);
-    if (fault) {
-        log_line(LOG_ERROR, "--listen is \"%s\": %s", chosen->listen, fault);
+    address_list at = {0};
+    if (!parse_addresses(&chosen->listen, &at)) {
         return EXIT_USAGE;
     }
-    return chosen->healthcheck ? status_of(healthcheck(at)) : run_daemon(chosen, &at);
+    return chosen->healthcheck ? status_of(healthcheck(&at)) : run_daemon(chosen, &at);
 }
 
 int main(int argc, char **argv) {

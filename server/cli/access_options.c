@@ -53,7 +53,21 @@ static bool read_first_tokens(access_options *self) {
     return self->policy.tokens != NULL;
 }
 
-bool access_options_init(access_options *self, options *chosen, const address *at) {
+static bool check_all_are_loopback(const address_list *addresses) {
+    for (const address *at = addresses->item; at < addresses->item + addresses->count; at++) {
+        if (!address_is_loopback(at)) {
+            log_line(
+                LOG_ERROR,
+                "anyone who can reach %s could read and write. Set a token with AABBD_TOKEN or "
+                "--token-file, or accept that with --no-auth (AABBD_NO_AUTH=1)",
+                address_format(at).text);
+            return false;
+        }
+    }
+    return true;
+}
+
+bool access_options_init(access_options *self, options *chosen, const address_list *addresses) {
     access_policy *policy = &self->policy;
     *policy =
         (access_policy){.origins = chosen->origins.item, .origin_count = chosen->origins.count};
@@ -66,15 +80,7 @@ bool access_options_init(access_options *self, options *chosen, const address *a
     if (token_sources_exist(&self->sources)) {
         return read_first_tokens(self);
     }
-    policy->loopback_hosts_only = address_is_loopback(at);
-    if (!policy->loopback_hosts_only && !chosen->no_auth) {
-        log_line(LOG_ERROR,
-                 "anyone who can reach %s could read and write. Set a token with AABBD_TOKEN or "
-                 "--token-file, or accept that with --no-auth (AABBD_NO_AUTH=1)",
-                 address_format(at).text);
-        return false;
-    }
-    return true;
+    return chosen->no_auth || check_all_are_loopback(addresses);
 }
 
 void access_options_free(access_options *self) {

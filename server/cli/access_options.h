@@ -12,9 +12,9 @@ typedef struct access_options {
 } access_options;
 
 /* Rewrites the options' origins as browsers send them. False, after logging why, if a token or an
- * origin is unfit, or if listening at `at` would admit other machines without a token or --no-auth.
- * Either way it must be freed. */
-bool access_options_init(access_options *self, options *chosen, const address *at);
+ * origin is unfit, or if any of the addresses would admit other machines without a token or
+ * --no-auth. Either way it must be freed. */
+bool access_options_init(access_options *self, options *chosen, const address_list *addresses);
 void access_options_free(access_options *self);
 
 /* Reads the token files again and logs what came of it. The policy may be in use meanwhile. If any

@@ -12,7 +12,7 @@
 #define BYTES_PER_LOOP (2 * MIB)
 
 enum {
-    /* The standard streams, the listener, the acceptor's loop and the store. */
+    /* The standard streams, one listener, the acceptor's loop and the store. */
     BASE_FILES = 32,
     FILES_PER_LOOP = 6,
 };
@@ -76,6 +76,7 @@ void capacity_claim_files(options *chosen) {
     uint64_t files = raise_file_limit();
     uint64_t loop_count = chosen->engine.loop_count;
     uint64_t kept = BASE_FILES + spare_socket_count(loop_count) + loop_count * FILES_PER_LOOP;
+    kept += chosen->listen.count > 1 ? chosen->listen.count - 1 : 0;
     uint64_t room = files > kept ? files - kept : 1;
     net_settings *net = &chosen->net;
     lower_to_fit(&net->max_connections, "--max-connections", room, files);

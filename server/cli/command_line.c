@@ -165,7 +165,7 @@ static bool read_variable(options *parsed, const flag *which, origin *from) {
     variable_name name = variable_of(which);
     const char *variable = name.text;
     const char *value = has_variable(which) ? getenv(variable) : NULL;
-    if (!value || !*value) {
+    if (!value || !value[which->kind == FLAG_LIST ? strspn(value, ", ") : 0]) {
         return !which->fallback || assign(parsed, which, variable, which->fallback);
     }
     *from = FROM_ENVIRONMENT;

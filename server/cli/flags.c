@@ -7,8 +7,8 @@
 #define TIB (1024 * GIB)
 
 const flag flags[] = {
-    {"listen", "HOST:PORT", FLAG_STRING, AT(listen), "127.0.0.1:7411", 0,
-     "where to serve; port 0 picks a free one; IPv6 as [::1]:7411"},
+    {"listen", "HOST:PORT", FLAG_LIST, AT(listen), "127.0.0.1:7411", 0,
+     "where to serve, or unix:PATH; port 0 picks a free one; IPv6 as [::1]:7411"},
     {"data", "DIR", FLAG_STRING, AT(data), "./aabbd-data", 0, "the folder of the embedded store"},
     {"memory", NULL, FLAG_SWITCH, AT(memory), NULL, 0, "store nothing: sets end with the process"},
     {"postgres", "URL", FLAG_STRING, AT(postgres), NULL, 0,
@@ -64,7 +64,7 @@ const flag flags[] = {
     {"salvage", "DIR", FLAG_STRING, AT(salvage), NULL, 0,
      "copy all that is sound to a new store in that folder, and exit"},
     {"healthcheck", NULL, FLAG_SWITCH, AT(healthcheck), NULL, 0,
-     "exit 0 if the daemon at --listen is ready, else 1"},
+     "exit 0 if the daemon is ready at every --listen, else 1"},
     {"version", NULL, FLAG_SWITCH, AT(version), NULL, 0, "print the version"},
     {"help", NULL, FLAG_SWITCH, AT(help), NULL, 0, "print this"},
 };

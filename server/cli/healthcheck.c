@@ -26,7 +26,7 @@ static const char *ask(int client, const address *at) {
     return strcmp(reply, ready) == 0 ? NULL : "/readyz did not answer 200";
 }
 
-bool healthcheck(address at) {
+static bool is_ready_at(address at) {
     address_aim_at_self(&at);
     int client = socket(at.any.sa_family, SOCK_STREAM, 0);
     const char *fault = ask(client, &at);
@@ -37,4 +37,20 @@ bool healthcheck(address at) {
         close(client);
     }
     return !fault;
+}
+
+bool healthcheck(const address_list *addresses) {
+    bool has_asked = false;
+    for (const address *at = addresses->item; at < addresses->item + addresses->count; at++) {
+        if (!address_lacks_port(at)) {
+            if (!is_ready_at(*at)) {
+                return false;
+            }
+            has_asked = true;
+        }
+    }
+    if (!has_asked) {
+        fputs("aabbd: cannot ask a daemon at port 0; give --listen its real port\n", stderr);
+    }
+    return has_asked;
 }

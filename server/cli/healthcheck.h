@@ -4,8 +4,8 @@
 
 #include "server/net/address.h"
 
-/* Whether the daemon that listens at the address says that it is ready. If not, says why on
- * stderr. */
-bool healthcheck(address at);
+/* Whether the daemon says at each of its addresses that it is ready. If not, says why on stderr. An
+ * address with port 0 cannot be found, so it is left out if there is another. */
+bool healthcheck(const address_list *addresses);
 
 #endif

@@ -12,7 +12,7 @@ typedef struct string_list {
 /* Plain strings are borrowed from the arguments or the environment. */
 typedef struct options {
     bool help, version, healthcheck, check;
-    const char *listen;
+    string_list listen;
     const char *backup, *salvage;
     /* Exactly one of these is set. */
     const char *data;

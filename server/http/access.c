@@ -58,6 +58,18 @@ static bool is_loopback_host(aabb_text host) {
            is_loopback_address(name);
 }
 
+static bool could_name_site(aabb_text host) {
+    return memchr(host.bytes, '.', host.length) && !memchr(host.bytes, '%', host.length) &&
+           !memchr(host.bytes, '/', host.length);
+}
+
+/* Against DNS rebinding, by which another site's page passes for one of our own. A page can reach a
+ * Unix socket through a proxy, but its other clients send a mere word or the socket's path. */
+static bool is_served_without_token(aabb_text host, access_via via) {
+    return via == VIA_NETWORK || is_loopback_host(host) ||
+           (via == VIA_UNIX_SOCKET && !could_name_site(host));
+}
+
 /* Either scheme, since a proxy in front may have taken TLS off. */
 static bool is_own_origin(aabb_text origin, aabb_text host) {
     return host.length > 0 &&
@@ -75,7 +87,7 @@ static const char *find_origin(const access_policy *policy, aabb_text origin) {
     return NULL;
 }
 
-bool access_check_site(const access_policy *policy, const http_head *head,
+bool access_check_site(const access_policy *policy, access_via via, const http_head *head,
                        const char **allowed_origin, problem *error) {
     aabb_text origin = head->header[HEADER_ORIGIN];
     aabb_text host = head->header[HEADER_HOST];
@@ -88,7 +100,7 @@ bool access_check_site(const access_policy *policy, const http_head *head,
         }
     }
     /* Only HTTP/1.0 can lack a Host, and no browser speaks that. */
-    if (policy->loopback_hosts_only && host.bytes && !is_loopback_host(host)) {
+    if (!policy->tokens && host.bytes && !is_served_without_token(host, via)) {
         return problem_set(error, PROBLEM_FORBIDDEN,
                            "the Host is \"%.*s\"; without a token (--token-file) only localhost "
                            "and loopback addresses are served",

@@ -11,13 +11,18 @@ typedef struct access_policy {
     /* Sites whose pages may call, each as a browser writes it in Origin, or "*". */
     char *const *origins;
     size_t origin_count;
-    /* Against DNS rebinding, by which another site's page passes for one of our own. */
-    bool loopback_hosts_only;
 } access_policy;
+
+/* The kind of listener through which a client has come. */
+typedef enum access_via {
+    VIA_NETWORK,
+    VIA_LOOPBACK,
+    VIA_UNIX_SOCKET,
+} access_via;
 
 /* The Origin and Host guards. Even when it refuses, it sets `allowed_origin` to the policy's entry
  * that the request matched, if there is one. */
-bool access_check_site(const access_policy *policy, const http_head *head,
+bool access_check_site(const access_policy *policy, access_via via, const http_head *head,
                        const char **allowed_origin, problem *error);
 
 /* Checks the bearer token for a route, whose kind may be ROUTE_NONE. A refusal replaces any

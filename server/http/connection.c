@@ -61,7 +61,7 @@ static exchange *begin_exchange(http_connection *self) {
 static void on_head(http_connection *self) {
     const http_head *head = request_parser_head(self->parser);
     exchange *begun = begin_exchange(self);
-    request_check_head(begun, head);
+    request_check_head(begun, self->via, head);
     begun->max_body_bytes = head->chunked ? UINT64_MAX : head->content_length;
     begun->keep_alive &= self->service == SERVICE_FULL;
     if (!http_service_allows(self->service, &begun->task.route)) {

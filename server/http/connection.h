@@ -10,6 +10,7 @@
 struct http_connection {
     loop_state *loop;
     http_service service;
+    access_via via; /* set by its owner */
     request_parser *parser;
     size_t request_count; /* of all that have begun */
     aabb_list exchanges;  /* unanswered, oldest first */

@@ -23,7 +23,7 @@ typedef struct loop_state {
     /* Called on another thread when the engine is done with an exchange. The owner must get it to
      * exchange_take_back on this one, and then advance its HTTP connection. */
     void (*post)(struct loop_state *self, exchange *finished);
-    /* Optional. Writes the client's address and port. */
+    /* Optional. Writes what the log calls the client. */
     void (*describe_peer)(const struct http_connection *http, char *out, size_t bytes);
     bool draining;
 

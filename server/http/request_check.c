@@ -31,11 +31,11 @@ bool request_check_body(exchange *self, uint64_t bytes) {
     return !request->body.failed || problem_no_memory(&request->problem);
 }
 
-static bool find_permitted_route(exchange *self, const http_head *head) {
+static bool find_permitted_route(exchange *self, access_via via, const http_head *head) {
     const access_policy *policy = self->loop->access;
     task *request = &self->task;
     route *to = &request->route;
-    if (!access_check_site(policy, head, &self->allowed_origin, &request->problem)) {
+    if (!access_check_site(policy, via, head, &self->allowed_origin, &request->problem)) {
         return false;
     }
     /* Every path gets the same answer, so that a preflight tells nothing of routes. */
@@ -59,7 +59,7 @@ static void choose_forms(exchange *self, const media_types *media) {
     }
 }
 
-void request_check_head(exchange *self, const http_head *head) {
+void request_check_head(exchange *self, access_via via, const http_head *head) {
     task *request = &self->task;
     self->head_only = head->method == METHOD_HEAD;
     self->is_http_1_0 = head->is_http_1_0;
@@ -70,7 +70,7 @@ void request_check_head(exchange *self, const http_head *head) {
     if (last_event.bytes && !decimal_parse(last_event, &request->last_event_id)) {
         request->last_event_id = 0;
     }
-    if (!find_permitted_route(self, head)) {
+    if (!find_permitted_route(self, via, head)) {
         return;
     }
     choose_forms(self, &head->media);

@@ -6,7 +6,7 @@
 
 /* Routes the exchange and checks access and all else that the head can tell. On failure its task
  * has the problem. */
-void request_check_head(exchange *self, const http_head *head);
+void request_check_head(exchange *self, access_via via, const http_head *head);
 /* Checks the size of what has arrived. */
 bool request_check_body(exchange *self, uint64_t bytes);
 

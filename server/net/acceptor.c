@@ -5,13 +5,11 @@
 #include "server/net/loop.h"
 
 #include <errno.h>
-#include <netinet/tcp.h>
 #include <signal.h>
 #include <unistd.h>
 #include <uv.h>
 
 enum {
-    BACKLOG = 8192,
     FAILURE_PAUSE_MS = 100,
     FLOOD_PAUSE_MS = 1,
     DRAIN_CHECK_MS = 5,
@@ -22,9 +20,10 @@ enum {
 
 typedef struct acceptor {
     server_state *shared;
-    int listener;
+    const listeners *sockets;
+    size_t next_listener;
     uv_loop_t uv;
-    uv_poll_t poll;
+    uv_poll_t polls[MAX_LISTENERS];
     uv_timer_t pause, drain;
     uv_signal_t terminate, interrupt;
     loop_phase phase;
@@ -33,44 +32,38 @@ typedef struct acceptor {
     size_t loop_count, next_loop;
 } acceptor;
 
-/* Connections inherit TCP_NODELAY from the listener. */
-int acceptor_listen(address *at) {
-    int on = 1;
-    int listener = socket(at->any.sa_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-    if (listener >= 0 && setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) == 0 &&
-        setsockopt(listener, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on) == 0 &&
-        bind(listener, &at->any, at->length) == 0 && listen(listener, BACKLOG) == 0 &&
-        getsockname(listener, &at->any, &at->length) == 0) {
-        return listener;
-    }
-    log_line(LOG_ERROR, "cannot listen on %s: %s", address_format(at).text, strerror(errno));
-    if (listener >= 0) {
-        close(listener);
-    }
-    return -1;
-}
-
-static void assign_to_loop(acceptor *self, int socket, const address *peer) {
+static void assign_to_loop(acceptor *self, accepted_socket *accepted) {
     server_state *shared = self->shared;
-    bool over_limit = shared->socket_count++ >= shared->settings.max_sockets ||
-                      shared->connection_count >= shared->settings.max_connections;
-    shared->connection_count += !over_limit;
-    const accepted_socket accepted = {socket, *peer, over_limit};
-    if (!loop_adopt(self->loops[self->next_loop++ % self->loop_count], &accepted)) {
-        close(socket);
-        shared->connection_count -= !over_limit;
+    accepted->over_limit = shared->socket_count++ >= shared->settings.max_sockets ||
+                           shared->connection_count >= shared->settings.max_connections;
+    shared->connection_count += !accepted->over_limit;
+    if (!loop_adopt(self->loops[self->next_loop++ % self->loop_count], accepted)) {
+        close(accepted->socket);
+        shared->connection_count -= !accepted->over_limit;
         shared->socket_count--;
     }
 }
 
 static void on_connections(uv_poll_t *poll, int status, int events);
 
+static void start_polling(acceptor *self) {
+    for (size_t i = 0; i < self->sockets->count; i++) {
+        uv_poll_start(&self->polls[i], UV_READABLE, on_connections);
+    }
+}
+
+static void stop_polling(acceptor *self) {
+    for (size_t i = 0; i < self->sockets->count; i++) {
+        uv_poll_stop(&self->polls[i]);
+    }
+}
+
 static void on_pause_over(uv_timer_t *timer) {
-    uv_poll_start(&AABB_CONTAINER_OF(timer, acceptor, pause)->poll, UV_READABLE, on_connections);
+    start_polling(AABB_CONTAINER_OF(timer, acceptor, pause));
 }
 
 static void pause_accepting(acceptor *self, uint64_t ms) {
-    uv_poll_stop(&self->poll);
+    stop_polling(self);
     uv_timer_start(&self->pause, on_pause_over, ms, 0);
 }
 
@@ -80,35 +73,44 @@ static bool has_room_for_socket(const acceptor *self) {
            shared->settings.max_sockets + spare_socket_count(self->loop_count);
 }
 
-static int accept_one(int listener, address *peer) {
-    *peer = (address){.length = sizeof peer->v6};
-    return accept4(listener, &peer->any, &peer->length, SOCK_CLOEXEC);
+/* The listeners take turns, so that a flood at one cannot keep the others' clients waiting. libuv's
+ * own accept drops clients silently when descriptors run out; here they wait. */
+static void accept_all(acceptor *self) {
+    const listeners *sockets = self->sockets;
+    for (size_t empty_count = 0; empty_count < sockets->count;) {
+        if (!has_room_for_socket(self)) {
+            pause_accepting(self, FLOOD_PAUSE_MS);
+            return;
+        }
+        accepted_socket accepted;
+        if (listener_accept(&sockets->item[self->next_listener++ % sockets->count], &accepted)) {
+            assign_to_loop(self, &accepted);
+            empty_count = 0;
+        } else if (errno == EMFILE || errno == ENFILE || errno == ENOBUFS || errno == ENOMEM) {
+            log_line(LOG_WARN, "cannot accept connections for now: %s", strerror(errno));
+            pause_accepting(self, FAILURE_PAUSE_MS);
+            return;
+        } else {
+            empty_count++;
+        }
+    }
 }
 
-/* libuv's own accept drops clients silently when descriptors run out; here they wait. */
 static void on_connections(uv_poll_t *poll, int status, int events) {
     (void)status;
     (void)events;
-    acceptor *self = AABB_CONTAINER_OF(poll, acceptor, poll);
-    int socket = 0;
-    address peer;
-    while (has_room_for_socket(self) && (socket = accept_one(self->listener, &peer)) >= 0) {
-        assign_to_loop(self, socket, &peer);
-    }
-    if (socket >= 0) {
-        pause_accepting(self, FLOOD_PAUSE_MS);
-    } else if (errno == EMFILE || errno == ENFILE || errno == ENOBUFS || errno == ENOMEM) {
-        log_line(LOG_WARN, "cannot accept connections for now: %s", strerror(errno));
-        pause_accepting(self, FAILURE_PAUSE_MS);
-    }
+    accept_all(poll->loop->data);
 }
 
 /* The shutdown refuses new connections, which would otherwise wait in the backlog until the exit.
  * It also resets those that are there, whose clients may have sent a request, so they go first. */
 static void stop_accepting(acceptor *self) {
-    on_connections(&self->poll, 0, UV_READABLE);
-    shutdown(self->listener, SHUT_RD);
-    uv_poll_stop(&self->poll);
+    listeners_remove_files(self->sockets);
+    accept_all(self);
+    for (size_t i = 0; i < self->sockets->count; i++) {
+        shutdown(self->sockets->item[i].socket, SHUT_RD);
+    }
+    stop_polling(self);
     uv_timer_stop(&self->pause);
 }
 
@@ -178,7 +180,7 @@ static void close_handle(uv_handle_t *handle, void *unused) {
     uv_close(handle, NULL);
 }
 
-static bool accept_until_stopped(acceptor *self, const address *at) {
+static bool accept_until_stopped(acceptor *self) {
     uv_loop_t *uv = &self->uv;
     if (uv_loop_init(uv) != 0) {
         return false;
@@ -189,11 +191,13 @@ static bool accept_until_stopped(acceptor *self, const address *at) {
     bool ready = uv_signal_init(uv, &self->terminate) == 0 &&
                  uv_signal_init(uv, &self->interrupt) == 0 &&
                  uv_signal_start(&self->terminate, on_signal, SIGTERM) == 0 &&
-                 uv_signal_start(&self->interrupt, on_signal, SIGINT) == 0 &&
-                 uv_poll_init(uv, &self->poll, self->listener) == 0 &&
-                 uv_poll_start(&self->poll, UV_READABLE, on_connections) == 0;
+                 uv_signal_start(&self->interrupt, on_signal, SIGINT) == 0;
+    for (size_t i = 0; ready && i < self->sockets->count; i++) {
+        ready = uv_poll_init(uv, &self->polls[i], self->sockets->item[i].socket) == 0;
+    }
     if (ready) {
-        log_announce("aabbd " AABB_VERSION " listening on http://%s", address_format(at).text);
+        start_polling(self);
+        listeners_announce(self->sockets);
         uv_run(uv, UV_RUN_DEFAULT);
     }
     uv_walk(uv, close_handle, NULL);
@@ -202,16 +206,16 @@ static bool accept_until_stopped(acceptor *self, const address *at) {
     return ready;
 }
 
-bool acceptor_serve(server_state *shared, int listener, const address *at) {
+bool acceptor_serve(server_state *shared, const listeners *sockets) {
     size_t wanted = shared->engine_settings->loop_count;
-    acceptor self = {.shared = shared, .listener = listener};
+    acceptor self = {.shared = shared, .sockets = sockets};
     shared->readiness.is_cut_off = &engine_get_stats(shared->engine)->is_cut_off;
     self.loops = aabb_alloc(wanted * sizeof *self.loops);
     while (self.loops && self.loop_count < wanted &&
            (self.loops[self.loop_count] = loop_new(shared, self.loop_count))) {
         self.loop_count++;
     }
-    bool served = self.loop_count == wanted && accept_until_stopped(&self, at);
+    bool served = self.loop_count == wanted && accept_until_stopped(&self);
     if (!served) {
         log_line(LOG_ERROR, "cannot start %zu event loops: too little memory, threads or files",
                  wanted);

@@ -3,15 +3,10 @@
 #ifndef SERVER_NET_ACCEPTOR_H
 #define SERVER_NET_ACCEPTOR_H
 
-#include "server/net/address.h"
-#include "server/net/server_state.h"
+#include "server/net/listeners.h"
 
-/* Claims the address, which then has its real port. Connections wait until acceptor_serve. Returns
- * the socket, or -1. */
-int acceptor_listen(address *at);
-
-/* Serves until SIGTERM or SIGINT, and drains. The socket stays the caller's. False if it could not
- * start. */
-bool acceptor_serve(server_state *shared, int listener, const address *at);
+/* Serves until SIGTERM or SIGINT, and drains. The listeners stay the caller's. False if it could
+ * not start. */
+bool acceptor_serve(server_state *shared, const listeners *sockets);
 
 #endif

@@ -23,7 +23,7 @@ static void dismiss_for_memory(connection *self) {
     }
     log_line(warns ? LOG_WARN : LOG_DEBUG,
              "closing the connection of %s, which holds %" PRIu64 " bytes and waits for its client",
-             address_format(&self->peer).text, self->wait.account.bytes);
+             self->peer.text, self->wait.account.bytes);
     problem reason;
     problem_set(&reason, PROBLEM_OUT_OF_MEMORY, "the body stalled, and its memory was needed");
     connection_dismiss(self, &reason);
@@ -43,12 +43,13 @@ static void wake_closer(client_account *account) {
     uv_async_send(&AABB_CONTAINER_OF(account, connection, wait.account)->group->closer);
 }
 
-/* The socket can hold megabytes, so what it has accepted says little of a slow client. */
+/* The socket can hold megabytes, so what it has accepted says little of a slow client. A Unix
+ * socket counts its overhead among the unacknowledged bytes, so the difference may be negative. */
 static void note_progress(connection *self) {
     client_wait *wait = &self->wait;
     uint64_t now_ms = connection_now_ms(self);
-    uint64_t passed_bytes = self->passed_bytes + self->departure.early_bytes -
-                            socket_unacknowledged_bytes(self->socket);
+    int64_t passed_bytes = (int64_t)(self->passed_bytes + self->departure.early_bytes) -
+                           (int64_t)socket_unacknowledged_bytes(self->socket);
     if (wait->has_begun && passed_bytes != wait->passed_bytes && connection_has_unsent(self)) {
         self->moved_ms = now_ms;
     }

@@ -72,6 +72,7 @@ connection *connection_new(connection_group *group, const accepted_socket *accep
     self->poll.data = self;
     self->socket = socket;
     self->peer = accepted->peer;
+    self->http.via = accepted->via;
     self->group = group;
     self->is_counted = is_counted;
     self->moved_ms = self->started_ms = connection_now_ms(self);
@@ -81,7 +82,7 @@ connection *connection_new(connection_group *group, const accepted_socket *accep
 
 void connection_describe_peer(const http_connection *http, char *out, size_t bytes) {
     const connection *self = AABB_CONTAINER_OF(http, connection, http);
-    snprintf(out, bytes, "%s", address_format(&self->peer).text);
+    snprintf(out, bytes, "%s", self->peer.text);
 }
 
 /* Makes `rest` all that the backlog holds. It is the end of what that held, if anything. */
@@ -150,7 +151,7 @@ aabb_text connection_receive(connection *self) {
     self->request_bytes = (was_idle ? 0 : self->request_bytes) + (size_t)bytes;
     self->reply_bytes = was_idle && self->state == CONNECTION_OPEN ? 0 : self->reply_bytes;
     self->passed_bytes += (size_t)bytes;
-    self->moved_ms = connection_now_ms(self);
+    self->moved_ms = self->received_ms = connection_now_ms(self);
     return (aabb_text){room, (size_t)bytes};
 }
 

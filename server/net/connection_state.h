@@ -56,9 +56,9 @@ typedef struct backlog {
 typedef struct client_wait {
     bool has_begun;
     client_pace pace;
-    uint64_t passed_bytes; /* at the last look */
-    uint64_t mark_bytes;   /* when it last made progress, */
-    uint64_t mark_ms;      /* and when that was */
+    int64_t passed_bytes; /* at the last look */
+    int64_t mark_bytes;   /* when it last made progress, */
+    uint64_t mark_ms;     /* and when that was */
     client_account account;
 } client_wait;
 
@@ -66,7 +66,7 @@ struct connection {
     uv_poll_t poll;
     int socket;
     int polled_events;
-    address peer; /* kept, since a socket that is reset or closed no longer tells */
+    peer_name peer; /* kept, since a socket that is reset or closed no longer tells */
     connection_group *group;
     aabb_link link, spare_link, pause_link;
     connection_state state;
@@ -86,6 +86,7 @@ struct connection {
     uint64_t passed_bytes;  /* all that were received or given to the socket */
     uint64_t request_bytes; /* received since it last had no request */
     uint64_t reply_bytes;   /* given to the socket since then */
+    uint64_t received_ms;   /* when a byte was last received */
     uint64_t moved_ms;      /* when a byte last passed either way */
     uint64_t started_ms;    /* when the head being read began, or the lingering */
 };
@@ -101,6 +102,10 @@ static inline bool connection_has_unread(const connection *self) {
 
 static inline bool connection_has_unsent(const connection *self) {
     return self->unsent.bytes.length > 0;
+}
+
+static inline bool connection_is_unix(const connection *self) {
+    return self->http.via == VIA_UNIX_SOCKET;
 }
 
 static inline uint64_t connection_now_ms(const connection *self) {

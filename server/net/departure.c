@@ -11,10 +11,10 @@ enum {
     FIRST_INTERVAL_MS = 100,
 };
 
-void departure_suspect(departure *self, int socket, uint64_t request_bytes, uint64_t now_ms) {
-    uint64_t age_ms = request_bytes <= SMALL_REQUEST_BYTES ? socket_input_age_ms(socket) : GRACE_MS;
+void departure_suspect(departure *self, uint64_t request_bytes, uint64_t age_ms, uint64_t now_ms) {
+    bool has_grace = request_bytes <= SMALL_REQUEST_BYTES && age_ms < GRACE_MS;
     self->state = DEPARTURE_SUSPECTED;
-    self->deadline_ms = now_ms + (age_ms < GRACE_MS ? GRACE_MS - age_ms : 0);
+    self->deadline_ms = now_ms + (has_grace ? GRACE_MS - age_ms : 0);
 }
 
 /* In the middle of a reply there is nothing to send early, and the reply itself asks. */
@@ -31,9 +31,11 @@ bool departure_check(departure *self, int socket, const http_connection *http, u
         if (now_ms < self->deadline_ms || http->exchange_count == 0) {
             return false;
         }
-        ask(self, socket, http);
         self->state = DEPARTURE_ASKED;
-        self->deadline_ms = now_ms + ANSWER_MS;
+        if (http->via != VIA_UNIX_SOCKET) {
+            ask(self, socket, http);
+            self->deadline_ms = now_ms + ANSWER_MS;
+        }
     }
     if (socket_unacknowledged_bytes(socket) == 0 || now_ms >= self->deadline_ms) {
         self->state = DEPARTURE_DENIED;

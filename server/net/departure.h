@@ -3,7 +3,7 @@
  *
  * Both look alike until something is sent: a closed socket answers with a reset, and a half-closed
  * one with an acknowledgement (RFC 1122, 4.2.2.13). Every reply begins with the same few bytes, so
- * the question is one of those, sent early. */
+ * the question is one of those, sent early. A Unix socket shows a close without being asked. */
 #ifndef SERVER_NET_DEPARTURE_H
 #define SERVER_NET_DEPARTURE_H
 
@@ -23,8 +23,9 @@ typedef struct departure {
     size_t early_bytes; /* so many at the start of the next output have been sent already */
 } departure;
 
-/* The client has ended its input, after `request_bytes` of requests that are unanswered. */
-void departure_suspect(departure *self, int socket, uint64_t request_bytes, uint64_t now_ms);
+/* The client has ended its input, after `request_bytes` of requests that are unanswered, the last
+ * of which came `age_ms` ago. */
+void departure_suspect(departure *self, uint64_t request_bytes, uint64_t age_ms, uint64_t now_ms);
 
 /* While this holds, departure_check is due every millisecond or so. */
 static inline bool departure_is_open(const departure *self) {

@@ -18,7 +18,8 @@ typedef struct net_settings {
 
 typedef struct accepted_socket {
     int socket;
-    address peer;
+    peer_name peer;
+    access_via via;
     bool over_limit;
 } accepted_socket;
 

@@ -4,6 +4,7 @@
 #include "server/http/reply.h"
 #include "server/net/client_wait.h"
 #include "server/net/connection.h"
+#include "server/net/socket.h"
 
 #include <sys/socket.h>
 
@@ -25,12 +26,14 @@ static void poll_for(connection *self, int events) {
 }
 
 /* libuv reports a reset only while it polls for something. Urgent data, which HTTP never sends,
- * serves for that. */
+ * serves for that. A Unix socket would report a plain close too, and cut its requests' grace short.
+ */
 static void update_polling(connection *self) {
     int events = (self->input_ended || self->has_excess ? 0 : UV_READABLE) |
                  (connection_has_unsent(self) ? UV_WRITABLE : 0) |
                  (self->departure.state == DEPARTURE_NONE ? UV_DISCONNECT : 0);
-    poll_for(self, events ? events : UV_PRIORITIZED);
+    bool is_in_grace = connection_is_unix(self) && departure_is_open(&self->departure);
+    poll_for(self, events || is_in_grace ? events : UV_PRIORITIZED);
 }
 
 /* Closing with input unread makes the kernel reset the connection, which can destroy the last
@@ -254,12 +257,20 @@ static aabb_text receive_if_ready(connection *self) {
     return no_input;
 }
 
+/* A Unix socket does not say when its input came, so what has not been received counts as new. */
+static uint64_t input_age_ms(const connection *self) {
+    if (!connection_is_unix(self)) {
+        return socket_input_age_ms(self->socket);
+    }
+    return socket_has_input(self->socket) ? 0 : connection_now_ms(self) - self->received_ms;
+}
+
 /* It does not wait for its turn, so that what a departed client has left stops at once. */
 static void on_end_of_input(connection *self, aabb_text fresh) {
     if (fresh.length == 0 && !connection_has_unread(self) && self->http.exchange_count == 0) {
         self->departure.state = DEPARTURE_DENIED; /* it has left nothing to stop */
     } else {
-        departure_suspect(&self->departure, self->socket, self->request_bytes,
+        departure_suspect(&self->departure, self->request_bytes, input_age_ms(self),
                           connection_now_ms(self));
     }
     if (connection_has_unsent(self)) {

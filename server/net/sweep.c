@@ -80,10 +80,12 @@ static bool holds_up_stop(const connection *self) {
            quiet_ms(self) > STOPPING_STALL_MS;
 }
 
-/* A close sends nothing after a half-close, and cannot arrive behind input that is not read. */
+/* Over TCP a close sends nothing after a half-close, and cannot arrive behind input that is not
+ * read. */
 static void ask_if_close_is_hidden(connection *self) {
     bool is_hidden = self->departure.state == DEPARTURE_DENIED || self->has_excess;
-    if (is_hidden && !connection_has_unsent(self) && self->group->output_owner != self) {
+    if (is_hidden && !connection_is_unix(self) && !connection_has_unsent(self) &&
+        self->group->output_owner != self) {
         departure_ask_again(&self->departure, self->socket, &self->http, quiet_ms(self));
     }
 }

@@ -36,6 +36,7 @@ static void describe_request(CURL *handle, const test_daemon *server, request se
     const char *path = sent.line + method_bytes + 1;
     const char *scheme = server->certificate ? "https" : "http";
     curl_easy_setopt(handle, CURLOPT_URL, kept_printf("%s://%s%s", scheme, server->address, path));
+    curl_easy_setopt(handle, CURLOPT_UNIX_SOCKET_PATH, server->socket_path);
     curl_easy_setopt(handle, CURLOPT_CAINFO, server->certificate);
     curl_easy_setopt(handle, CURLOPT_PATH_AS_IS, 1L);
     curl_easy_setopt(handle, CURLOPT_PROXY, "");

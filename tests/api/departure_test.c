@@ -3,10 +3,16 @@
 
 #include <sys/socket.h>
 
+static const char *const flags[] = {
+    "--memory", "--request-timeout", "10m", "--drain-timeout", "10m", NULL};
+
 static void start(void) {
-    static const char *const flags[] = {
-        "--memory", "--request-timeout", "10m", "--drain-timeout", "10m", NULL};
     served = daemon_start(flags, NULL);
+}
+
+static void start_on_unix_socket(void) {
+    static const char *const environment[] = {"AABBD_LISTEN=unix:socket", NULL};
+    served = daemon_start(flags, environment);
 }
 
 /* It would wait for any work that still runs. */
@@ -52,7 +58,8 @@ START_TEST(a_read_stops_when_its_client_goes) {
         send_until_full(client, probes);
     } else if (_i == HALF_CLOSES_FIRST) {
         shutdown(client.socket, SHUT_WR);
-        ck_assert_int_eq(getc(client.input), 'H');
+        /* Only over TCP does the daemon have to ask. */
+        ck_assert(served->socket_path || getc(client.input) == 'H');
     }
     if (_i == PIPELINES_AND_RESETS) {
         raw_abandon(client);
@@ -63,10 +70,11 @@ START_TEST(a_read_stops_when_its_client_goes) {
 }
 END_TEST
 
-enum {
-    /* More than the daemon's socket takes unread, and less than both sockets do. */
-    UPSERT_BOXES = 10000
-};
+/* Over TCP, more than the daemon's socket takes unread, and less than both sockets do. A Unix
+ * socket has one buffer, and there it is more than the daemon reads at once. */
+static int upsert_boxes(void) {
+    return served->socket_path ? 3000 : 10000;
+}
 
 /* The last is what a proxy such as nginx sends. */
 static const char *const upsert_heads[] = {
@@ -76,7 +84,7 @@ static const char *const upsert_heads[] = {
 };
 
 static raw_client send_upsert(const char *head) {
-    const char *body = row_of_boxes(UPSERT_BOXES);
+    const char *body = row_of_boxes(upsert_boxes());
     raw_client client = raw_connect(served);
     raw_send(client, kept_printf("%sContent-Length: %zu\r\n\r\n%s", head, strlen(body), body));
     return client;
@@ -101,23 +109,21 @@ START_TEST(the_same_upsert_lands_if_its_client_only_half_closes) {
     reply head = raw_read_head(client);
     head = head.status == 100 ? raw_read_head(client) : head;
     ck_assert_ptr_eq(strstr(head.head, "HTTP/1.1 200 OK\r\n"), head.head);
-    assert_reply_has(raw_read_body(client, head), kept_printf("{'count':%d}", UPSERT_BOXES));
+    assert_reply_has(raw_read_body(client, head), kept_printf("{'count':%d}", upsert_boxes()));
     ck_assert(raw_has_ended(client));
     raw_close(client);
 }
 END_TEST
 
 START_TEST(a_long_pipeline_is_answered_after_a_half_close) {
-    enum {
-        WRITES = 2000
-    };
+    int writes = served->socket_path ? 1500 : 2000;
     load("[]");
     raw_freeze(served);
     raw_client client = raw_connect(served);
-    raw_send(client, kept_repeat(raw_request("PUT /v1/sets/s/boxes/a", "", "{" UNIT "}"), WRITES));
+    raw_send(client, kept_repeat(raw_request("PUT /v1/sets/s/boxes/a", "", "{" UNIT "}"), writes));
     shutdown(client.socket, SHUT_WR);
     raw_thaw(served);
-    for (int i = 0; i < WRITES; i++) {
+    for (int i = 0; i < writes; i++) {
         assert_reply_has(raw_read_reply(client), "{'id':'a'}");
     }
     ck_assert(raw_has_ended(client));
@@ -143,16 +149,21 @@ START_TEST(a_small_write_lands_though_its_client_does_not_wait) {
 }
 END_TEST
 
-Suite *test_suite(void) {
-    TCase *tests;
-    Suite *suite = suite_with_case("departure", &tests);
+static void add_tests(TCase *tests, void (*start_daemon)(void)) {
     int head_count = sizeof upsert_heads / sizeof *upsert_heads;
-    tcase_add_checked_fixture(tests, start, stop);
+    tcase_add_checked_fixture(tests, start_daemon, stop);
     tcase_add_loop_test(tests, a_read_stops_when_its_client_goes, 0, LEAVING_COUNT);
     tcase_add_loop_test(tests, an_upsert_whose_close_is_behind_its_body_does_not_land, 0,
                         head_count);
     tcase_add_loop_test(tests, the_same_upsert_lands_if_its_client_only_half_closes, 0, head_count);
     tcase_add_test(tests, a_long_pipeline_is_answered_after_a_half_close);
     tcase_add_loop_test(tests, a_small_write_lands_though_its_client_does_not_wait, 0, 2);
+}
+
+Suite *test_suite(void) {
+    TCase *tests;
+    Suite *suite = suite_with_case("departure", &tests);
+    add_tests(tests, start);
+    add_tests(suite_add_case(suite, "unix"), start_on_unix_socket);
     return suite;
 }

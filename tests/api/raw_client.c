@@ -8,21 +8,36 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/un.h>
 #include <sys/wait.h>
 
 /* Shorter than the daemon's wait on an idle connection, which must not pass for a close. */
 static const struct timeval patience = {.tv_sec = 60};
 
-raw_client raw_connect(const test_daemon *server) {
+static int connect_to_path(const char *path) {
+    int descriptor = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    snprintf(address.sun_path, sizeof address.sun_path, "%s", path);
+    ck_assert_int_eq(connect(descriptor, (struct sockaddr *)&address, sizeof address), 0);
+    return descriptor;
+}
+
+static int connect_to_port(int port) {
     int descriptor = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
     ck_assert_int_ge(descriptor, 0);
     int on = 1;
     setsockopt(descriptor, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
-    setsockopt(descriptor, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
     struct sockaddr_in address = {.sin_family = AF_INET,
-                                  .sin_port = htons((uint16_t)server->port),
+                                  .sin_port = htons((uint16_t)port),
                                   .sin_addr = {htonl(INADDR_LOOPBACK)}};
     ck_assert_int_eq(connect(descriptor, (struct sockaddr *)&address, sizeof address), 0);
+    return descriptor;
+}
+
+raw_client raw_connect(const test_daemon *server) {
+    int descriptor =
+        server->socket_path ? connect_to_path(server->socket_path) : connect_to_port(server->port);
+    setsockopt(descriptor, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
     return (raw_client){descriptor, fdopen(descriptor, "r")};
 }
 

@@ -1,4 +1,5 @@
-/* A plain blocking socket to a daemon on 127.0.0.1, for what libcurl would not send. */
+/* A plain blocking socket to a daemon on 127.0.0.1 or a Unix socket, for what libcurl would not
+ * send. */
 #ifndef TESTS_API_RAW_CLIENT_H
 #define TESTS_API_RAW_CLIENT_H
 

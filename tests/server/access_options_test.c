@@ -13,11 +13,21 @@ static void forget_tokens(void) {
     unsetenv("AABBD_READ_TOKEN");
 }
 
+/* The address is one of three, and the others need no token. */
 static bool opens(const char *listen, options chosen) {
-    address at;
-    ck_assert_ptr_null(address_parse(listen, &at));
+    address_list at = {0};
+    ck_assert_ptr_null(address_list_add(&at, "unix:first"));
+    ck_assert_ptr_null(address_list_add(&at, listen));
+    ck_assert_ptr_null(address_list_add(&at, "127.0.0.1:2"));
     access_options_free(&entry);
     return access_options_init(&entry, &chosen, &at);
+}
+
+static bool serves_site(access_via via) {
+    const http_head head = {.header[HEADER_HOST] = TEXT("site.example")};
+    const char *origin = NULL;
+    problem error;
+    return access_check_site(&entry.policy, via, &head, &origin, &error);
 }
 
 static caller grant;
@@ -30,7 +40,8 @@ START_TEST(beyond_loopback_it_takes_a_token_or_consent) {
     const char *listen = (const char *[]){"0.0.0.0:1", "[::]:1", "192.0.2.1:1"}[_i];
     ck_assert(!opens(listen, (options){0}));
     ck_assert(opens(listen, (options){.no_auth = true}));
-    ck_assert(!entry.policy.loopback_hosts_only);
+    ck_assert(serves_site(VIA_NETWORK));
+    ck_assert(!serves_site(VIA_LOOPBACK));
     setenv("AABBD_TOKEN", "secret", true);
     ck_assert(opens(listen, (options){0}));
 }
@@ -41,14 +52,14 @@ START_TEST(a_tokens_file_counts_as_a_token_even_if_it_is_empty) {
     ck_assert(opens("0.0.0.0:1", chosen));
     ck_assert(!admits(""));
     ck_assert(opens("127.0.0.1:1", chosen));
-    ck_assert(!entry.policy.loopback_hosts_only);
+    ck_assert(serves_site(VIA_LOOPBACK));
 }
 END_TEST
 
 START_TEST(consent_does_not_lift_a_token_or_the_host_guard) {
     const char *listen = (const char *[]){"127.0.0.2:1", "[::1]:1"}[_i];
     ck_assert(opens(listen, (options){.no_auth = true}));
-    ck_assert(entry.policy.loopback_hosts_only);
+    ck_assert(!serves_site(VIA_LOOPBACK));
     setenv("AABBD_TOKEN", "secret", true);
     ck_assert(opens(listen, (options){.no_auth = true}));
     ck_assert(admits("secret"));

@@ -119,15 +119,27 @@ static void fail_with_log(const test_daemon *server, const char *reason) {
     fatal("the daemon %s. Its log:\n%s", reason, daemon_log(server));
 }
 
-static bool read_address(test_daemon *server, const char *log) {
-    static const char marker[] = "listening on http://";
+static bool read_address(test_daemon *server, const char *log, size_t index) {
+    static const char marker[] = "listening on ";
     const char *found = strstr(log, marker);
+    for (; found && index > 0; index--) {
+        found = strstr(found + 1, marker);
+    }
     if (!found || !strchr(found, '\n')) {
         return false;
     }
     found += strlen(marker);
-    server->address = kept_copy((aabb_text){found, strcspn(found, "\n")});
-    server->port = (int)strtol(strrchr(server->address, ':') + 1, NULL, 10);
+    const char *url = kept_copy((aabb_text){found, strcspn(found, "\n")});
+    if (strncmp(url, "unix:", strlen("unix:")) == 0) {
+        const char *path = url + strlen("unix:");
+        server->socket_path = *path == '/' ? path : scratch_path(path);
+        server->address = "localhost";
+        server->port = 0;
+    } else {
+        server->socket_path = NULL;
+        server->address = url + strlen("http://");
+        server->port = (int)strtol(strrchr(url, ':') + 1, NULL, 10);
+    }
     return true;
 }
 
@@ -137,13 +149,24 @@ void daemon_launch(test_daemon *server) {
                         server->log_path);
 }
 
-void daemon_await_listening(test_daemon *server) {
-    while (!read_address(server, daemon_log(server))) {
+static void await_listener(test_daemon *server, size_t index) {
+    while (!read_address(server, daemon_log(server), index)) {
         if (waitpid(server->pid, NULL, WNOHANG) != 0) {
             fail_with_log(server, "ended before it listened");
         }
         usleep(POLL_MICROSECONDS);
     }
+}
+
+void daemon_await_listening(test_daemon *server) {
+    await_listener(server, 0);
+}
+
+test_daemon *daemon_at_listener(const test_daemon *server, size_t index) {
+    test_daemon *view = keep(malloc(sizeof *view));
+    *view = *server;
+    await_listener(view, index);
+    return view;
 }
 
 FILE *daemon_launch_piped(test_daemon *server) {
@@ -159,7 +182,7 @@ FILE *daemon_launch_piped(test_daemon *server) {
 }
 
 void daemon_await_listening_piped(test_daemon *server, FILE *errors) {
-    for (char line[BUFSIZ] = ""; !read_address(server, line);) {
+    for (char line[BUFSIZ] = ""; !read_address(server, line, 0);) {
         if (!fgets(line, sizeof line, errors)) {
             fatal("the daemon ended before it listened: %s", line);
         }

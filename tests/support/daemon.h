@@ -18,7 +18,8 @@
 typedef struct test_daemon {
     pid_t pid;
     int port;
-    const char *address;     /* HOST:PORT, as it was logged */
+    const char *address;     /* HOST:PORT, as it was logged first; "localhost" for a Unix socket */
+    const char *socket_path; /* NULL unless that is a Unix socket */
     const char *certificate; /* a file to trust, if it speaks TLS */
     const char *log_path;
     const char *const *flags;
@@ -40,6 +41,8 @@ void daemon_restart(test_daemon *server);
 /* The two halves of that, for starting several at once. */
 void daemon_launch(test_daemon *server);
 void daemon_await_listening(test_daemon *server);
+/* The same daemon as its clients see it at another --listen, counted from 0. */
+test_daemon *daemon_at_listener(const test_daemon *server, size_t index);
 /* Like daemon_launch, but its stderr is a pipe, whose other end it returns. */
 FILE *daemon_launch_piped(test_daemon *server);
 /* Reads that pipe up to the line with the address. */
