@@ -37,7 +37,7 @@ static bool writes(const task *request) {
 
 static void dispatch_write(const dispatcher *self, thread_state *thread, task *request) {
     key_verdict verdict = idempotency_admit(self->idempotency, &request->key, &request->job,
-                                            &request->reply, &request->problem);
+                                            task_key_answer(request));
     if (verdict == KEY_PROCEED) {
         writer_submit(self->writes, thread, request);
     } else if (verdict == KEY_ANSWERED) {

@@ -7,6 +7,7 @@
 #ifndef SERVER_STORE_STORE_H
 #define SERVER_STORE_STORE_H
 
+#include "proto/base/body_form.h"
 #include "proto/base/limits.h"
 #include "proto/call/set_info.h"
 
@@ -51,6 +52,7 @@ typedef struct stored_reply {
     aabb_text set;        /* the name of the set that was written; empty if that is not known */
     uint64_t revision;    /* of the write; 0 if that is not known */
     int64_t keep_ms;      /* how much longer it must be kept, whatever the wall clock does */
+    body_form form;       /* of the body, which may have any bytes */
 } stored_reply;
 
 typedef enum store_verb {

@@ -40,6 +40,12 @@ static request_key numbered_key(int number) {
     return key_of(text);
 }
 
+static body_form answered_form;
+
+static key_answer into(buffer *reply, problem *error) {
+    return (key_answer){reply, &answered_form, error};
+}
+
 /* The start of the reply, or else the problem's code and any revision. Frees the reply. The result
  * lasts until the next call. */
 static const char *answer_of(buffer *reply, const problem *error) {
@@ -58,7 +64,7 @@ static const char *answer_of(buffer *reply, const problem *error) {
 static const char *retry(idempotency_table *table, request_key key) {
     buffer reply = {0};
     problem error = {0};
-    if (idempotency_admit(table, &key, NULL, &reply, &error) != KEY_PROCEED) {
+    if (idempotency_admit(table, &key, NULL, into(&reply, &error)) != KEY_PROCEED) {
         return answer_of(&reply, &error);
     }
     idempotency_conclude(&key, false);
@@ -68,13 +74,13 @@ static const char *retry(idempotency_table *table, request_key key) {
 static const char *answer_if_imported(request_key *key) {
     buffer reply = {0};
     problem error = {0};
-    bool answered = idempotency_answer_if_imported(key, &reply, &error);
+    bool answered = idempotency_answer_if_imported(key, into(&reply, &error));
     ck_assert(answered == !key->claim);
     return answered ? answer_of(&reply, &error) : "not imported";
 }
 
 static request_key claim(idempotency_table *table, request_key key) {
-    if (idempotency_admit(table, &key, NULL, &(buffer){0}, &(problem){0}) != KEY_PROCEED) {
+    if (idempotency_admit(table, &key, NULL, into(&(buffer){0}, &(problem){0})) != KEY_PROCEED) {
         ck_abort_msg("the key is taken");
     }
     return key;
@@ -84,16 +90,17 @@ typedef struct keyed_write {
     const char *set, *body;
     store_verb verb;
     uint64_t revision;
+    body_form form;
 } keyed_write;
 
-static const keyed_write tick = {"match", "moved", STORE_NOTHING, 5};
-static const keyed_write append = {"level", "put", STORE_APPEND, 9};
+static const keyed_write tick = {"match", "moved", STORE_NOTHING, 5, BODY_JSON};
+static const keyed_write append = {"level", "put", STORE_APPEND, 9, BODY_JSON};
 
 static const stored_reply *prepare(request_key *key, keyed_write sent) {
     store_write write = {.verb = sent.verb,
                          .set = {.name = aabb_text_of(sent.set), .revision = sent.revision}};
     problem error;
-    if (!idempotency_prepare(key, &write, aabb_text_of(sent.body), false, &error)) {
+    if (!idempotency_prepare(key, &write, aabb_text_of(sent.body), sent.form, false, &error)) {
         ck_abort_msg("%s", error.detail);
     }
     return write.reply;
@@ -141,8 +148,8 @@ START_TEST(the_retry_of_a_stored_write_is_sent_on_to_the_store) {
     ck_assert_str_eq(answer_if_imported(&key), "not imported");
     buffer reply = {0};
     problem error = {0};
-    idempotency_answer_from(&key, &(stored_reply){.fingerprint = 7, .body = TEXT("put")}, &reply,
-                            &error);
+    idempotency_answer_from(&key, &(stored_reply){.fingerprint = 7, .body = TEXT("put")},
+                            into(&reply, &error));
     ck_assert_str_eq(answer_of(&reply, &error), "put");
 
     ck_assert_str_eq(retry(here, key_of("k")), "stored");
@@ -193,8 +200,8 @@ END_TEST
 
 START_TEST(only_a_sets_own_unstored_keys_follow_it) {
     apply(here, key_of("tick"), tick);
-    apply(here, key_of("other"), (keyed_write){"match2", "theirs", STORE_NOTHING, 1});
-    apply(here, key_of("create"), (keyed_write){"match", "made", STORE_CREATE, 1});
+    apply(here, key_of("other"), (keyed_write){"match2", "theirs", STORE_NOTHING, 1, BODY_JSON});
+    apply(here, key_of("create"), (keyed_write){"match", "made", STORE_CREATE, 1, BODY_JSON});
     request_key open = claim(here, key_of("open"));
     prepare(&open, tick);
     hand_over(here, there);
@@ -211,6 +218,20 @@ START_TEST(only_a_sets_own_unstored_keys_follow_it) {
     ck_assert_str_eq(retry(here, key_of("tick")), "new");
     ck_assert_str_eq(retry(here, key_of("other")), "theirs");
     ck_assert_str_eq(retry(here, key_of("create")), "stored");
+}
+END_TEST
+
+START_TEST(a_reply_keeps_its_form_here_and_there) {
+    apply(here, key_of("packed"), (keyed_write){"match", "numbers", STORE_NOTHING, 4, BODY_PACKED});
+    apply(here, key_of("json"), tick);
+    idempotency_table *holder = _i == 0 ? here : there;
+    if (holder == there) {
+        hand_over(here, there);
+    }
+    ck_assert_str_eq(retry(holder, key_of("packed")), "numbers");
+    ck_assert_int_eq(answered_form, BODY_PACKED);
+    ck_assert_str_eq(retry(holder, key_of("json")), "moved");
+    ck_assert_int_eq(answered_form, BODY_JSON);
 }
 END_TEST
 
@@ -268,7 +289,8 @@ START_TEST(a_long_match_brings_every_key_and_its_newest_replies) {
     char body[BODY_BYTES + 1] = {0};
     memset(body, 'x', BODY_BYTES);
     for (int i = 1; i <= KEY_COUNT; i++) {
-        apply(here, numbered_key(i), (keyed_write){"match", body, STORE_NOTHING, (uint64_t)i});
+        apply(here, numbered_key(i),
+              (keyed_write){"match", body, STORE_NOTHING, (uint64_t)i, BODY_JSON});
     }
     hand_over(here, there);
     ck_assert_uint_eq(all_bytes(here), 0);
@@ -403,6 +425,7 @@ Suite *test_suite(void) {
     tcase_add_test(tests, a_key_can_expire_behind_a_claim);
     tcase_add_test(tests, the_last_preparation_counts);
     tcase_add_test(tests, only_a_sets_own_unstored_keys_follow_it);
+    tcase_add_loop_test(tests, a_reply_keeps_its_form_here_and_there, 0, 2);
     tcase_add_test(tests, no_keys_are_no_bytes);
     tcase_add_test(tests, an_export_changes_nothing_and_a_second_import_adds_nothing);
     tcase_add_test(tests, handovers_do_not_lengthen_a_window);

@@ -63,13 +63,16 @@ static result send_write(keyed_write sent) {
     request_key key = key_of(sent);
     result got = {0};
     buffer reply = {0};
-    if (idempotency_admit(table, &key, NULL, &reply, &got.error) == KEY_PROCEED) {
+    body_form form;
+    if (idempotency_admit(table, &key, NULL, (key_answer){&reply, &form, &got.error}) ==
+        KEY_PROCEED) {
         store_write write = {
             .set = {.name = aabb_text_of(sent.set), .revision = ++last_revision},
             .only_deletes = sent.deletes || sent.drops,
         };
         aabb_text body = {any_bytes, sent.reply_bytes ? sent.reply_bytes : 40};
-        got.was_applied = idempotency_prepare(&key, &write, body, sent.drops, &got.error);
+        got.was_applied =
+            idempotency_prepare(&key, &write, body, BODY_JSON, sent.drops, &got.error);
         idempotency_conclude(&key, got.was_applied);
     }
     got.reply_bytes = reply.length;

@@ -266,18 +266,22 @@ static bool compare_reply(void *context, const stored_reply *reply, problem *err
     ck_assert(aabb_text_equals(reply->body, expected->body));
     ck_assert(aabb_text_equals(reply->set, expected->set));
     ck_assert_uint_eq(reply->revision, expected->revision);
+    ck_assert_int_eq(reply->form, expected->form);
     ck_assert(reply->keep_ms <= expected->keep_ms && reply->keep_ms > expected->keep_ms / 2);
     expected->keep_ms = 0;
     return true;
 }
 
-START_TEST(a_reply_keeps_its_key_and_revision_when_its_set_is_dropped) {
+START_TEST(a_reply_keeps_its_key_revision_and_form_when_its_set_is_dropped) {
     char key[330];
     for (size_t i = 0; i < sizeof key; i++) {
         key[i] = (char)i;
     }
-    stored_reply reply = {{key, sizeof key}, .body = TEXT("{}"), TEXT("a"), 1, 600000};
+    stored_reply reply = {{key, sizeof key}, .body = TEXT("{}"), TEXT("a"), 1, 600000, BODY_JSON};
     commit(to_a(STORE_CREATE, 1, ""));
+    keep_reply(reply);
+    reply.body = TEXT("\x10\0\0\0\0\0\0\0{\"revision\":7}  \0\xff");
+    reply.form = BODY_PACKED;
     keep_reply(reply);
     if (_i == 1) {
         commit(to_a(STORE_DROP, 1, ""));
@@ -306,7 +310,8 @@ Suite *test_suite(void) {
     tcase_add_test(tests, replies_are_kept_until_they_expire);
     tcase_add_test(tests, an_append_may_skip_revisions);
     tcase_add_test(tests, a_checkpoint_takes_the_place_of_the_last);
-    tcase_add_loop_test(tests, a_reply_keeps_its_key_and_revision_when_its_set_is_dropped, 0, 2);
+    tcase_add_loop_test(tests, a_reply_keeps_its_key_revision_and_form_when_its_set_is_dropped, 0,
+                        2);
     if (either_store_is_shared()) {
         tcase_add_test(tests, a_change_that_rests_on_an_old_revision_is_refused);
     }

@@ -124,10 +124,20 @@ static void decode_with_reclaim(const task_decoder *self, task *request) {
             return;
         }
     }
-    request_key_mix(&request->key, buffer_text(&request->body));
     do {
         decode_json(request);
     } while (found_more_memory(self, request, round++));
+}
+
+/* A read has no use for its key. A JSON body adds no form, like the stored keys of format 1. */
+static void finish_fingerprint(task *request) {
+    if (task_failed(request) || (request->input.call && !call_writes(request->input.call))) {
+        return;
+    }
+    if (request->body_form == BODY_PACKED) {
+        request_key_mix(&request->key, TEXT(PACKED_MEDIA_TYPE));
+    }
+    request_key_mix(&request->key, buffer_text(&request->body));
 }
 
 static void decode_body(const task_decoder *self, const thread_state *thread, task *request) {
@@ -137,6 +147,7 @@ static void decode_body(const task_decoder *self, const thread_state *thread, ta
     budget_purpose before = budget_spend_on(task_purpose_of_body(request));
     decode_with_reclaim(self, request);
     budget_spend_on(before);
+    finish_fingerprint(request);
     request->cost.op_count = request->input.call ? call_op_count(request->input.call) : 0;
     request->cost.ran_ns += is_timed ? stopwatch_read_ns(running) : 0;
 }

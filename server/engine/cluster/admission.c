@@ -33,7 +33,7 @@ static bool is_plain_write(const task *request) {
 /* The mark of a set that is not durable stays as it is while this daemon holds it. */
 static admission grant(hosted_set *set, task *request) {
     if (is_held_here(set) && request->key.claim &&
-        idempotency_answer_if_imported(&request->key, &request->reply, &request->problem)) {
+        idempotency_answer_if_imported(&request->key, task_key_answer(request))) {
         return ADMISSION_ANSWERED;
     }
     request->write.is_tentative = false;

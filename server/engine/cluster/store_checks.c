@@ -3,7 +3,7 @@
 static bool answer_as_before(void *context, const stored_reply *reply, problem *error) {
     (void)error;
     task *request = context;
-    idempotency_answer_from(&request->key, reply, &request->reply, &request->problem);
+    idempotency_answer_from(&request->key, reply, task_key_answer(request));
     return true;
 }
 

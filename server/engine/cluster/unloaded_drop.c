@@ -17,10 +17,10 @@ static void commit_drop(const write_path *writes, task *request, const stored_st
     set_figures figures = state->has_figures ? state->figures : hosted_set_summary(set).figures;
     set_info_write_figures(&request->reply, write.set.name, write.set.options, figures.count,
                            figures.bounds, write.set.revision);
-    bool is_ready =
-        !request->reply.failed &&
-        (!request->key.claim ||
-         idempotency_prepare(&request->key, &write, buffer_text(&request->reply), true, error));
+    bool is_ready = !request->reply.failed &&
+                    (!request->key.claim ||
+                     idempotency_prepare(&request->key, &write, buffer_text(&request->reply),
+                                         request->reply_form, true, error));
     if (is_ready && committer_write(writes->committer, &write, error)) {
         idempotency_give_up_set(writes->idempotency, write.set.name);
     }

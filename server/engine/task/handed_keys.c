@@ -8,7 +8,8 @@ enum {
 
 typedef struct record_head {
     uint64_t fingerprint, revision, end_ms;
-    uint32_t key_length, body_length;
+    uint16_t key_length, is_packed;
+    uint32_t body_length;
 } record_head;
 
 typedef struct trailer {
@@ -31,7 +32,8 @@ void handed_keys_add(buffer *out, const stored_reply *reply, int64_t now_ms) {
         .fingerprint = htole64(reply->fingerprint),
         .revision = htole64(reply->revision),
         .end_ms = htole64((uint64_t)(now_ms + reply->keep_ms)),
-        .key_length = htole32((uint32_t)reply->key.length),
+        .key_length = htole16((uint16_t)reply->key.length),
+        .is_packed = htole16(reply->form == BODY_PACKED),
         .body_length = htole32((uint32_t)reply->body.length),
     };
     buffer_append(out, (aabb_text){(const char *)&head, sizeof head});
@@ -67,8 +69,9 @@ static bool take_record(aabb_text *rest, int64_t now_ms, stored_reply *reply) {
     int64_t end_ms = (int64_t)le64toh(head.end_ms);
     reply->fingerprint = le64toh(head.fingerprint);
     reply->revision = le64toh(head.revision);
+    reply->form = head.is_packed ? BODY_PACKED : BODY_JSON;
     reply->keep_ms = end_ms > now_ms ? end_ms - now_ms : 0;
-    return take(rest, le32toh(head.key_length), &reply->key) &&
+    return take(rest, le16toh(head.key_length), &reply->key) &&
            take(rest, le32toh(head.body_length), &reply->body);
 }
 

@@ -5,7 +5,8 @@
  *     record:   8 bytes  the fingerprint
  *               8        the revision of the write
  *               8        the end of the window, by store_clock_ms
- *               4        the length of the key
+ *               2        the length of the key
+ *               2        the form of the reply's body: 0 for JSON, 1 for packed
  *               4        the length of the reply's body, or 0 if that was given up
  *                        the key, and then the body
  *     trailer:  4        the format, which is 1

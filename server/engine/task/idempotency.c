@@ -44,8 +44,8 @@ static bool body_fits(aabb_text text) {
 }
 
 /* NULL if there is no room for it, which is no failure. */
-static kept_body *copy_body(aabb_text text, uint64_t revision) {
-    return body_fits(text) ? kept_body_new(text, revision) : NULL;
+static kept_body *copy_body(const stored_reply *reply) {
+    return body_fits(reply->body) ? kept_body_new(reply->body, reply->form, reply->revision) : NULL;
 }
 
 /* Releases the lock, and then the bodies that were given up under it. */
@@ -112,36 +112,38 @@ void idempotency_free(idempotency_table *table) {
 }
 
 /* A retry that has no memory for the reply must still learn that its write was applied. */
-static void answer(const request_key *key, const stored_reply *first, buffer *reply,
-                   problem *error) {
+static void answer(const request_key *key, const stored_reply *first, key_answer to) {
     aabb_text sent = request_key_as_sent(key);
     if (first->fingerprint != key->fingerprint) {
-        problem_set(error, PROBLEM_KEY_REUSED,
+        problem_set(to.error, PROBLEM_KEY_REUSED,
                     "the Idempotency-Key \"%.*s\" was used for another request", TEXT_ARGS(sent));
         return;
     }
-    buffer_append(reply, first->body);
-    if (first->body.length == 0 || reply->failed) {
-        buffer_free(reply);
-        problem_set(error, PROBLEM_REPLY_GONE,
+    buffer_append(to.reply, first->body);
+    if (first->body.length == 0 || to.reply->failed) {
+        buffer_free(to.reply);
+        problem_set(to.error, PROBLEM_REPLY_GONE,
                     "the write under the Idempotency-Key \"%.*s\" was applied, but its reply was "
                     "given up for room",
                     TEXT_ARGS(sent));
-        error->revision = first->revision;
+        to.error->revision = first->revision;
+        return;
     }
+    *to.form = first->form;
 }
 
 /* Answers from the key's first use. Releases the lock, since copying the reply can take long. */
 static void unlock_and_answer(idempotency_table *table, const kept_key *kept,
-                              const request_key *key, buffer *reply, problem *error) {
+                              const request_key *key, key_answer to) {
     kept_body *body = kept->state == KEPT_KEY_WITH_BODY ? kept->body : NULL;
     stored_reply first = {.fingerprint = kept->fingerprint, .revision = kept_key_revision(kept)};
     if (body) {
         body->reference_count++;
         first.body = (aabb_text){body->bytes, body->length};
+        first.form = body->form;
     }
     mutex_unlock(&table->lock);
-    answer(key, &first, reply, error);
+    answer(key, &first, to);
     kept_body_release(body);
 }
 
@@ -165,8 +167,7 @@ static key_claim *claim_new(idempotency_table *table, const request_key *key) {
 
 /* For a retry, which has found `kept`. Releases the lock. */
 static key_verdict unlock_and_admit_retry(idempotency_table *table, const kept_key *kept,
-                                          request_key *key, job *retry, buffer *reply,
-                                          problem *error) {
+                                          request_key *key, job *retry, key_answer to) {
     if (kept->state == KEPT_KEY_CLAIMED) {
         key->is_on_worker = true;
         aabb_list_push_back(&kept->claim->waiting, &retry->link);
@@ -180,18 +181,18 @@ static key_verdict unlock_and_admit_retry(idempotency_table *table, const kept_k
         workers_post(table->pool, retry);
         return KEY_WAITING;
     }
-    unlock_and_answer(table, kept, key, reply, error);
+    unlock_and_answer(table, kept, key, to);
     return KEY_ANSWERED;
 }
 
-key_verdict idempotency_admit(idempotency_table *table, request_key *key, job *retry, buffer *reply,
-                              problem *error) {
+key_verdict idempotency_admit(idempotency_table *table, request_key *key, job *retry,
+                              key_answer to) {
     if (key->length == 0 || key->claim) {
         return KEY_PROCEED;
     }
     key_claim *claim = claim_new(table, key);
     if (!claim) {
-        problem_no_memory(error);
+        problem_no_memory(to.error);
         return KEY_ANSWERED;
     }
     key_verdict verdict = KEY_ANSWERED;
@@ -208,10 +209,10 @@ key_verdict idempotency_admit(idempotency_table *table, request_key *key, job *r
         return KEY_PROCEED;
     }
     if (found) {
-        verdict = unlock_and_admit_retry(table, found, key, retry, reply, error);
+        verdict = unlock_and_admit_retry(table, found, key, retry, to);
     } else {
         mutex_unlock(&table->lock);
-        problem_no_memory(error);
+        problem_no_memory(to.error);
     }
     kept_key_free(claim->key);
     aabb_free(claim, sizeof *claim);
@@ -252,8 +253,8 @@ static bool reserve_key(key_claim *claim, const store_write *write, bool drops_s
                                TEXT_ARGS(write->set.name));
 }
 
-bool idempotency_prepare(request_key *key, store_write *write, aabb_text body, bool drops_set,
-                         problem *error) {
+bool idempotency_prepare(request_key *key, store_write *write, aabb_text body, body_form form,
+                         bool drops_set, problem *error) {
     key_claim *claim = key->claim;
     /* A delete gets its key however full memory is. */
     budget_purpose before = budget_spend_on(write->only_deletes ? BUDGET_UNLIMITED : BUDGET_GROWTH);
@@ -264,16 +265,19 @@ bool idempotency_prepare(request_key *key, store_write *write, aabb_text body, b
     }
     kept_body_release(claim->body);
     claim->is_stored = claim->table->store_is_shared && write->verb != STORE_NOTHING;
-    claim->body = claim->is_stored ? NULL : copy_body(body, write->set.revision);
-    bool has_body = claim->is_stored ? body_fits(body) : claim->body != NULL;
     claim->reply = (stored_reply){
         .key = kept_key_text(claim->key),
         .fingerprint = key->fingerprint,
-        .body = {body.bytes, has_body ? body.length : 0},
+        .body = body,
         .set = write->set.name,
         .revision = write->set.revision,
         .keep_ms = key->window_ms,
+        .form = form,
     };
+    claim->body = claim->is_stored ? NULL : copy_body(&claim->reply);
+    if (claim->is_stored ? !body_fits(body) : !claim->body) {
+        claim->reply.body.length = 0;
+    }
     write->reply = &claim->reply;
     return true;
 }
@@ -303,13 +307,12 @@ void idempotency_conclude(request_key *key, bool succeeded) {
     aabb_free(claim, sizeof *claim);
 }
 
-void idempotency_answer_from(request_key *key, const stored_reply *stored, buffer *reply,
-                             problem *error) {
-    answer(key, stored, reply, error);
+void idempotency_answer_from(request_key *key, const stored_reply *stored, key_answer to) {
+    answer(key, stored, to);
     idempotency_conclude(key, false);
 }
 
-bool idempotency_answer_if_imported(request_key *key, buffer *reply, problem *error) {
+bool idempotency_answer_if_imported(request_key *key, key_answer to) {
     idempotency_table *table = key->claim->table;
     if (!table->store_is_shared) {
         return false;
@@ -320,7 +323,7 @@ bool idempotency_answer_if_imported(request_key *key, buffer *reply, problem *er
         mutex_unlock(&table->lock);
         return false;
     }
-    unlock_and_answer(table, earlier, key, reply, error);
+    unlock_and_answer(table, earlier, key, to);
     idempotency_conclude(key, false);
     return true;
 }
@@ -356,7 +359,7 @@ static bool add_restored(idempotency_table *table, kept_key *key, const stored_r
         key_table_remove(&table->keys, key);
         return problem_no_memory(error);
     }
-    kept_body *body = copy_body(reply->body, reply->revision);
+    kept_body *body = copy_body(reply);
     key_table_keep(&table->keys, key, keep_ms_of(reply), reply->revision, body, given_up);
     return true;
 }
@@ -392,6 +395,7 @@ static void export_key(void *context, const kept_key *key) {
     };
     if (key->state == KEPT_KEY_WITH_BODY && key->body->length <= to->body_room_bytes) {
         reply.body = (aabb_text){key->body->bytes, key->body->length};
+        reply.form = key->body->form;
         to->body_room_bytes -= reply.body.length;
     }
     handed_keys_add(to->out, &reply, to->now_ms);
@@ -422,7 +426,7 @@ static bool import_key(void *context, const stored_reply *reply, problem *error)
     if (!key) {
         return false;
     }
-    kept_body *body = copy_body(reply->body, reply->revision);
+    kept_body *body = copy_body(reply);
     aabb_list given_up = {0};
     mutex_lock(&table->lock);
     bool added = key_table_import(&table->keys, key, reply->set, keep_ms_of(reply), reply->revision,

@@ -24,27 +24,33 @@ idempotency_table *idempotency_new(workers *pool, bool store_is_shared);
 /* No claim may be open. Accepts NULL. */
 void idempotency_free(idempotency_table *table);
 
+/* Where a retry's answer goes: the first reply and the form that it had, or else a problem. */
+typedef struct key_answer {
+    buffer *reply;
+    body_form *form;
+    problem *error;
+} key_answer;
+
 typedef enum key_verdict {
     KEY_PROCEED,  /* there is no key, or the request has claimed it; see `was_stored` */
     KEY_ANSWERED, /* with the earlier reply, or with a problem */
     KEY_WAITING,  /* `retry` is posted, once any earlier request's claim has ended */
 } key_verdict;
 
-key_verdict idempotency_admit(idempotency_table *table, request_key *key, job *retry, buffer *reply,
-                              problem *error);
+key_verdict idempotency_admit(idempotency_table *table, request_key *key, job *retry,
+                              key_answer to);
 /* For a key with a claim. Takes its memory before the write is committed, so that nothing can fail
  * afterwards, and gives the write its `reply`, which lasts as long as the claim and `body`. False,
  * with the problem, if there is no room for the key. Past the keys' share that is
  * PROBLEM_TOO_MANY_KEYS, which no reclaiming can mend. It may be called again for a write that is
  * run again, and the last call counts. */
-bool idempotency_prepare(request_key *key, store_write *write, aabb_text body, bool drops_set,
-                         problem *error);
+bool idempotency_prepare(request_key *key, store_write *write, aabb_text body, body_form form,
+                         bool drops_set, problem *error);
 /* Ends the key's claim. The key is kept if the write succeeded; otherwise it is as it would
  * be had there been no claim. */
 void idempotency_conclude(request_key *key, bool succeeded);
 /* Ends the key's claim, and answers with what a store has under that key. */
-void idempotency_answer_from(request_key *key, const stored_reply *stored, buffer *reply,
-                             problem *error);
+void idempotency_answer_from(request_key *key, const stored_reply *stored, key_answer to);
 
 /* The next three are for a shared store, and concern the set's keys whose writes did not go to it.
  * Calls for one set must not overlap. They take time by the number of those keys alone. */
@@ -63,7 +69,7 @@ void idempotency_forget_set(idempotency_table *table, aabb_text set);
 
 /* For a key with a claim, just before its request is run. If the key has been imported since it was
  * claimed, this answers as for any retry, ends the claim and returns true. */
-bool idempotency_answer_if_imported(request_key *key, buffer *reply, problem *error);
+bool idempotency_answer_if_imported(request_key *key, key_answer to);
 
 /* A store_reply_visitor, whose context is the table, for a store that is not shared. Before any
  * other thread uses the table. */

@@ -22,10 +22,11 @@ static size_t body_cost(const kept_body *body) {
     return sizeof *body + body->length + BLOCK_OVERHEAD_BYTES;
 }
 
-kept_body *kept_body_new(aabb_text text, uint64_t revision) {
+kept_body *kept_body_new(aabb_text text, body_form form, uint64_t revision) {
     kept_body *body = aabb_alloc(sizeof *body + text.length);
     if (body) {
-        *body = (kept_body){.revision = revision, .length = text.length, .reference_count = 1};
+        *body = (kept_body){
+            .revision = revision, .length = text.length, .reference_count = 1, .form = form};
         memcpy(body->bytes, text.bytes, text.length);
     }
     return body;

@@ -7,6 +7,7 @@
 #ifndef SERVER_ENGINE_TASK_KEY_TABLE_H
 #define SERVER_ENGINE_TASK_KEY_TABLE_H
 
+#include "proto/base/body_form.h"
 #include "server/engine/task/key_accounts.h"
 #include "server/engine/task/request_key.h"
 
@@ -21,11 +22,12 @@ typedef struct kept_body {
     uint64_t revision;
     size_t length;
     atomic_uint reference_count;
+    body_form form;
     char bytes[];
 } kept_body;
 
 /* A copy, with one reference. NULL without memory. */
-kept_body *kept_body_new(aabb_text text, uint64_t revision);
+kept_body *kept_body_new(aabb_text text, body_form form, uint64_t revision);
 /* Accepts NULL. */
 void kept_body_release(kept_body *body);
 

@@ -89,6 +89,10 @@ static inline task *task_of_link(aabb_link *link) {
     return AABB_CONTAINER_OF(link, task, job.link);
 }
 
+static inline key_answer task_key_answer(task *request) {
+    return (key_answer){&request->reply, &request->reply_form, &request->problem};
+}
+
 /* Whether it creates, configures or drops its set, and leaves the boxes alone. */
 static inline bool task_manages_set(const task *request) {
     return request->route.kind == ROUTE_PUT_SET || request->route.kind == ROUTE_DELETE_SET;

@@ -176,8 +176,8 @@ static bool prepare(const write_path *path, const thread_state *thread, task *re
         return problem_no_memory(&request->problem);
     }
     if (request->key.claim &&
-        !idempotency_prepare(&request->key, write, buffer_text(&request->reply), !change->exists,
-                             &request->problem)) {
+        !idempotency_prepare(&request->key, write, buffer_text(&request->reply),
+                             request->reply_form, !change->exists, &request->problem)) {
         return false;
     }
     if (write->verb == STORE_CONFIGURE) {

@@ -36,6 +36,7 @@ enum {
     REPLY_BODY,
     REPLY_SET_NAME,
     REPLY_REVISION,
+    REPLY_IS_PACKED,
 
     ARRAY_COUNT
 };
@@ -75,8 +76,8 @@ static const char append_all[] =
 
     " kept AS (" POSTGRES_INSERT_REPLY
     "  SELECT key, fingerprint, " POSTGRES_NOW_MS " + keep_ms, body, set_name, revision,"
-    "   " POSTGRES_NOW_US " FROM unnest($18, $19, $20, $21, $22, $23, $24)"
-    "   AS reply (set_id, key, fingerprint, keep_ms, body, set_name, revision)"
+    "   packed <> 0, " POSTGRES_NOW_US " FROM unnest($18, $19, $20, $21, $22, $23, $24, $25)"
+    "   AS reply (set_id, key, fingerprint, keep_ms, body, set_name, revision, packed)"
     "  WHERE set_id = ANY (ARRAY(TABLE advanced))" POSTGRES_OR_REPLACE_REPLY ")"
 
     "SELECT id FROM unnest($1) AS id WHERE id <> ALL (ARRAY(TABLE advanced))";
@@ -126,6 +127,7 @@ static void add_reply(pg_array *arrays, uint64_t set_id, const stored_reply *rep
     pg_array_add_bytes(&arrays[REPLY_BODY], reply->body);
     pg_array_add_bytes(&arrays[REPLY_SET_NAME], reply->set);
     pg_array_add_number(&arrays[REPLY_REVISION], reply->revision);
+    pg_array_add_number(&arrays[REPLY_IS_PACKED], reply->form == BODY_PACKED);
 }
 
 static void add_chain(pg_array *arrays, const store_write *const *chain, size_t length) {

@@ -120,11 +120,11 @@ static inline pg_value postgres_own_id(shared_session *session) {
 /* A reply's values go between these two. */
 #define POSTGRES_INSERT_REPLY                                                                      \
     "INSERT INTO aabbd.kept_replies"                                                               \
-    " (key, fingerprint, expires_at_ms, body, set_name, revision, kept_at_us)"
+    " (key, fingerprint, expires_at_ms, body, set_name, revision, packed, kept_at_us)"
 #define POSTGRES_OR_REPLACE_REPLY                                                                  \
     " ON CONFLICT (key) DO UPDATE SET fingerprint = excluded.fingerprint,"                         \
     " expires_at_ms = excluded.expires_at_ms, body = excluded.body, set_name = excluded.set_name," \
-    " revision = excluded.revision, kept_at_us = excluded.kept_at_us"
+    " revision = excluded.revision, packed = excluded.packed, kept_at_us = excluded.kept_at_us"
 
 /* The columns of aabbd.catalog that postgres_set_in_row reads, and how many they are. */
 #define POSTGRES_SET_COLUMNS                                                                       \

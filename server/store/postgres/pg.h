@@ -14,7 +14,7 @@
 
 enum {
     PG_MAX_STATEMENTS = 192,
-    PG_MAX_VALUES = 24,
+    PG_MAX_VALUES = 25,
     PG_WAIT_MS = 5000,
 };
 

@@ -6,27 +6,26 @@
 /* Bounding sorts all of them, so it waits until this daemon has added this much. */
 #define BOUND_EVERY_BYTES (MAX_BODY_BYTES / 16)
 
-#define REPLY_COLUMNS(set_and_revision)                                                            \
-    "key, fingerprint, expires_at_ms - " POSTGRES_NOW_MS ", body, " set_and_revision
-#define UNEXPIRED_REPLIES(table, set_and_revision)                                                 \
-    "SELECT " REPLY_COLUMNS(set_and_revision) " FROM " table                                       \
-                                              " WHERE expires_at_ms > " POSTGRES_NOW_MS            \
-                                              " ORDER BY expires_at_ms"
+#define REPLY_COLUMNS(added_in_2)                                                                  \
+    "key, fingerprint, expires_at_ms - " POSTGRES_NOW_MS ", body, " added_in_2
+#define UNEXPIRED_REPLIES(table, added_in_2)                                                       \
+    "SELECT " REPLY_COLUMNS(added_in_2) " FROM " table " WHERE expires_at_ms > " POSTGRES_NOW_MS   \
+                                        " ORDER BY expires_at_ms"
 
 /* The revision that its write made. Format 1 has that only in the body, near its start. */
 #define REPLY_REVISION                                                                             \
     "coalesce(nullif(revision, 0), substring(encode(substr(body, 1, 1024), 'escape')"              \
     " FROM '\"revision\":([0-9]{1,18})')::bigint, 0)"
 
-static const char keep_reply[] =
-    POSTGRES_INSERT_REPLY " VALUES ($1, $2, " POSTGRES_NOW_MS " + $3, $4, $5, $6, " POSTGRES_NOW_US
-                          ")" POSTGRES_OR_REPLACE_REPLY;
+static const char keep_reply[] = POSTGRES_INSERT_REPLY
+    " VALUES ($1, $2, " POSTGRES_NOW_MS " + $3, $4, $5, $6, $7 <> 0, " POSTGRES_NOW_US
+    ")" POSTGRES_OR_REPLACE_REPLY;
 
 void postgres_keep_reply(pg *db, const stored_reply *reply) {
     pg_queue(db, keep_reply,
              PG_VALUES(PG_BYTES(reply->key), PG_NUMBER(reply->fingerprint),
                        PG_NUMBER(reply->keep_ms), PG_BYTES(reply->body), PG_TEXT(reply->set),
-                       PG_NUMBER(reply->revision)));
+                       PG_NUMBER(reply->revision), PG_NUMBER(reply->form == BODY_PACKED)));
 }
 
 /* It takes the largest, and only so many that a drop stays quick. Any others expire. */
@@ -103,6 +102,7 @@ static bool visit_replies(pg *db, store_reply_visitor *visit, void *context, pro
             .body = pg_bytes(db, 3),
             .set = pg_bytes(db, 4),
             .revision = pg_number(db, 5),
+            .form = pg_number(db, 6) ? BODY_PACKED : BODY_JSON,
         };
         going = visit(context, &reply, error);
     }
@@ -116,10 +116,10 @@ bool postgres_each_reply(store *base, store_reply_visitor *visit, void *context,
     }
     pg *db = &session->db;
     if (postgres_store_of(base)->has_format_1) {
-        pg_queue(db, UNEXPIRED_REPLIES("aabbd.replies", "'', 0"), NULL);
+        pg_queue(db, UNEXPIRED_REPLIES("aabbd.replies", "'', 0, false"), NULL);
     } else {
         postgres_begin(db);
-        pg_queue(db, UNEXPIRED_REPLIES("aabbd.kept_replies", "set_name, revision"), NULL);
+        pg_queue(db, UNEXPIRED_REPLIES("aabbd.kept_replies", "set_name, revision, packed"), NULL);
     }
     pg_flush(db);
     visit_replies(db, visit, context, error);
@@ -144,7 +144,7 @@ bool shared_find_reply(shared_session *session, aabb_text key, store_reply_visit
     pg_queue(db,
              "UPDATE aabbd.kept_replies SET fingerprint = fingerprint"
              " WHERE key = $1 AND expires_at_ms > " POSTGRES_NOW_MS
-             " RETURNING " REPLY_COLUMNS("set_name, revision"),
+             " RETURNING " REPLY_COLUMNS("set_name, revision, packed"),
              PG_VALUES(PG_BYTES(key)));
     pg_flush(db);
     pg_skip_rows(db);

@@ -71,7 +71,8 @@ static const char alter_tables[] = IF_FORMAT_IS_1(
     " UPDATE aabbd.catalog SET mark = 0 WHERE NOT durable;"
     " ALTER TABLE aabbd.records ADD skipped bigint NOT NULL DEFAULT 0;"
     " ALTER TABLE aabbd.kept_replies ADD set_name text COLLATE \"C\" NOT NULL DEFAULT '',"
-    "  ADD revision bigint NOT NULL DEFAULT 0, ADD kept_at_us bigint NOT NULL DEFAULT 0;"
+    "  ADD revision bigint NOT NULL DEFAULT 0, ADD kept_at_us bigint NOT NULL DEFAULT 0,"
+    "  ADD packed boolean NOT NULL DEFAULT false;"
     " CREATE INDEX ON aabbd.kept_replies (set_name, octet_length(body))"
     "  WHERE octet_length(body) > 0;"
     " CREATE INDEX ON aabbd.kept_replies (kept_at_us) WHERE " POSTGRES_BODY_IS_LARGE ";");
@@ -101,8 +102,7 @@ static const char add_cluster[] = IF_FORMAT_IS_1(
 static const char add_reserved[] =
     IF_FORMAT_IS_1(" ALTER TABLE aabbd.catalog ADD manual_clock boolean NOT NULL DEFAULT false,"
                    "  ADD time_ms double precision;"
-                   " ALTER TABLE aabbd.records ADD time_ms double precision;"
-                   " ALTER TABLE aabbd.kept_replies ADD packed boolean NOT NULL DEFAULT false;");
+                   " ALTER TABLE aabbd.records ADD time_ms double precision;");
 
 /* A later format must keep this procedure, and lock `format` before it changes anything. */
 static const char add_format_check[] = IF_FORMAT_IS_1(

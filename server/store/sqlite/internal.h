@@ -32,7 +32,7 @@
 #define REPLY_ROWS                                                                                 \
     "SELECT checksum = " REPLY_CHECKSUM                                                            \
     ", rowid, key, fingerprint, expires_at_ms, body, set_name,"                                    \
-    " " REPLY_REVISION ", " REPLY_WINDOW_MS " FROM replies"
+    " " REPLY_REVISION ", " REPLY_WINDOW_MS ", form FROM replies"
 
 /* See image.c. */
 typedef struct sqlite_image {

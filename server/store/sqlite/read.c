@@ -141,6 +141,7 @@ bool sqlite_visit_reply(sqlite_store *self, sqlite3_stmt *row, void *visitor, pr
         .body = sql_column_bytes(row, 5),
         .set = sql_column_bytes(row, 6),
         .revision = sql_column_number(row, 7),
+        .form = sql_column_number(row, 9) ? BODY_PACKED : BODY_JSON,
     };
     int64_t window_ms = sqlite3_column_int64(row, 8);
     reply.keep_ms = reply.keep_ms < window_ms ? reply.keep_ms : window_ms;

@@ -56,12 +56,13 @@ void sqlite_keep_reply(sqlite_store *self, const store_write *write) {
     /* The reply to a drop outlasts its set. */
     uint64_t set_id = write->verb == STORE_DROP ? 0 : write->set.id;
     sql_run(&self->db,
-            "REPLACE INTO replies VALUES (?1, ?2, ?3, crc(?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8),"
-            " ?4, ?5, ?6, ?7, ?8, NULL)",
+            "REPLACE INTO replies VALUES (?1, ?2, ?3, crc(?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9),"
+            " ?4, ?5, ?6, ?7, ?8, ?9)",
             SQL_VALUES(SQL_BLOB(reply->key), SQL_NUMBER(reply->fingerprint),
                        SQL_NUMBER(expires_at_ms), SQL_BLOB(body), SQL_NUMBER(reply->keep_ms),
                        SQL_NUMBER_OR_NULL(set_id), SQL_BLOB(reply->set),
-                       SQL_NUMBER(reply->revision)));
+                       SQL_NUMBER(reply->revision),
+                       SQL_NUMBER_OR_NULL(reply->form == BODY_PACKED)));
     self->body_bytes += body.length;
     if (expires_at_ms < self->first_expiry_ms) {
         self->first_expiry_ms = expires_at_ms;

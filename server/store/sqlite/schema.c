@@ -25,7 +25,7 @@ static const char format_1[] =
     "CREATE INDEX replies_by_expiry ON replies (expires_at_ms);";
 
 /* Adding a column rewrites no row. The columns `clock`, `time_ms` and `form` are NULL for the wall
- * clock and for JSON. */
+ * clock and for JSON. The `form` of a packed reply is 1. */
 static const char format_1_to_2[] =
     "ALTER TABLE sets ADD checkpoint_ms INTEGER;"
     "ALTER TABLE sets ADD clock INTEGER;"
