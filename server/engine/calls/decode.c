@@ -69,14 +69,16 @@ static bool inflate_body(const task_decoder *self, task *request) {
     return true;
 }
 
-static void decode_json(task *request) {
+static void decode_for_route(task *request) {
     const route *to = &request->route;
     aabb_text body = buffer_text(&request->body);
     arena *memory = &request->input.memory;
     problem *error = &request->problem;
     switch (to->kind) {
     case ROUTE_OP:
-        request->input.call = call_decode(to->op, route_set(to), body, memory, error);
+        request->input.call = request->body_form == BODY_PACKED
+                                  ? call_decode_packed(to->op, route_set(to), body, memory, error)
+                                  : call_decode(to->op, route_set(to), body, memory, error);
         break;
     case ROUTE_WATCH:
         request->input.watch = watch_decode(body, memory, error);
@@ -125,7 +127,7 @@ static void decode_with_reclaim(const task_decoder *self, task *request) {
         }
     }
     do {
-        decode_json(request);
+        decode_for_route(request);
     } while (found_more_memory(self, request, round++));
 }
 

@@ -13,7 +13,7 @@ typedef struct task_input {
     bool is_decoded;
     uint64_t min_revision; /* 0 for any */
     arena memory;          /* of the call or the watch */
-    call *call;
+    call *call;            /* if it is packed, it borrows the body */
     watch *watch;
     set_options_change options;
     bulk_reader *bulk; /* while a bulk body is arriving, and until the task is finished */
