@@ -107,6 +107,19 @@ static inline void entry_prefetch(const aabb_entry *entry) {
     __builtin_prefetch(entry->text);
 }
 
+/* Either of those: the four lines of a node, or the two of an entry twice over. A branch between
+ * the two would often be mispredicted. */
+ALWAYS_INLINE void child_prefetch(const char *child) {
+    bool is_entry = child_is_entry(child);
+    const char *first =
+        child + (is_entry ? offsetof(aabb_entry, box) : offsetof(aabb_bvh_node, min));
+    const char *third = first + (size_t)!is_entry * 2 * AABB_CACHE_LINE_BYTES;
+    __builtin_prefetch(first);
+    __builtin_prefetch(first + AABB_CACHE_LINE_BYTES);
+    __builtin_prefetch(third);
+    __builtin_prefetch(third + AABB_CACHE_LINE_BYTES);
+}
+
 /* The slots that hold entries, as bits. */
 static inline unsigned node_entries(const aabb_bvh_node *node) {
     typedef uintptr_t addresses __attribute__((vector_size(LANES * sizeof(uintptr_t))));

@@ -6,7 +6,9 @@
 #include <math.h>
 #include <stdint.h>
 
-#ifdef __SSE2__
+#ifdef __SSE4_1__
+#include <smmintrin.h>
+#elif defined __SSE2__
 #include <emmintrin.h>
 #endif
 
@@ -75,6 +77,34 @@ static inline void float4_transpose(float4 row[4]) {
     row[1] = __builtin_shufflevector(low01, low23, 2, 3, 6, 7);
     row[2] = __builtin_shufflevector(high01, high23, 0, 1, 4, 5);
     row[3] = __builtin_shufflevector(high01, high23, 2, 3, 6, 7);
+}
+
+/* Leaves the greater of each lane in `pair[0]`, and the lesser in `pair[1]`. */
+ALWAYS_INLINE void int4_order(float4 pair[2], float4 one, float4 other) {
+#ifdef __SSE4_1__
+    pair[0] = (float4)_mm_max_epi32((__m128i)one, (__m128i)other);
+    pair[1] = (float4)_mm_min_epi32((__m128i)one, (__m128i)other);
+#else
+    int4 swap = ((int4)one ^ (int4)other) & ((int4)other > (int4)one);
+    pair[0] = (float4)((int4)one ^ swap);
+    pair[1] = (float4)((int4)other ^ swap);
+#endif
+}
+
+/* Sorts eight integers, the greatest first, by a bitonic network. They travel as floats, which SSE2
+ * can shuffle from two registers at once. The comments give the network's wire in each lane. */
+ALWAYS_INLINE void int4_sort_falling(int4 half[2]) {
+#define PICK __builtin_shufflevector
+    float4 v[2];
+    int4_order(v, (float4)half[0], (float4)half[1]);                           /* 0246 1357 */
+    int4_order(v, v[0], PICK(v[1], v[1], 1, 0, 3, 2));                         /* 0145 3276 */
+    int4_order(v, PICK(v[0], v[1], 0, 2, 5, 7), PICK(v[0], v[1], 1, 3, 4, 6)); /* 0426 1537 */
+    int4_order(v, v[0], PICK(v[1], v[1], 3, 2, 1, 0));                         /* 0321 7456 */
+    int4_order(v, PICK(v[0], v[1], 0, 3, 5, 6), PICK(v[0], v[1], 2, 1, 7, 4)); /* 0145 2367 */
+    int4_order(v, PICK(v[0], v[1], 0, 2, 4, 6), PICK(v[0], v[1], 1, 3, 5, 7)); /* 0426 1537 */
+    half[0] = (int4)PICK(v[0], v[1], 0, 4, 2, 6);
+    half[1] = (int4)PICK(v[0], v[1], 1, 5, 3, 7);
+#undef PICK
 }
 
 /* Removes the lowest set bit, of which there must be one, and returns its position. */

@@ -210,3 +210,12 @@ aabb_status aabb_query_slide(const aabb_scope *scope, const aabb_mover *mover, a
     *slide = way.slide;
     return status;
 }
+
+aabb_status aabb_query_slide_rows(const aabb_rows *rows, const aabb_mover *movers, aabb_vec step,
+                                  aabb_slide *slides) {
+    aabb_status status = AABB_OK;
+    for (size_t i = 0; status == AABB_OK && i < rows->count; i++) {
+        status = aabb_query_slide(rows_scope(rows, i), &movers[i], step, &slides[i]);
+    }
+    return status;
+}

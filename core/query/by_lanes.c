@@ -1,9 +1,5 @@
 #include "core/query/by_lanes.h"
 
-#include "core/query/segment_batch.h"
-
-LANES_DECLARE(aabb_query_segment_batch);
-
 aabb_status aabb_visit_region(const aabb_scope *scope, const aabb_region *region,
                               aabb_hit_visitor *visit, void *context) {
     return LANES_PICK(aabb_visit_region)(scope, region, visit, context);
@@ -27,8 +23,4 @@ aabb_status aabb_query_segment(const aabb_scope *scope, const aabb_segment *segm
 aabb_status aabb_visit_segment(const aabb_scope *scope, const aabb_segment *segment,
                                aabb_hit_visitor *visit, void *context) {
     return LANES_PICK(aabb_visit_segment)(scope, segment, visit, context);
-}
-
-aabb_status aabb_query_segment_batch(aabb_segment_query *queries, size_t count, aabb_work *work) {
-    return LANES_PICK(aabb_query_segment_batch)(queries, count, work);
 }

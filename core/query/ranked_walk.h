@@ -18,7 +18,11 @@ enum {
     RANK_SLOT_BITS = BVH_WIDTH - 1,
 };
 
+/* A question is what the caller asks, and a query is that made ready for a walk. */
 typedef struct ranked_rules {
+    size_t question_bytes, query_bytes;
+    /* Returns false if the question is not valid. The query may borrow it. */
+    bool (*init)(void *query, const void *question);
     /* For a part of a node's slots, a rank that no hit beneath is below; RANK_NEVER if there is
      * none. */
     ints (*rank_slots)(const void *query, const aabb_bvh_node *node, int part);
@@ -26,6 +30,8 @@ typedef struct ranked_rules {
     int32_t (*horizon)(const void *query, double cutoff);
     /* The exact verdict on a box and, for a hit, its key. */
     bool (*judge)(const void *query, const aabb_box *box, double *key);
+    /* Optional: what orders hits of equal keys before their ids do. Its context is the query. */
+    aabb_hit_order *break_tie;
 } ranked_rules;
 
 /* Where hits go: to the shortlist if there is one, else to the visitor. */
@@ -44,6 +50,7 @@ typedef struct ranked_stack {
 
 typedef union ranked_slots {
     int32_t slot[BVH_WIDTH];
+    int4 half[BVH_HALVES];
     ints part[BVH_PARTS];
 } ranked_slots;
 
@@ -51,17 +58,11 @@ static inline int32_t rank_of_float(float value) {
     return ((int4)float4_all(value))[0];
 }
 
-/* The four lines that are read of a node, or the two of an entry twice over: a branch between the
- * two would often be mispredicted. */
-ALWAYS_INLINE void ranked_prefetch(const char *child) {
-    bool is_entry = child_is_entry(child);
-    const char *first =
-        child + (is_entry ? offsetof(aabb_entry, box) : offsetof(aabb_bvh_node, min));
-    const char *third = first + (size_t)!is_entry * 2 * AABB_CACHE_LINE_BYTES;
-    __builtin_prefetch(first);
-    __builtin_prefetch(first + AABB_CACHE_LINE_BYTES);
-    __builtin_prefetch(third);
-    __builtin_prefetch(third + AABB_CACHE_LINE_BYTES);
+ALWAYS_INLINE ints ranked_slots_in_scope(const ranked_rules *rules, const void *query,
+                                         const aabb_scope *scope, const aabb_bvh_node *node,
+                                         int part) {
+    ints rank = rules->rank_slots(query, node, part);
+    return scope->masked ? rank | (scope_masks_out(scope, node, part) & RANK_NEVER) : rank;
 }
 
 /* Stacks the wanted children in order and returns the new top. Each one's place is the number of
@@ -85,7 +86,7 @@ ALWAYS_INLINE unsigned ranked_push_sorted(ranked_stack *stack, unsigned top,
     }
     for (; wanted; top++) {
         unsigned slot = bits_pop(&wanted);
-        ranked_prefetch(node->child[slot]);
+        child_prefetch(node->child[slot]);
         stack->child[place.slot[slot]] = node->child[slot];
         stack->rank[place.slot[slot]] = ranks->slot[slot];
     }
@@ -102,10 +103,7 @@ ALWAYS_INLINE bvh_child ranked_open(const ranked_rules *rules, const void *query
     unsigned wanted = 0;
 #pragma GCC unroll 2
     for (int part = 0; part < BVH_PARTS; part++) {
-        ints rank = rules->rank_slots(query, node, part);
-        if (scope->masked) {
-            rank |= scope_masks_out(scope, node, part) & RANK_NEVER;
-        }
+        ints rank = ranked_slots_in_scope(rules, query, scope, node, part);
         wanted |= ints_bits(rank <= ints_all(horizon)) << LANES * part;
         ranks.part[part] = (rank & ~RANK_SLOT_BITS) | (LANE_NUMBERS + LANES * part);
     }
@@ -123,7 +121,7 @@ ALWAYS_INLINE bvh_child ranked_open(const ranked_rules *rules, const void *query
         int32_t b = ranks.slot[second];
         int32_t later = a > b ? a : b;
         stack->child[*top] = node->child[later & RANK_SLOT_BITS];
-        ranked_prefetch(stack->child[*top]);
+        child_prefetch(stack->child[*top]);
         stack->rank[(*top)++] = later;
         return node->child[(a < b ? a : b) & RANK_SLOT_BITS];
     }
@@ -198,14 +196,27 @@ ALWAYS_INLINE aabb_status ranked_walk(const ranked_rules *rules, const void *que
     return status;
 }
 
+/* Starts a shortlist, and returns the sink that fills it. */
+ALWAYS_INLINE ranked_sink ranked_list_start(const ranked_rules *rules, const void *query,
+                                            aabb_shortlist *list, size_t limit, aabb_hits *hits) {
+    *list = shortlist_start(hits, limit);
+    list->break_tie = rules->break_tie;
+    list->tie_context = query;
+    return (ranked_sink){.shortlist = list, .stopped = limit == 0};
+}
+
+ALWAYS_INLINE aabb_status ranked_list_finish(aabb_shortlist *list, aabb_status searched,
+                                             const aabb_scope *scope) {
+    list->hits->truncated = false; /* pruning hides whether there were more */
+    return aabb_shortlist_finish(list, searched, scope->work);
+}
+
 /* Fills `hits` with the `limit` least by key, then id, then source. */
 ALWAYS_INLINE aabb_status ranked_query(const ranked_rules *rules, const void *query,
                                        const aabb_scope *scope, size_t limit, aabb_hits *hits) {
-    aabb_shortlist shortlist = shortlist_start(hits, limit);
-    ranked_sink sink = {.shortlist = &shortlist, .stopped = limit == 0};
-    aabb_status status = ranked_walk(rules, query, scope, &sink);
-    hits->truncated = false; /* pruning hides whether there were more */
-    return aabb_shortlist_finish(&shortlist, status, scope->work);
+    aabb_shortlist list;
+    ranked_sink sink = ranked_list_start(rules, query, &list, limit, hits);
+    return ranked_list_finish(&list, ranked_walk(rules, query, scope, &sink), scope);
 }
 
 #endif

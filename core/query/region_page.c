@@ -1,11 +1,18 @@
-/* The matches of a region, a page at a time in order of id. */
+/* The matches of a region, a page at a time in order of id. While they are few and all fit the
+ * page, they are only gathered, and sorted at the end. Past that, a shortlist takes them over. */
 #include "core/block/entry.h"
+#include "core/query/id_order.h"
+#include "core/query/row_call.h"
 #include "core/query/shortlist.h"
 
 typedef struct page {
     aabb_shortlist shortlist;
-    aabb_text after;
+    bool gathering;
 } page;
+
+static page page_start(aabb_hits *hits, size_t limit) {
+    return (page){shortlist_start(hits, limit), true};
+}
 
 /* An id's first six bytes as a number, so that most comparisons need not read the entries. */
 static double key_of_id(aabb_text id) {
@@ -17,23 +24,83 @@ static double key_of_id(aabb_text id) {
     return (double)key;
 }
 
-static bool add_to_page(void *context, const aabb_hit *match) {
-    page *self = context;
-    aabb_text id = aabb_id_of(match->entry);
-    if (self->after.length > 0 && aabb_text_compare(id, self->after) <= 0) {
-        return true;
-    }
-    aabb_hit hit = {match->entry, key_of_id(id), match->source};
+static bool offer(page *self, aabb_hit hit) {
+    hit.key = key_of_id(aabb_id_of(hit.entry));
     return aabb_shortlist_offer(&self->shortlist, &hit);
+}
+
+/* This cannot fail, since the list has room for those that it held. */
+static void stop_gathering(page *self) {
+    aabb_hits *hits = self->shortlist.hits;
+    size_t gathered = hits->count;
+    hits->count = 0;
+    for (size_t i = 0; i < gathered; i++) {
+        offer(self, hits->hit[i]);
+    }
+    self->gathering = false;
+}
+
+static inline bool page_add(page *self, const aabb_hit *match) {
+    aabb_shortlist *list = &self->shortlist;
+    if (self->gathering) {
+        if (list->hits->count < list->limit && list->hits->count < ID_ORDER_MAX_HITS) {
+            list->failed = !aabb_hits_append(list->hits, *match);
+            return !list->failed;
+        }
+        stop_gathering(self);
+    }
+    return offer(self, *match);
+}
+
+static aabb_status page_finish(page *self, aabb_status searched, aabb_work *work) {
+    aabb_hits *hits = self->shortlist.hits;
+    if (self->gathering && !self->shortlist.failed) {
+        aabb_hits_order_by_id(hits->hit, hits->count);
+        return searched;
+    }
+    aabb_status status = aabb_shortlist_finish(&self->shortlist, searched, work);
+    for (size_t i = 0; i < hits->count; i++) {
+        hits->hit[i].key = 0;
+    }
+    return status;
+}
+
+typedef struct later_page {
+    page matches;
+    aabb_text after;
+} later_page;
+
+static bool add_if_later(void *context, const aabb_hit *match) {
+    later_page *self = context;
+    bool is_early =
+        self->after.length > 0 && aabb_text_compare(aabb_id_of(match->entry), self->after) <= 0;
+    return is_early || page_add(&self->matches, match);
 }
 
 aabb_status aabb_query_region(const aabb_scope *scope, const aabb_region *region, aabb_text after,
                               size_t limit, aabb_hits *hits) {
-    page matches = {shortlist_start(hits, limit), after};
-    aabb_status status = aabb_visit_region(scope, region, add_to_page, &matches);
-    status = aabb_shortlist_finish(&matches.shortlist, status, scope->work);
-    for (size_t i = 0; i < hits->count; i++) {
-        hits->hit[i].key = 0;
+    later_page later = {page_start(hits, limit), after};
+    aabb_status searched = aabb_visit_region(scope, region, add_if_later, &later);
+    return page_finish(&later.matches, searched, scope->work);
+}
+
+static bool add_to_row(void *pages, size_t row, const aabb_hit *match) {
+    return page_add((page *)pages + row, match);
+}
+
+aabb_status aabb_query_region_rows(const aabb_rows *rows, const aabb_region *regions, size_t limit,
+                                   aabb_hits *hits) {
+    aabb_status status = AABB_OK;
+    for (size_t first = 0; status == AABB_OK && first < rows->count; first += AABB_ROWS_PER_CALL) {
+        aabb_rows some = rows_from(rows, first);
+        page pages[AABB_ROWS_PER_CALL];
+        for (size_t i = 0; i < some.count; i++) {
+            pages[i] = page_start(&hits[first + i], limit);
+        }
+        status = aabb_visit_region_rows(&some, regions + first, add_to_row, pages);
+        for (size_t i = 0; i < some.count; i++) {
+            status = page_finish(&pages[i], status, rows_scope(&some, i)->work);
+        }
     }
     return status;
 }

@@ -7,6 +7,7 @@
 #ifndef CORE_QUERY_REGION_WALK_H
 #define CORE_QUERY_REGION_WALK_H
 
+#include "core/query/region_match.h"
 #include "core/query/search.h"
 #include "core/set/version_internal.h"
 

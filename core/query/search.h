@@ -39,13 +39,6 @@ static inline aabb_status search_finish(const aabb_scope *scope, unsigned steps)
     return aabb_work_spend(scope->work, steps) ? AABB_OK : AABB_INTERRUPTED;
 }
 
-static inline bool relation_suits_shape(const aabb_region *region) {
-    if (region->relation == AABB_OVERLAPPING || region->relation == AABB_CONTAINING) {
-        return region->shape == AABB_SHAPE_BOX;
-    }
-    return region->relation == AABB_INTERSECTING || region->relation == AABB_WITHIN;
-}
-
 /* aabb_vec_is_valid, without the call. */
 static inline bool search_accepts(const aabb_vec *vec) {
     return fabs(vec->x) <= AABB_COORDINATE_MAX && fabs(vec->y) <= AABB_COORDINATE_MAX &&

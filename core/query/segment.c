@@ -1,22 +1,78 @@
-/* Boxes along one segment. */
+/* Boxes along a segment, ranked by the time of entry. */
+#include "core/geometry/kernel.h"
 #include "core/query/by_lanes.h"
-#include "core/query/cast.h"
+#include "core/query/probe.h"
+#include "core/query/ranked_rows.h"
+
+typedef struct cast {
+    probe_ray ray;
+    const aabb_segment *segment;
+    aabb_vec delta;
+} cast;
+
+ALWAYS_INLINE ints rank_by_entry(const void *query, const aabb_bvh_node *node, int part) {
+    const cast *self = query;
+    ints missed;
+    floats entry = probe_entries(&self->ray, node, part, &missed);
+    return ((ints)entry | missed) & RANK_NEVER;
+}
+
+ALWAYS_INLINE int32_t time_horizon(const void *query, double cutoff) {
+    (void)query;
+    return rank_of_float((float)kernel_min(cutoff, 1));
+}
+
+ALWAYS_INLINE bool judge_crossing(const void *query, const aabb_box *box, double *key) {
+    const cast *self = query;
+    const aabb_segment *segment = self->segment;
+    kernel_times times;
+    if (!kernel_segment(box, &segment->from, &self->delta, &times)) {
+        return false;
+    }
+    *key = times.t;
+    bool only_touches = times.t_exit == 0 || times.t == 1;
+    return !(segment->skip_inside && times.inside) && !(segment->skip_touching && only_touches);
+}
+
+ALWAYS_INLINE bool cast_init(void *query, const void *question) {
+    cast *self = query;
+    const aabb_segment *segment = question;
+    const aabb_vec *from = &segment->from;
+    const aabb_vec *to = &segment->to;
+    if (!search_accepts(from) || !search_accepts(to)) {
+        return false;
+    }
+    self->segment = segment;
+    self->delta = aabb_vec_of(to->x - from->x, to->y - from->y, to->z - from->z);
+    probe_ray_init(&self->ray, from, from, &self->delta);
+    return true;
+}
+
+static const ranked_rules CAST_RULES = {
+    .question_bytes = sizeof(aabb_segment),
+    .query_bytes = sizeof(cast),
+    .init = cast_init,
+    .rank_slots = rank_by_entry,
+    .horizon = time_horizon,
+    .judge = judge_crossing,
+};
 
 aabb_status LANES_NAME(aabb_query_segment)(const aabb_scope *scope, const aabb_segment *segment,
                                            size_t limit, aabb_hits *hits) {
     cast query;
-    if (!cast_init(&query, segment)) {
-        return AABB_INVALID;
-    }
-    return ranked_query(&CAST_RULES, &query, scope, limit, hits);
+    return cast_init(&query, segment) ? ranked_query(&CAST_RULES, &query, scope, limit, hits)
+                                      : AABB_INVALID;
 }
 
 aabb_status LANES_NAME(aabb_visit_segment)(const aabb_scope *scope, const aabb_segment *segment,
                                            aabb_hit_visitor *visit, void *context) {
     cast query;
-    if (!cast_init(&query, segment)) {
-        return AABB_INVALID;
-    }
     ranked_sink sink = {.visit = visit, .context = context};
-    return ranked_walk(&CAST_RULES, &query, scope, &sink);
+    return cast_init(&query, segment) ? ranked_walk(&CAST_RULES, &query, scope, &sink)
+                                      : AABB_INVALID;
+}
+
+aabb_status LANES_NAME(aabb_walk_segments)(const row_call *call) {
+    cast queries[RANKED_WALKERS];
+    return ranked_rows(&CAST_RULES, call, queries);
 }

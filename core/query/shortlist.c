@@ -36,26 +36,37 @@ bool aabb_hits_append(aabb_hits *hits, aabb_hit hit) {
     return true;
 }
 
-bool aabb_hit_wins_tie(const aabb_hit *a, const aabb_hit *b) {
+int aabb_hit_compare_names(const aabb_hit *a, const aabb_hit *b) {
     int order = aabb_text_compare(aabb_id_of(a->entry), aabb_id_of(b->entry));
-    return order != 0 ? order < 0 : a->source < b->source;
+    return order != 0 ? order : (a->source > b->source) - (a->source < b->source);
+}
+
+static bool wins_tie(const aabb_shortlist *list, const aabb_hit *a, const aabb_hit *b) {
+    int order = list->break_tie ? list->break_tie(list->tie_context, a, b) : 0;
+    return (order != 0 ? order : aabb_hit_compare_names(a, b)) < 0;
+}
+
+static inline bool precedes(const aabb_shortlist *list, const aabb_hit *a, const aabb_hit *b) {
+    return __builtin_expect(a->key == b->key, 0) ? wins_tie(list, a, b) : a->key < b->key;
 }
 
 /* Adds a hit to `count` that are in order. */
-static inline void insert_in_order(aabb_hit *sorted, size_t count, aabb_hit hit) {
-    for (; count > 0 && hit_precedes(&hit, &sorted[count - 1]); count--) {
+static inline void insert_in_order(const aabb_shortlist *list, size_t count, aabb_hit hit) {
+    aabb_hit *sorted = list->hits->hit;
+    for (; count > 0 && precedes(list, &hit, &sorted[count - 1]); count--) {
         sorted[count] = sorted[count - 1];
     }
     sorted[count] = hit;
 }
 
 /* Puts a hit into the heap in place of the one at `hole`. */
-static void sift_down(aabb_hit *heap, size_t count, size_t hole, aabb_hit hit) {
+static void sift_down(const aabb_shortlist *list, size_t count, size_t hole, aabb_hit hit) {
+    aabb_hit *heap = list->hits->hit;
     for (size_t child; (child = 2 * hole + 1) < count; hole = child) {
         if (child + 1 < count) {
-            child += hit_precedes(&heap[child], &heap[child + 1]);
+            child += precedes(list, &heap[child], &heap[child + 1]);
         }
-        if (!hit_precedes(&hit, &heap[child])) {
+        if (!precedes(list, &hit, &heap[child])) {
             break;
         }
         heap[hole] = heap[child];
@@ -63,9 +74,10 @@ static void sift_down(aabb_hit *heap, size_t count, size_t hole, aabb_hit hit) {
     heap[hole] = hit;
 }
 
-static void make_heap(aabb_hit *heap, size_t count) {
-    for (size_t hole = count / 2; hole-- > 0;) {
-        sift_down(heap, count, hole, heap[hole]);
+static void make_heap(const aabb_shortlist *list) {
+    const aabb_hits *hits = list->hits;
+    for (size_t hole = hits->count / 2; hole-- > 0;) {
+        sift_down(list, hits->count, hole, hits->hit[hole]);
     }
 }
 
@@ -80,13 +92,13 @@ static const aabb_hit *worst(const aabb_shortlist *list) {
 
 static void displace_worst(aabb_shortlist *list, const aabb_hit *hit) {
     list->hits->truncated = true;
-    if (hit->key > list->cutoff || !hit_precedes(hit, worst(list))) {
+    if (hit->key > list->cutoff || !precedes(list, hit, worst(list))) {
         return;
     }
     if (is_short(list)) {
-        insert_in_order(list->hits->hit, list->limit - 1, *hit);
+        insert_in_order(list, list->limit - 1, *hit);
     } else {
-        sift_down(list->hits->hit, list->limit, 0, *hit);
+        sift_down(list, list->limit, 0, *hit);
     }
     list->cutoff = worst(list)->key;
 }
@@ -102,13 +114,13 @@ bool aabb_shortlist_offer(aabb_shortlist *list, const aabb_hit *hit) {
         return false;
     }
     if (is_short(list)) {
-        insert_in_order(hits->hit, hits->count++, *hit);
+        insert_in_order(list, hits->count++, *hit);
     } else {
         hits->hit[hits->count++] = *hit;
     }
     if (hits->count == list->limit) {
         if (!is_short(list)) {
-            make_heap(hits->hit, hits->count);
+            make_heap(list);
         }
         list->cutoff = worst(list)->key;
     }
@@ -116,11 +128,12 @@ bool aabb_shortlist_offer(aabb_shortlist *list, const aabb_hit *hit) {
 }
 
 /* Not qsort, which may allocate and cannot be interrupted. */
-static aabb_status sort_heap(aabb_hit *heap, size_t count, aabb_work *work) {
-    while (count > 1) {
+static aabb_status sort_heap(const aabb_shortlist *list, aabb_work *work) {
+    aabb_hit *heap = list->hits->hit;
+    for (size_t count = list->hits->count; count > 1;) {
         aabb_hit last = heap[--count];
         heap[count] = heap[0];
-        sift_down(heap, count, 0, last);
+        sift_down(list, count, 0, last);
         if (!aabb_work_spend(work, STEPS_PER_SIFT)) {
             return AABB_INTERRUPTED;
         }
@@ -138,12 +151,12 @@ aabb_status aabb_shortlist_finish(aabb_shortlist *list, aabb_status searched, aa
     }
     if (hits->count <= SHORT_MAX_HITS) {
         for (size_t count = 1; count < hits->count; count++) {
-            insert_in_order(hits->hit, count, hits->hit[count]);
+            insert_in_order(list, count, hits->hit[count]);
         }
         return AABB_OK;
     }
     if (hits->count < list->limit) {
-        make_heap(hits->hit, hits->count);
+        make_heap(list);
     }
-    return sort_heap(hits->hit, hits->count, work);
+    return sort_heap(list, work);
 }

@@ -4,24 +4,26 @@
 
 #include <aabb/query.h>
 
+/* Below zero if `a` comes first, and zero if it cannot tell. */
+typedef int aabb_hit_order(const void *context, const aabb_hit *a, const aabb_hit *b);
+
 typedef struct aabb_shortlist {
     aabb_hits *hits; /* `truncated` says whether any was turned away or pushed out */
     size_t limit;
-    double cutoff; /* no hit with a greater key can get in any more */
-    bool failed;   /* memory ran out */
+    double cutoff;             /* no hit with a greater key can get in any more */
+    bool failed;               /* memory ran out */
+    aabb_hit_order *break_tie; /* optional: asked before ids are */
+    const void *tie_context;
 } aabb_shortlist;
 
 static inline aabb_shortlist shortlist_start(aabb_hits *hits, size_t limit) {
     hits->count = 0;
     hits->truncated = false;
-    return (aabb_shortlist){hits, limit, limit > 0 ? INFINITY : -INFINITY, false};
+    return (aabb_shortlist){hits, limit, .cutoff = limit > 0 ? INFINITY : -INFINITY};
 }
 
-bool aabb_hit_wins_tie(const aabb_hit *a, const aabb_hit *b);
-
-static inline bool hit_precedes(const aabb_hit *a, const aabb_hit *b) {
-    return __builtin_expect(a->key == b->key, 0) ? aabb_hit_wins_tie(a, b) : a->key < b->key;
-}
+/* By id, then source. */
+int aabb_hit_compare_names(const aabb_hit *a, const aabb_hit *b);
 
 /* Both are false without memory. */
 bool aabb_hits_append(aabb_hits *hits, aabb_hit hit);

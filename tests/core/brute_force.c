@@ -37,20 +37,22 @@ static bool record(void *context, const aabb_hit *hit) {
     return true;
 }
 
-static bool is_in_scope(const aabb_scope *scope, const aabb_item *item) {
+static bool is_in_scope(const aabb_scope *scope, const aabb_entry *entry) {
+    aabb_item item = aabb_entry_item(entry);
     for (size_t i = 0; i < scope->exclude_count; i++) {
-        if (aabb_text_equals(scope->exclude[i], item->id)) {
+        if (aabb_text_equals(scope->exclude[i], item.id)) {
             return false;
         }
     }
-    return !scope->masked || (item->layers & scope->mask) != 0;
+    return (!scope->masked || (item.layers & scope->mask) != 0) &&
+           (!scope->filter || scope->filter(scope->filter_context, entry));
 }
 
 static bool consider(void *context, const aabb_entry *entry) {
     hit_list *all = context;
     aabb_item item = aabb_entry_item(entry);
     aabb_hit hit = {.entry = entry, .source = all->source};
-    if (all->judge(all->question, item.box, &hit.key) && is_in_scope(all->scope, &item) &&
+    if (all->judge(all->question, item.box, &hit.key) && is_in_scope(all->scope, entry) &&
         aabb_text_compare(item.id, all->after) > 0) {
         record(all, &hit);
     }

@@ -1,5 +1,6 @@
 /* Sweeps against two plain versions: the rules played out in small steps of time, and the index's
  * answer worked out from every box. */
+#include "tests/core/narrow.h"
 #include "tests/core/scene.h"
 #include "tests/core/small_set.h"
 #include "tests/support/suite.h"
@@ -305,5 +306,7 @@ Suite *test_suite(void) {
     tcase_add_loop_test(tests, a_contact_is_what_the_rules_play_out_to, 0, 2);
     tcase_add_loop_test(tests, a_sweep_equals_brute_force, 0, SCENE_COUNT);
     tcase_add_test(tests, a_long_move_visits_only_what_is_near_its_path);
+    tests = suite_add_narrow_case(suite);
+    tcase_add_loop_test(tests, a_sweep_equals_brute_force, 0, SCENE_COUNT);
     return suite;
 }

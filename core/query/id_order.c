@@ -1,0 +1,68 @@
+/* Half the comparisons of a sort are mispredicted. So each id is stood for by a number, and each
+ * hit goes straight to its place, which is the count of the numbers below its own. */
+#include "core/query/id_order.h"
+
+#include "core/block/entry.h"
+#include "core/query/shortlist.h"
+
+#include <endian.h>
+
+enum {
+    WORD_BYTES = sizeof(uint64_t)
+};
+
+_Static_assert(offsetof(aabb_entry, text) >= WORD_BYTES, "a word may start before the id");
+
+/* Eight bytes of the id from `skip` on, padded with zeros, as a number that orders as they do. It
+ * reads the word that ends with the last of them, so as never to read past the entry. */
+static inline uint64_t word_of_id(const aabb_entry *entry, size_t skip) {
+    size_t end = entry->id_length < skip + WORD_BYTES ? entry->id_length : skip + WORD_BYTES;
+    uint64_t word;
+    memcpy(&word, (const char *)entry + offsetof(aabb_entry, text) + end - WORD_BYTES, sizeof word);
+    return end > skip ? be64toh(word) << 8 * (skip + WORD_BYTES - end) : 0;
+}
+
+/* Takes the words from past the bytes that all the ids start with. */
+static void fill_words(uint64_t *words, const aabb_hit *hits, size_t count) {
+    for (size_t skip = 0;;) {
+        uint64_t differing = 0;
+        size_t longest = 0;
+        for (size_t i = 0; i < count; i++) {
+            words[i] = word_of_id(hits[i].entry, skip);
+            differing |= words[i] ^ words[0];
+            longest = hits[i].entry->id_length > longest ? hits[i].entry->id_length : longest;
+        }
+        size_t shared = differing ? (size_t)__builtin_clzll(differing) / 8 : WORD_BYTES;
+        if (shared == 0 || longest <= skip + WORD_BYTES) {
+            return;
+        }
+        skip += shared;
+    }
+}
+
+/* Hits of equal words have the same `place`, from which on they lie in order. */
+static void place_hit(aabb_hit *sorted, size_t place, uint8_t *placed, const aabb_hit *hit) {
+    size_t at = place + placed[place]++;
+    for (; at > place && aabb_hit_compare_names(hit, &sorted[at - 1]) < 0; at--) {
+        sorted[at] = sorted[at - 1];
+    }
+    sorted[at] = *hit;
+}
+
+void aabb_hits_order_by_id(aabb_hit *hits, size_t count) {
+    if (count < 2) {
+        return;
+    }
+    uint64_t words[ID_ORDER_MAX_HITS];
+    aabb_hit unsorted[ID_ORDER_MAX_HITS];
+    uint8_t placed[ID_ORDER_MAX_HITS] = {0};
+    fill_words(words, hits, count);
+    memcpy(unsorted, hits, count * sizeof *hits);
+    for (size_t i = 0; i < count; i++) {
+        size_t place = 0;
+        for (size_t other = 0; other < count; other++) {
+            place += words[other] < words[i];
+        }
+        place_hit(hits, place, placed, &unsorted[i]);
+    }
+}

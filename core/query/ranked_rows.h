@@ -1,0 +1,210 @@
+/* The ranked walk, for many rows at once.
+ *
+ * A lone walk mostly waits, for a node to arrive or for a branch that was mispredicted. Here many
+ * walkers take turns, a node or an entry at a time, so that what each needs next has time to load.
+ * Opening a node takes no branch that depends on it: its children are always sorted, and sets of
+ * bits say which walkers have come to a node and which to an entry. */
+#ifndef CORE_QUERY_RANKED_ROWS_H
+#define CORE_QUERY_RANKED_ROWS_H
+
+#include "core/query/ranked_walk.h"
+#include "core/query/row_call.h"
+
+/* A child that waits is one integer: its rank, whose last bits give way to the depth of its parent
+ * and its slot there. That is enough to find it, since its parent is on the walker's path. */
+enum {
+    RANKED_WALKERS = 32,
+    RANK_PLACE_BITS = BVH_MAX_HEIGHT * BVH_WIDTH - 1,
+};
+
+/* A bit for each walker. */
+typedef unsigned walker_set;
+
+typedef struct ranked_walker {
+    const aabb_scope *scope;
+    bvh_child next;
+    int32_t horizon;
+    unsigned depth; /* of `next` */
+    unsigned top;   /* of `waiting`, whose element 0 is read but stands for nothing */
+    uint32_t source;
+    int32_t waiting[1 + BVH_STACK_SLOTS]; /* all within the horizon, the next on top */
+    const aabb_bvh_node *path[BVH_MAX_HEIGHT];
+    ranked_sink sink;
+    aabb_shortlist shortlist;
+    row_relay relay;
+} ranked_walker;
+
+typedef struct ranked_team {
+    const row_call *call;
+    char *queries; /* one for each walker */
+    size_t rows_begun;
+    walker_set has_row, walking, at_entry;
+    ranked_walker walkers[RANKED_WALKERS];
+} ranked_team;
+
+/* Stacks the children that are within the horizon. */
+ALWAYS_INLINE void walker_open(const ranked_rules *rules, const void *query, ranked_walker *self) {
+    const aabb_bvh_node *node = child_node(self->next);
+    assert(self->top + BVH_WIDTH <= BVH_STACK_SLOTS && self->depth < BVH_MAX_HEIGHT);
+    ranked_slots children;
+    unsigned unwanted = 0;
+#pragma GCC unroll 2
+    for (int part = 0; part < BVH_PARTS; part++) {
+        ints rank = ranked_slots_in_scope(rules, query, self->scope, node, part);
+        ints beyond = rank > ints_all(self->horizon);
+        ints place = LANE_NUMBERS + LANES * part + (int32_t)self->depth * BVH_WIDTH;
+        children.part[part] = (rank & ~RANK_PLACE_BITS) | place | beyond;
+        unwanted |= ints_bits(beyond) << LANES * part;
+    }
+    int4_sort_falling(children.half);
+    memcpy(&self->waiting[self->top + 1], &children.half[0], sizeof(int4));
+    memcpy(&self->waiting[self->top + 5], &children.half[1], sizeof(int4));
+    self->path[self->depth] = node;
+    self->top += BVH_WIDTH - (unsigned)__builtin_popcount(unwanted);
+}
+
+ALWAYS_INLINE int32_t walker_horizon(const ranked_rules *rules, const void *query,
+                                     const ranked_walker *self) {
+    return rules->horizon(query, ranked_cutoff(&self->sink)) | RANK_PLACE_BITS;
+}
+
+/* After a hit, drops the waiting children that are now beyond the horizon. */
+ALWAYS_INLINE void walker_judge(const ranked_rules *rules, const void *query, ranked_walker *self) {
+    aabb_hit hit = {.entry = child_entry(self->next), .source = self->source};
+    if (!ranked_offer(rules, query, self->scope, hit, &self->sink)) {
+        return;
+    }
+    int32_t horizon = self->sink.stopped ? -1 : walker_horizon(rules, query, self);
+    if (horizon == self->horizon) {
+        return;
+    }
+    unsigned kept = 0;
+    for (unsigned i = 1, top = self->top; i <= top; i++) {
+        int32_t child = self->waiting[i];
+        self->waiting[kept + 1] = child;
+        kept += child <= horizon;
+    }
+    self->top = kept;
+    self->horizon = horizon;
+}
+
+/* Takes the next child off the stack. Returns false if there was none. */
+ALWAYS_INLINE bool walker_advance(ranked_walker *self) {
+    unsigned top = self->top;
+    unsigned place = (unsigned)self->waiting[top] & RANK_PLACE_BITS;
+    self->next = self->path[place / BVH_WIDTH]->child[place % BVH_WIDTH];
+    self->depth = place / BVH_WIDTH + 1;
+    self->top = top - 1;
+    child_prefetch(self->next);
+    return top > 0;
+}
+
+/* Goes to the root of the first version from `source` on that has one. Returns false if the row is
+ * over instead. */
+ALWAYS_INLINE bool walker_enter(const ranked_rules *rules, const void *query, ranked_walker *self,
+                                uint32_t source) {
+    for (; source < self->scope->version_count && !self->sink.stopped; source++) {
+        self->next = child_of_node(self->scope->versions[source]->bvh.root);
+        if (self->next) {
+            self->horizon = walker_horizon(rules, query, self);
+            self->depth = self->top = 0;
+            self->waiting[0] = 0;
+            self->source = source;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Returns false if the row's question is not valid. */
+ALWAYS_INLINE bool walker_begin_row(const ranked_rules *rules, void *query, ranked_walker *self,
+                                    const row_call *call, size_t row) {
+    self->scope = rows_scope(call->rows, row);
+    if (call->visit) {
+        self->relay = (row_relay){call, row};
+        self->sink = (ranked_sink){.visit = row_relay_hit, .context = &self->relay};
+    } else {
+        self->sink =
+            ranked_list_start(rules, query, &self->shortlist, call->limit, &call->hits[row]);
+    }
+    return rules->init(query, (const char *)call->questions + row * rules->question_bytes);
+}
+
+/* Gives a walker that is not walking its row's next version, or else a new row, if any is left. */
+ALWAYS_INLINE aabb_status team_employ(const ranked_rules *rules, ranked_team *team,
+                                      unsigned number) {
+    ranked_walker *walker = &team->walkers[number];
+    void *query = team->queries + number * rules->query_bytes;
+    walker_set bit = 1U << number;
+    uint32_t source = team->has_row & bit ? walker->source + 1 : 0;
+    while (!(team->has_row & bit) || !walker_enter(rules, query, walker, source)) {
+        if (team->has_row & bit && walker->sink.shortlist) {
+            aabb_status status = ranked_list_finish(&walker->shortlist, AABB_OK, walker->scope);
+            if (status != AABB_OK) {
+                return status;
+            }
+        }
+        if (team->rows_begun == team->call->rows->count) {
+            team->has_row &= ~bit;
+            return AABB_OK;
+        }
+        if (!walker_begin_row(rules, query, walker, team->call, team->rows_begun++)) {
+            return AABB_INVALID;
+        }
+        team->has_row |= bit;
+        source = 0;
+    }
+    team->walking |= bit;
+    return AABB_OK;
+}
+
+/* Gives a turn to each of some walkers, which are all at entries or all at nodes. */
+ALWAYS_INLINE void team_step(const ranked_rules *rules, ranked_team *team, walker_set movers,
+                             bool at_entries) {
+    walker_set walking = team->walking & ~movers;
+    walker_set at_entry = team->at_entry & ~movers;
+    while (movers) {
+        unsigned number = bits_pop(&movers);
+        ranked_walker *walker = &team->walkers[number];
+        const void *query = team->queries + number * rules->query_bytes;
+        if (at_entries) {
+            walker_judge(rules, query, walker);
+        } else {
+            walker_open(rules, query, walker);
+        }
+        walking |= (walker_set)walker_advance(walker) << number;
+        at_entry |= (walker_set)child_is_entry(walker->next) << number;
+    }
+    team->walking = walking;
+    team->at_entry = at_entry & walking;
+}
+
+/* `queries` has room for RANKED_WALKERS of the kind's own. */
+ALWAYS_INLINE aabb_status ranked_rows(const ranked_rules *rules, const row_call *call,
+                                      void *queries) {
+    ranked_team team;
+    team.call = call;
+    team.queries = queries;
+    team.rows_begun = 0;
+    team.has_row = team.walking = team.at_entry = 0;
+    for (walker_set idle = ~0U >> (32 - RANKED_WALKERS);; idle = team.has_row & ~team.walking) {
+        while (idle) {
+            aabb_status status = team_employ(rules, &team, bits_pop(&idle));
+            if (status != AABB_OK) {
+                return status;
+            }
+        }
+        if (!team.walking) {
+            return AABB_OK;
+        }
+        unsigned steps = (unsigned)__builtin_popcount(team.walking);
+        if (!aabb_work_spend(rows_scope(call->rows, 0)->work, steps)) {
+            return AABB_INTERRUPTED;
+        }
+        walker_set at_entry = team.at_entry;
+        team_step(rules, &team, team.walking & ~at_entry, false);
+        team_step(rules, &team, at_entry, true);
+    }
+}
+
+#endif
