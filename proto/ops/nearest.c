@@ -26,6 +26,7 @@ static const query_search search = {
     .find_rows = find_rows,
     .visit_rows = distance_query_visit_rows,
     .measure = measure,
+    .key_field = FIELD_DISTANCE,
 };
 
 static const member request_members[] = {

@@ -63,6 +63,7 @@ static const query_search search = {
     .find_rows = find_rows,
     .visit_rows = visit_rows,
     .measure = measure,
+    .key_field = FIELD_T,
 };
 
 static const member end_members[] = {

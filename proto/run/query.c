@@ -77,7 +77,7 @@ static bool produce_hits(const void *source, value_sink *elements) {
         hit_result result;
         hit_result_start(&result, found->fields, hit->entry, found->set_names[hit->source]);
         if (found->fields & FIELDS_OF_CROSSING) {
-            found->search->measure(found->shape, hit, &result.measures);
+            query_measure(found->search, found->fields, found->shape, hit, &result.measures);
         }
         if (!runner_put(found->run, elements, &hit_type, &result)) {
             return false;

@@ -56,7 +56,18 @@ struct query_search {
                               void *context);
     /* Fills in those of FIELDS_OF_CROSSING that the query offers. NULL if it offers none. */
     void (*measure)(const void *shape, const aabb_hit *hit, aabb_crossing *measures);
+    unsigned key_field; /* FIELD_T or FIELD_DISTANCE, if that is a hit's key */
 };
+
+/* For `fields` that have any of FIELDS_OF_CROSSING. */
+static inline void query_measure(const query_search *search, unsigned fields, const void *shape,
+                                 const aabb_hit *hit, aabb_crossing *measures) {
+    if ((fields & FIELDS_OF_CROSSING) == search->key_field) {
+        measures->t = measures->distance = hit->key;
+    } else {
+        search->measure(shape, hit, measures);
+    }
+}
 
 /* Room for the shapes of a block of queries. */
 typedef struct query_shapes {

@@ -28,7 +28,7 @@ static bool add_hits(row_part *part, const query_options *options, const void *s
             return false;
         }
         if (options->fields.chosen & FIELDS_OF_CROSSING) {
-            options->search->measure(shape, hit, &result->measures);
+            query_measure(options->search, options->fields.chosen, shape, hit, &result->measures);
         }
     }
     part->results->truncated |= hits->truncated;

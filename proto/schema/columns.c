@@ -6,6 +6,16 @@
 #include <endian.h>
 #include <math.h>
 
+typedef union word_of_float {
+    uint32_t bits;
+    float number;
+} word_of_float;
+
+typedef union word_of_double {
+    uint64_t bits;
+    double number;
+} word_of_double;
+
 static inline uint32_t word_32(const char *cells, size_t index) {
     uint32_t word;
     memcpy(&word, cells + index * sizeof word, sizeof word);
@@ -19,33 +29,42 @@ static inline uint64_t word_64(const char *cells, size_t index) {
 }
 
 /* An i64 that no double equals is rounded, as its digits would be in JSON. */
-static inline double number_at(const input_column *self, size_t index) {
-    switch (self->format) {
+static inline double number_in(cell_format format, const char *cells, size_t index) {
+    switch (format) {
     case CELLS_F32:
-        return (union {
-                   uint32_t bits;
-                   float number;
-               }){word_32(self->cells, index)}
-            .number;
+        return (word_of_float){word_32(cells, index)}.number;
     case CELLS_F64:
-        return (union {
-                   uint64_t bits;
-                   double number;
-               }){word_64(self->cells, index)}
-            .number;
+        return (word_of_double){word_64(cells, index)}.number;
     case CELLS_I32:
-        return (int32_t)word_32(self->cells, index);
+        return (int32_t)word_32(cells, index);
     case CELLS_U32:
-        return word_32(self->cells, index);
+        return word_32(cells, index);
     default:
-        return (double)(int64_t)word_64(self->cells, index);
+        return (double)(int64_t)word_64(cells, index);
     }
 }
 
-static inline void load_doubles(const input_column *self, size_t row, char *field) {
+static inline double number_at(const input_column *self, size_t index) {
+    return number_in(self->format, self->cells, index);
+}
+
+static inline void load_doubles_in(cell_format format, const input_column *self, size_t row,
+                                   char *field) {
     const member *numbers = self->line->type->numbers;
-    for (size_t i = 0; i < self->width; i++) {
-        *(double *)(field + numbers[i].offset) = number_at(self, row * self->width + i);
+    const char *cells = self->cells;
+    for (size_t i = 0, width = self->width; i < width; i++) {
+        *(double *)(field + numbers[i].offset) = number_in(format, cells, row * width + i);
+    }
+}
+
+/* Coordinates are nearly always floats, so those get loops that ask for no format. */
+static inline void load_doubles(const input_column *self, size_t row, char *field) {
+    if (self->format == CELLS_F32) {
+        load_doubles_in(CELLS_F32, self, row, field);
+    } else if (self->format == CELLS_F64) {
+        load_doubles_in(CELLS_F64, self, row, field);
+    } else {
+        load_doubles_in(self->format, self, row, field);
     }
 }
 
@@ -111,20 +130,30 @@ static void refuse_number(const value_type *type, double number, problem *error)
                                 : printed.text);
 }
 
+static inline size_t rows_in_range(cell_format format, const input_column *self, size_t place,
+                                   size_t row_count, number_range range) {
+    size_t row = 0;
+    while (row < row_count &&
+           number_range_has(range, number_in(format, self->cells, row * self->width + place))) {
+        row++;
+    }
+    return row;
+}
+
 /* Of each cell, the number at `place`. */
 static size_t check_place(const input_column *self, size_t place, size_t row_count,
                           problem *error) {
     const value_type *cell = self->line->type;
     const value_type *type = cell->numbers ? cell->numbers[place].type : cell;
     const number_range range = number_range_of(type);
-    for (size_t row = 0; row < row_count; row++) {
-        const double number = number_at(self, row * self->width + place);
-        if (!number_range_has(range, number)) {
-            refuse_number(type, number, error);
-            return row;
-        }
+    const size_t passed =
+        self->format == CELLS_F32   ? rows_in_range(CELLS_F32, self, place, row_count, range)
+        : self->format == CELLS_F64 ? rows_in_range(CELLS_F64, self, place, row_count, range)
+                                    : rows_in_range(self->format, self, place, row_count, range);
+    if (passed < row_count) {
+        refuse_number(type, number_at(self, passed * self->width + place), error);
     }
-    return row_count;
+    return passed;
 }
 
 size_t column_check_numbers(const input_column *self, size_t row_count, void *row, problem *error) {
