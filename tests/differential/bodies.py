@@ -200,6 +200,15 @@ WRITES: dict[str, Body] = {
 }
 OPS = READS | WRITES
 
+# One row of each op that takes `each`, and the members that may be columns.
+ROWS: dict[str, Body] = {
+    **{op: READS[op] for op in READS if op not in ("get", "hull", "pairs")},
+    "slide": slide,
+    "move": one_move,
+    "put": lambda v: {"id": v.any_id(), "box": v.box()} | v.optional(layers=v.bits),
+}
+COLUMNS = "point from to by center box sphere id max_distance mask at layers ttl_ms".split()
+
 WATCHES: dict[str, Body] = {
     "containing": lambda v: contained(v) | region_changes_options(v),
     "within": lambda v: region(v) | region_changes_options(v),
@@ -231,6 +240,16 @@ FORMULAS: dict[str, Body] = BOX_FORMULAS | {
     "plane_side": lambda v: {"plane": v.plane()},
     "segment": vectors("from", "to"),
 }
+
+
+def with_rows(v: Values, op: str) -> Json:
+    """The first row is a lone body's, and the others take what further bodies have."""
+    lone = [ROWS[op](v) for _ in range(v.pick(1, 2, 5))]
+    first = {name: value for name, value in lone[0].items() if name not in ("since", "after")}
+    names = [name for name in first if name in COLUMNS and first[name] is not None]
+    each = {name: [body.get(name) or first[name] for body in lone] for name in names}
+    common = {name: value for name, value in first.items() if name not in (*names, *COLUMNS)}
+    return common | {"each": each} | v.optional(skip_failed=v.flag)
 
 
 def batch_step(v: Values, op: str) -> Json:

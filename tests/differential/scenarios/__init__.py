@@ -20,6 +20,7 @@ from . import (
 SCENARIOS: dict[str, Callable[[Client], None]] = {
     "calculator": ops.calculator,
     "ops": ops.alone,
+    "rows": ops.rows,
     "batches": ops.in_batches,
     "members": members.run,
     "rules": rules.run,

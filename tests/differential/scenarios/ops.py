@@ -1,4 +1,4 @@
-"""The calculator, and every op alone and in batches."""
+"""The calculator, and every op alone, with rows and in batches."""
 
 from functools import partial
 
@@ -27,6 +27,16 @@ def alone(client: Client) -> None:
             with client.filled_set(durable=number % 4 == 0) as v:
                 for op in client.random.sample(list(bodies.OPS) * 4, 4 * len(bodies.OPS)):
                     for body in client.valid_and_damaged(v, op, partial(bodies.OPS[op], v), 5):
+                        client.change(v, "POST", op, body)
+
+
+def rows(client: Client) -> None:
+    with client.session.running():
+        for _ in range(client.rounds):
+            with client.filled_set() as v:
+                for op in bodies.ROWS:
+                    make = partial(bodies.with_rows, v, op)
+                    for body in client.valid_and_damaged(v, op, make, 2):
                         client.change(v, "POST", op, body)
 
 
