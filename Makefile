@@ -11,6 +11,7 @@
 # make test-differential  the same replies as the binary OTHER, or else as the last release
 # make bench    the index beside its peers; SCENES names bulk files, and ARGS=--help lists options
 # make load     the daemon on the wire beside its peers; see docs/load-testing.md
+# make bench-callers  the daemon from Python and Node.js, beside the libraries that they would import
 # make fuzz     the fuzzers; docs/testing.md also has make soak and the other benchmarks
 # make openapi  writes proto/openapi.json from the descriptors of the operations
 # make lint     each language's static checks; make format rewrites the layout of C
@@ -48,6 +49,7 @@ include tools/mk/differential.mk
 include tools/mk/bench.mk
 include tools/mk/endurance.mk
 include tools/mk/load.mk
+include tools/mk/callers.mk
 include tools/mk/fuzz.mk
 include tools/mk/lint.mk
 

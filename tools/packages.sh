@@ -3,6 +3,7 @@
 #
 #   packages.sh require PURPOSE...   fails if any is missing, and says how to get it
 #   packages.sh install PURPOSE...   installs those that are missing
+#   packages.sh python MODULE        prints the path of a Python that has the module
 set -eu
 
 # A row is a purpose, a package, and how to find what it provides. Looking for the thing rather than
@@ -52,6 +53,7 @@ lint     shellcheck            program  shellcheck
 lint     python3               program  python3
 lint     flake8                program  flake8
 lint     mypy                  program  mypy
+lint     python3-numpy         python   numpy
 lint     lua-check             program  luacheck
 npm      nodejs                program  node
 npm      npm                   program  npm
@@ -60,6 +62,9 @@ viewer   chromium              program  chromium
 viewer   curl                  program  curl
 examples nodejs                program  node
 examples python3               program  python3
+examples python3-numpy         python   numpy
+callers  nodejs                program  node
+callers  util-linux            program  setpriv
 deb      dpkg-dev              program  dpkg-shlibdeps
 tryout   git                   program  git
 tryout   curl                  program  curl
@@ -88,12 +93,20 @@ matches_a_file() {
     ls -d $1
 }
 
+# Debian's modules are for its own Python, which need not be the first on the path.
+python_with() {
+    for python in python3 /usr/bin/python3; do
+        "$python" -c "import $1" 2>/dev/null && command -v "$python" && return
+    done
+}
+
 is_present() {
     case $1 in
     program) command -v "${2%% *}" ;;
     module) "$pkg_config" --exists "$2" ;;
     header) find /usr/include /usr/local/include -maxdepth 2 -path "*/$2" | grep -q . ;;
     library) ldconfig -p | grep -qF "$2" ;;
+    python) python_with "$2" ;;
     file) matches_a_file "$2" ;;
     clang) test -e "$(clang -print-file-name="$2")" ;;
     esac >/dev/null 2>&1
@@ -131,8 +144,12 @@ sudo=$([ "$(id -u)" = 0 ] || echo sudo)
 case ${1:-} in
 require) remedy=refuse ;;
 install) remedy=install_missing ;;
+python)
+    python_with "$2"
+    exit
+    ;;
 *)
-    echo "usage: $0 require|install PURPOSE..." >&2
+    echo "usage: $0 require|install PURPOSE..., or $0 python MODULE" >&2
     exit 2
     ;;
 esac

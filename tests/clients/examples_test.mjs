@@ -1,7 +1,10 @@
 // The examples as a user runs them, judged by the world that they leave.
 import assert from "node:assert/strict";
 import { once } from "node:events";
+import { mkdtemp, rm } from "node:fs/promises";
 import { createServer } from "node:http";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import test from "node:test";
 
@@ -11,6 +14,9 @@ import { run } from "../support/processes.mjs";
 const TOKEN = { AABBD_TOKEN: "writer" };
 const ARENA = [process.execPath, "docs/examples/arena.mjs"];
 const CROWD = ["python3", "docs/examples/crowd.py"];
+const SWARM = [process.execPath, "docs/examples/swarm.mjs"];
+const { stdout: python } = await run(["sh", "tools/packages.sh", "python", "numpy"]);
+const LIDAR = [python.trim(), "-B", "docs/examples/lidar.py"];
 const DEMO = ["--memory", "--load", `demo=${process.env.BUILD}/demo.jsonl`];
 const TICKS = 120;
 const SKIN = 1e-4;
@@ -96,11 +102,61 @@ test("the crowd crosses the square, and nobody walks through anything", async (t
   }
 });
 
+/** Also listens on a Unix socket, whose URL is `socket`. */
+async function startWithSocket(t, flags) {
+  const folder = await mkdtemp(join(tmpdir(), "aabbd-"));
+  const socket = `unix:${folder}/socket`;
+  const daemon = await startDaemon(t, [...flags, "--listen", socket], TOKEN);
+  t.after(() => rm(folder, { recursive: true }));
+  return { ...daemon, socket };
+}
+
+test("the lidar sees what lone segments do, over either kind of socket", async (t) => {
+  const daemon = await startWithSocket(t, DEMO);
+  const ops = Array.from({ length: 32 * 512 }, (_, ray) => {
+    const tilt = ((-25 + (40 * Math.floor(ray / 512)) / 31) * Math.PI) / 180;
+    const bearing = (2 * Math.PI * (ray % 512)) / 512;
+    const [along, up] = [50 * Math.cos(tilt), 50 * Math.sin(tilt)];
+    const to = [along * Math.cos(bearing), 3 + up, 10 + along * Math.sin(bearing)];
+    return { op: "segment", from: [0, 3, 10], to, mask: 1, fields: ["point", "distance"] };
+  });
+  const { results } = await daemon.json("POST", "/v1/sets/demo/batch", { ops });
+  const hits = results.flatMap((result) => result.hits);
+  assert.ok(hits.length > 1000 && hits.length < ops.length);
+
+  for (const url of [daemon.url, daemon.socket]) {
+    const { stdout, stderr } = await run([...LIDAR, "--url", url], TOKEN);
+    const cloud = stdout.trim().split("\n").map((line) => line.split(" "));
+    assert.equal(cloud.length, hits.length);
+    hits.forEach(({ point }, row) => {
+      assert.ok(AXES.every((axis) => Math.abs(point[axis] - cloud[row][axis]) < SKIN), `${row}`);
+    });
+    const [range, beam, step] = stderr.match(/[\d.]+/g).map(Number);
+    assert.equal(range, Number(Math.min(...hits.map(({ distance }) => distance)).toFixed(3)));
+    assert.equal(range, Number(results[512 * beam + step].hits[0].distance.toFixed(3)));
+  }
+});
+
+test("the swarm flies, and its walls turn it back, over either kind of socket", async (t) => {
+  const daemon = await startWithSocket(t, ["--memory"]);
+  for (const url of [daemon.url, daemon.socket]) {
+    await run([...SWARM, "--url", url, "--ticks", "30"], TOKEN);
+    const drones = (await boxesOf(daemon, "swarm")).filter(({ id }) => !id.startsWith("wall/"));
+    assert.equal(drones.length, 1000);
+    // They start within 14 m of the middle, and the walls are at 14.5 m.
+    const reach = ({ min, max }) => Math.max(...AXES.map((i) => Math.abs(min[i] + max[i]) / 2));
+    assert.ok(drones.every((drone) => reach(drone) < 14.5));
+    assert.ok(drones.some((drone) => reach(drone) > 14.01));
+  }
+});
+
 test("the examples name what stops them", async (t) => {
   const daemon = await startDaemon(t, ["--memory"], TOKEN);
   const flags = ["--url", daemon.url, "--ticks", "1"];
   await assert.rejects(run([...ARENA, ...flags], TOKEN), { code: 1, stderr: /no_such_set/ });
-  for (const example of [ARENA, CROWD]) {
+  for (const example of [ARENA, CROWD, SWARM]) {
     await assert.rejects(run([...example, ...flags]), { code: 1, stderr: /unauthorized/ });
   }
+  const lidar = [...LIDAR, "--url", daemon.url];
+  await assert.rejects(run(lidar, TOKEN), { code: 1, stderr: /no_such_set/ });
 });

@@ -2,44 +2,21 @@
 
 import argparse
 import os
-import signal
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
-from types import FrameType
-from typing import TypeVar
 
 from ..support.processes import Failure
 from . import large, latency, comparison, throughput
+from .command_line import add_rows, between, fail_when_stopped
 from .processes import CLIENT_CORE, SERVER_CORE
 from .replay import Client
 from .context import Context
 from .world import World
 
 ROWS = [*throughput.ROWS, "latency", *large.ROWS]
-STOP_SIGNALS = (signal.SIGALRM, signal.SIGHUP, signal.SIGINT, signal.SIGTERM)
-
-Number = TypeVar("Number", int, float)
-
-
-def between(kind: Callable[[str], Number], least: Number, most: Number) -> Callable[[str], Number]:
-    def number(text: str) -> Number:
-        if not least <= kind(text) <= most:
-            raise argparse.ArgumentTypeError(f"{text} is not from {least} to {most}")
-        return kind(text)
-
-    return number
-
-
-def row_names(text: str) -> list[str]:
-    names = list(dict.fromkeys(text.split(",")))
-    for name in names:
-        if name not in ROWS:
-            raise argparse.ArgumentTypeError(f'"{name}" is none of {", ".join(ROWS)}')
-    return names
 
 
 def read_options() -> argparse.Namespace:
@@ -47,12 +24,7 @@ def read_options() -> argparse.Namespace:
     add = parser.add_argument
     add("aabbd", type=Path)
     add("client", type=Path)
-    add(
-        "--rows",
-        type=row_names,
-        default=ROWS,
-        help=f"some of {', '.join(ROWS)}, joined by commas (all)",
-    )
+    add_rows(parser, ROWS)
     add(
         "--seconds",
         type=between(float, 0.01, 60.0),
@@ -82,12 +54,6 @@ def read_options() -> argparse.Namespace:
     return parser.parse_args()
 
 
-def on_stop_signal(number: int, _frame: FrameType | None) -> None:
-    for each in STOP_SIGNALS:
-        signal.signal(each, signal.SIG_IGN)  # a second one would cut the cleanup short
-    raise Failure("the deadline has passed" if number == signal.SIGALRM else "stopped")
-
-
 def measure(context: Context, rows: list[str]) -> None:
     print(
         f"{context.world.count:,} boxes; servers on core {SERVER_CORE}, "
@@ -107,9 +73,7 @@ def measure(context: Context, rows: list[str]) -> None:
 
 def main() -> None:
     options = read_options()
-    for each in STOP_SIGNALS:
-        signal.signal(each, on_stop_signal)
-    signal.alarm(options.deadline)
+    fail_when_stopped(options.deadline)
     os.sched_setaffinity(0, {CLIENT_CORE})
     binary = options.aabbd.resolve()
     with ExitStack() as cleanup:

@@ -9,7 +9,8 @@ $(NPM_PACKAGES): tools/package-lock.json
 	cd tools && npm ci
 
 JAVASCRIPT = $(call files_ending,.js) $(call files_ending,.mjs)
-NODE_SCRIPTS = $(filter-out server/viewer/% tests/% %.config.mjs,$(JAVASCRIPT))
+NODE_SCRIPTS = $(filter-out server/viewer/% tests/% %.config.mjs,$(JAVASCRIPT)) \
+	$(filter tests/callers/%,$(JAVASCRIPT))
 CHECK_TYPES := $(NPM_BIN)/tsc --noEmit --allowJs --checkJs --strict --skipLibCheck --target es2022 \
 	--typeRoots tools/node_modules/@types
 

@@ -33,8 +33,8 @@ lint-scripts: | require-lint
 
 lint-python: | require-lint
 	flake8 $(call files_ending,.py)
-	mypy --strict --explicit-package-bases --no-error-summary --cache-dir=$(BUILD)/mypy \
-		$(call files_ending,.py)
+	mypy --config-file=tools/mypy.ini --python-executable="$$($(PACKAGES) python numpy)" \
+		--no-error-summary --cache-dir=$(BUILD)/mypy $(call files_ending,.py)
 
 lint-lua: | require-lint
 	luacheck --quiet --no-color $(call files_ending,.lua)
