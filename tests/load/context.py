@@ -8,7 +8,7 @@ from pathlib import Path
 
 from .replay import Client, Script
 from .servers import aabbd, nginx, postgis
-from .world import Box, World, bulk_body, compact
+from .world import Box, Tick, World, bulk_body, compact
 
 DISTINCT_REQUESTS = 32768
 
@@ -38,6 +38,15 @@ class Context:
         return bulk_body(self.boxes)
 
     @cached_property
+    def numbered_bulk(self) -> bytes:
+        """Packed rows can name only a box whose id is an integer."""
+        return bulk_body(self.boxes, str)
+
+    @cached_property
+    def ticks(self) -> list[Tick]:
+        return list(self.world.ticks())
+
+    @cached_property
     def large_bulk(self) -> bytes:
         return bulk_body(self.large_world.boxes())
 
@@ -49,11 +58,10 @@ class Context:
         return daemon
 
     def script(self, set_name: str, op: str, bodies: Iterable[object]) -> Script:
-        return Script(
-            "http",
-            self.daemon.port,
-            self.client.save(aabbd.request(set_name, op, body) for body in bodies),
-        )
+        return self.script_of(aabbd.request(set_name, op, compact(body)) for body in bodies)
+
+    def script_of(self, requests: Iterable[bytes]) -> Script:
+        return Script("http", self.daemon.port, self.client.save(requests))
 
     @cached_property
     def segments(self) -> Script:

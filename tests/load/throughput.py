@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 from statistics import mean
 
@@ -10,14 +11,17 @@ from ..support.processes import Failure
 from .processes import run
 from .comparison import Contender, Comparison
 from .replay import Script
-from .servers import postgis, redis
+from .servers import aabbd, postgis, redis
 from .context import Context
-from .world import TICK_MOVES, TICK_SEGMENTS, Box, Vector, box_around, bulk_body, center_of, rounded
+from .tick_forms import JSON_ROWS, PACKED_ROWS, STEPS, Form, Hits
+from .world import TICK_MOVES, TICK_SEGMENTS, Box, Tick, Vector
+from .world import box_around, bulk_body, center_of, rounded
 
 CONNECTIONS = 32
 POSTGIS_CONNECTIONS = 4  # a process each, so more only take turns on the core
 DEPTH = 16
 CHECKED_REQUESTS = 1000
+CHECKED_TICKS = 5
 TICK_CONNECTIONS = (1, 4)
 
 # In metres, for about ten hits each.
@@ -25,9 +29,12 @@ OVERLAP_HALF_SIDE = 3.75
 SPHERE_RADIUS = 4.5
 MAP_RADIUS = 100.0
 
-SEGMENT_TARGET = 0.85
+SEGMENT_TARGET = 0.9
 PIPELINED_TARGET = 2.5
 TICK_TARGET = 4
+ROWS_TICK_TARGET = 8
+PACKED_TICK_TARGET = 12
+DURABLE_PACKED_TICK_TARGET = 7
 REDIS_TARGET = 2
 POSTGIS_TARGET = 15
 
@@ -69,28 +76,37 @@ def pipelined(context: Context) -> list[Comparison]:
     return [Comparison(ours, nginx(context), PIPELINED_TARGET)]
 
 
-def tick_in(context: Context, set_name: str, durable: bool) -> list[Comparison]:
-    context.daemon.load(set_name, context.bulk, durable)
-    script = context.script(set_name, "batch", context.world.ticks())
-    hits = next(context.client.replies(script, 1)).count(b'"id"') / TICK_SEGMENTS
+def tick(form: Form, durable: bool, target: float, context: Context) -> list[Comparison]:
+    """Before any timing, its first ticks must give exactly the hits that separate steps do."""
+    set_name = f"{form.name.replace(' ', '-')}-{'stored' if durable else 'match'}"
+
+    def script_of(chosen: Form, ticks: list[Tick]) -> Script:
+        return context.script_of(
+            aabbd.request(set_name, "batch", chosen.body(each), chosen.headers) for each in ticks
+        )
+
+    def first_hits(chosen: Form) -> list[Hits]:
+        context.daemon.load(set_name, context.numbered_bulk, durable)
+        first = script_of(chosen, context.ticks[:CHECKED_TICKS])
+        replies = context.client.replies(first, CHECKED_TICKS)
+        return [chosen.hits(reply.partition(b"\r\n\r\n")[2]) for reply in replies]
+
+    answers = first_hits(form)
+    hits = mean(count for counts, *_ in answers for count in counts)
+    if hits == 0 or answers != first_hits(STEPS):
+        raise Failure(f"a tick as {form.name} has no hits, or not those of {STEPS.name}")
+    script = script_of(form, context.ticks)
 
     def over(connections: int) -> Contender:
+        kept = "synced to SQLite" if durable else "durable:false"
         return Contender(
-            f"tick, {'synced to SQLite' if durable else 'durable:false'}, {connections} at a time",
+            f"tick as {form.name}, {kept}, {connections} at a time",
             lambda: context.client.rate(script, context.seconds, connections, 1)
             * (TICK_MOVES + TICK_SEGMENTS),
             hits,
         )
 
-    return [Comparison(over(count), nginx(context), TICK_TARGET) for count in TICK_CONNECTIONS]
-
-
-def tick(context: Context) -> list[Comparison]:
-    return tick_in(context, "match", durable=False)
-
-
-def durable_tick(context: Context) -> list[Comparison]:
-    return tick_in(context, "stored", durable=True)
+    return [Comparison(over(count), nginx(context), target) for count in TICK_CONNECTIONS]
 
 
 def load_points(context: Context, set_name: str, points: Iterable[Vector]) -> None:
@@ -166,66 +182,70 @@ def nearest(context: Context) -> list[Comparison]:
     return against_postgis(context, "nearest", ours, postgis.NEAREST, map(postgis.point, points))
 
 
-def wrk(context: Context) -> list[Comparison]:
-    """The rows against nginx again, by a client that is not ours and the scripts for users."""
-
-    def by_wrk(name: str, port: int, script: str, connections: int, *arguments: str) -> Contender:
-        command = [
-            "wrk",
-            "-t1",
-            f"-c{connections}",
-            f"-d{math.ceil(context.seconds)}s",
-            "--timeout=30s",
-            "-s",
-            Path(__file__).parent / "wrk" / script,
-            f"http://127.0.0.1:{port}",
-            "--",
-            *arguments,
-        ]
-        # Ticks report their operations after their requests.
-        pattern = rb"(?:Requests|Operations)/sec: +([\d.]+)"
-        return Contender(
-            f"wrk: {name}",
-            lambda: float(re.findall(pattern, run(command, seconds=context.seconds))[-1]),
-        )
-
-    context.daemon.load("arena", context.bulk, durable=False)
-    port, side = context.daemon.port, context.world.side
-    peer = by_wrk(
-        "nginx",
-        context.segments_to_nginx.port,
-        "query.lua",
-        CONNECTIONS,
-        "set=world",
-        f"bounds=0,0,0,{side},{side},{side}",
-    )
-    single = by_wrk("segment", port, "query.lua", CONNECTIONS, "set=world")
-    piped = by_wrk(
-        f"segment, pipelined by {DEPTH}",
-        port,
-        "query.lua",
-        CONNECTIONS,
-        "set=world",
-        f"depth={DEPTH}",
-    )
-    ticks = by_wrk(
-        "tick, durable:false, the same movers", port, "tick.lua", max(TICK_CONNECTIONS), "set=arena"
-    )
-    return [
-        Comparison(single, peer, SEGMENT_TARGET),
-        Comparison(piped, peer, PIPELINED_TARGET),
-        Comparison(ticks, peer, TICK_TARGET),
+def by_wrk(
+    context: Context, name: str, port: int, script: str, connections: int, *arguments: str
+) -> Contender:
+    """A client that is not ours, with the scripts for users."""
+    command = [
+        "wrk",
+        "-t1",
+        f"-c{connections}",
+        f"-d{math.ceil(context.seconds)}s",
+        "--timeout=30s",
+        "-s",
+        Path(__file__).parent / "wrk" / script,
+        f"http://127.0.0.1:{port}",
+        "--",
+        *arguments,
     ]
+    # Ticks report their operations after their requests.
+    pattern = rb"(?:Requests|Operations)/sec: +([\d.]+)"
+    return Contender(
+        f"wrk: {name}",
+        lambda: float(re.findall(pattern, run(command, seconds=context.seconds))[-1]),
+    )
+
+
+def queries_by_wrk(context: Context, name: str, port: int, *arguments: str) -> Contender:
+    return by_wrk(context, name, port, "query.lua", CONNECTIONS, "set=world", *arguments)
+
+
+def nginx_by_wrk(context: Context) -> Contender:
+    side, port = context.world.side, context.segments_to_nginx.port
+    return queries_by_wrk(context, "nginx", port, f"bounds=0,0,0,{side},{side},{side}")
+
+
+def wrk_segment(context: Context) -> list[Comparison]:
+    ours = queries_by_wrk(context, "segment", context.daemon.port)
+    return [Comparison(ours, nginx_by_wrk(context), SEGMENT_TARGET)]
+
+
+def wrk_pipelined(context: Context) -> list[Comparison]:
+    name = f"segment, pipelined by {DEPTH}"
+    ours = queries_by_wrk(context, name, context.daemon.port, f"depth={DEPTH}")
+    return [Comparison(ours, nginx_by_wrk(context), PIPELINED_TARGET)]
+
+
+def wrk_tick(context: Context) -> list[Comparison]:
+    context.daemon.load("arena", context.bulk, durable=False)
+    name, port = "tick, durable:false, the same movers", context.daemon.port
+    ours = by_wrk(context, name, port, "tick.lua", max(TICK_CONNECTIONS), "set=arena")
+    return [Comparison(ours, nginx_by_wrk(context), TICK_TARGET)]
 
 
 ROWS: dict[str, Callable[[Context], list[Comparison]]] = {
     "segment": segment,
     "pipelined": pipelined,
-    "tick": tick,
-    "durable-tick": durable_tick,
+    "tick": partial(tick, STEPS, False, TICK_TARGET),
+    "durable-tick": partial(tick, STEPS, True, TICK_TARGET),
+    "rows-tick": partial(tick, JSON_ROWS, False, ROWS_TICK_TARGET),
+    "packed-tick": partial(tick, PACKED_ROWS, False, PACKED_TICK_TARGET),
+    "durable-packed-tick": partial(tick, PACKED_ROWS, True, DURABLE_PACKED_TICK_TARGET),
     "sphere": sphere,
     "point": point,
     "overlap": overlap,
     "nearest": nearest,
-    "wrk": wrk,
+    "wrk-segment": wrk_segment,
+    "wrk-pipelined": wrk_pipelined,
+    "wrk-tick": wrk_tick,
 }

@@ -5,7 +5,7 @@ Numbers have three decimals. PostGIS indexes floats, which at this scale still k
 
 import json
 import random
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
@@ -20,6 +20,13 @@ DISTINCT_TICKS = 100
 class Box(NamedTuple):
     low: Vector
     high: Vector
+
+
+class Tick(NamedTuple):
+    ids: list[int]  # of the boxes that move
+    nudges: list[Vector]
+    starts: list[Vector]  # of the segments
+    ends: list[Vector]
 
 
 def compact(value: object) -> bytes:
@@ -44,10 +51,10 @@ def center_of(box: Box) -> Vector:
     return rounded((low + high) / 2 for low, high in zip(box.low, box.high))
 
 
-def bulk_body(boxes: Iterable[Box]) -> bytes:
+def bulk_body(boxes: Iterable[Box], id_of: Callable[[int], str] = box_id) -> bytes:
     line = '{{"id":"{}","min":[{},{},{}],"max":[{},{},{}]}}\n'
     return "".join(
-        line.format(box_id(i), *box.low, *box.high) for i, box in enumerate(boxes)
+        line.format(id_of(i), *box.low, *box.high) for i, box in enumerate(boxes)
     ).encode()
 
 
@@ -72,22 +79,19 @@ class World:
         for start, end in zip(self.points("from", count), self.points("to", count)):
             yield {"from": start, "to": end}
 
-    def ticks(self) -> Iterator[dict[str, object]]:
+    def ticks(self) -> Iterator[Tick]:
         """Each moves other boxes by up to 10 cm an axis. The later half undoes the earlier."""
         source = random.Random("moves")
-        steps = [
-            [
-                (box_id(index), rounded(source.uniform(-0.1, 0.1) for _ in range(3)))
-                for index in source.sample(range(self.count), TICK_MOVES)
-            ]
+        moves = [
+            (
+                source.sample(range(self.count), TICK_MOVES),
+                [rounded(source.uniform(-0.1, 0.1) for _ in range(3)) for _ in range(TICK_MOVES)],
+            )
             for _ in range(DISTINCT_TICKS // 2)
         ]
-        segments = self.segments(DISTINCT_TICKS * TICK_SEGMENTS)
+        points = [self.points(seed, DISTINCT_TICKS * TICK_SEGMENTS) for seed in ("from", "to")]
         for sign in (1, -1):
-            for step in steps:
-                moves = [{"id": name, "by": [sign * part for part in by]} for name, by in step]
-                casts = [
-                    dict[str, object](op="segment", **ends)
-                    for ends in islice(segments, TICK_SEGMENTS)
-                ]
-                yield {"ops": [{"op": "move", "moves": moves}, *casts]}
+            for ids, nudges in moves:
+                starts, ends = (list(islice(each, TICK_SEGMENTS)) for each in points)
+                signed = [tuple(sign * part for part in by) for by in nudges]
+                yield Tick(ids, signed, starts, ends)

@@ -14,10 +14,9 @@ from ..processes import SERVER_CORE, pinned
 from ..world import compact
 
 
-def request(set_name: str, op: str, body: object) -> bytes:
-    text = compact(body)
-    line = f"POST /v1/sets/{set_name}/{op} HTTP/1.1"
-    return f"{line}\r\nHost: localhost\r\nContent-Length: {len(text)}\r\n\r\n".encode() + text
+def request(set_name: str, op: str, body: bytes, headers: str = "") -> bytes:
+    head = f"POST /v1/sets/{set_name}/{op} HTTP/1.1\r\nHost: localhost\r\n{headers}"
+    return f"{head}Content-Length: {len(body)}\r\n\r\n".encode() + body
 
 
 class Aabbd:
