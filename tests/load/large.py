@@ -47,7 +47,7 @@ def measure_load(context: Context, bulk: bytes) -> Load:
 def probing(context: Context, daemon: aabbd.Aabbd) -> AbstractContextManager[Waits]:
     """Small queries to the very set that is being worked on."""
     requests = (
-        aabbd.request("large", "segment", body)
+        aabbd.request("large", "segment", compact(body))
         for body in context.large_world.segments(PROBES_A_SECOND)
     )
     await_idle(daemon.server)

@@ -2,26 +2,23 @@
 #ifndef TESTS_BENCH_TICK_TICK_H
 #define TESTS_BENCH_TICK_TICK_H
 
-#include "tests/bench/common/http_client.h"
-#include "tests/bench/common/traffic.h"
+#include "tests/bench/tick/forms.h"
 #include "tests/server/harness.h"
 
-enum {
-    TICK_MOVES = 1000,
-    TICK_SEGMENTS = 1000,
-};
-
 typedef struct tick {
-    nudge nudges[TICK_MOVES];
-    aabb_segment segments[TICK_SEGMENTS];
-    buffer body;
-    http_pipeline request;
+    const tick_form *form;
+    tick_work work;
+    buffer body, request;
 } tick;
+
+/* Makes up the work, and writes it in that form. `self` must be zero. */
+void tick_fill(tick *self, const tick_form *form, const scene *boxes, rng *random);
+void tick_free(tick *self);
 
 typedef enum part {
     PART_HTTP,
     PART_DECODE,
-    PART_PARSE, /* within the decoding */
+    PART_PARSE, /* of the JSON, within the decoding */
     PART_RUN,   /* the next three, and writing the reply */
     PART_MOVES,
     PART_SEGMENTS,
