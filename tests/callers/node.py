@@ -21,7 +21,6 @@ def as_line(arrays: Arrays) -> bytes:
 
 
 def start(context: Context, *arguments: object) -> Callable[[Arrays], Answer]:
-    """The times in its answers are for one tick."""
     command = as_client(["node", Path(__file__).with_name("tick.mjs"), *arguments])
     pipe = subprocess.PIPE
     process = subprocess.Popen(command, stdin=pipe, stdout=pipe, env=ENVIRONMENT)
@@ -43,7 +42,7 @@ def start(context: Context, *arguments: object) -> Callable[[Arrays], Answer]:
             name: np.frombuffer(base64.b64decode(reply[name]), dtype).reshape(count, -1)
             for name, dtype in (("id", "i4"), ("t", "f8"))
         }
-        return Answer(hits, reply["seconds"] / count, reply["callerSeconds"] / count)
+        return Answer(hits, reply["seconds"], reply["callerSeconds"])
 
     exchange({"centers": context.scene.centers, "halves": context.scene.halves})
     return answer

@@ -110,6 +110,7 @@ def tick(context: Context) -> Row:
         lambda: context.scene.ticks(TICKS_A_TURN),
         Contender("aabbd", node.start(context, "aabbd", daemon.url), daemon),
         [rapier(context, stepper, target) for stepper, target in steppers.items()],
+        TICKS_A_TURN,
     )
 
 

@@ -9,6 +9,7 @@ import { createInterface } from "node:readline";
 import { Client } from "../../docs/examples/packed.mjs";
 
 const ROWS = 1000; // of moves, and of segments
+const WARM_UP_CALLS = 5000;
 
 /** @typedef {{id: Uint32Array, center: Float32Array, from: Float32Array, by: Float32Array}} Tick */
 /** @typedef {(tick: Tick, ids: Int32Array, ts: Float64Array) => Promise<void> | void} Player
@@ -19,9 +20,14 @@ const decode = (text) => new Uint8Array(Buffer.from(text, "base64")).buffer;
 /** @type {(array: ArrayBufferView) => string} */
 const encode = (array) => Buffer.from(array.buffer).toString("base64");
 
-/** @type {(url: string) => Player} */
-function aabbd(url) {
+/** Node compiles a function well only after many calls. A tick makes 1,000 into Rapier, but only
+ * one into node:http, so that is first given small requests.
+ * @type {(url: string) => Promise<Player>} */
+async function aabbd(url) {
   const client = new Client(url);
+  for (let call = 0; call < WARM_UP_CALLS; call++) {
+    await client.call("world", "nearest", { each: { point: new Float32Array(3) } });
+  }
   return async ({ id, center, from, by }, ids, ts) => {
     const ops = [
       { op: "move", each: { id, center } },
@@ -105,6 +111,6 @@ let play;
 for await (const line of createInterface({ input: process.stdin })) {
   const given = JSON.parse(line);
   const answer = play ? await playAll(play, given) : {};
-  play ??= contender === "aabbd" ? aabbd(where) : await rapier(where, stepper, given);
+  play ??= await (contender === "aabbd" ? aabbd(where) : rapier(where, stepper, given));
   console.log(JSON.stringify(answer));
 }

@@ -33,6 +33,7 @@ class Row(NamedTuple):
     question: Callable[[], Arrays]
     ours: Contender
     peers: list[Peer]
+    repeats: int = 1  # how many times a question holds the work that the title names
 
 
 class Sample(NamedTuple):
@@ -67,7 +68,7 @@ def play_round(row: Row, backwards: bool) -> list[Sample]:
         if not peer.agrees(question, answers[0].arrays, answer.arrays):
             raise Failure(f"{row.title}: {peer.contender.name} gave another answer")
     return [
-        Sample(answer.seconds, answer.caller_seconds, daemon_seconds(each) - used)
+        Sample(*(span / row.repeats for span in (*answer[1:], daemon_seconds(each) - used)))
         for each, answer, used in zip(contenders, answers, before)
     ]
 
