@@ -12,7 +12,7 @@ import numpy as np
 
 from packed import Client
 
-SENSOR = [0, 3, 10]
+SENSOR = [0.37, 3, 10.11]
 RANGE = 50
 BEARINGS, BEAMS = 512, 32
 

@@ -117,8 +117,8 @@ test("the lidar sees what lone segments do, over either kind of socket", async (
     const tilt = ((-25 + (40 * Math.floor(ray / 512)) / 31) * Math.PI) / 180;
     const bearing = (2 * Math.PI * (ray % 512)) / 512;
     const [along, up] = [50 * Math.cos(tilt), 50 * Math.sin(tilt)];
-    const to = [along * Math.cos(bearing), 3 + up, 10 + along * Math.sin(bearing)];
-    return { op: "segment", from: [0, 3, 10], to, mask: 1, fields: ["point", "distance"] };
+    const by = [along * Math.cos(bearing), up, along * Math.sin(bearing)];
+    return { op: "segment", from: [0.37, 3, 10.11], by, mask: 1, fields: ["point", "distance"] };
   });
   const { results } = await daemon.json("POST", "/v1/sets/demo/batch", { ops });
   const hits = results.flatMap((result) => result.hits);
