@@ -229,6 +229,8 @@ struct value_type {
     bool (*rule)(members *in, void *value);
     /* Of a group: with none of its members sent, nothing is missing and no rule has work to do. */
     bool is_optional;
+    /* Its members are columns only where it is the `element` of some, and required elsewhere. */
+    bool is_row;
 
     /* For any other kind: false, with the problem, if the value that was read will not do. */
     bool (*check)(const void *value, problem *error);
@@ -247,8 +249,7 @@ struct value_type {
     const char *reduced_name; /* of a group, without the members that a variant refuses */
     const char *doc;
     const char *pattern;
-    bool is_row;                /* its members are columns only where it is the `element` of some */
-    const member *rows_members; /* of an op's reply: what it has besides, for rows */
+    const member *rows_members;     /* of an op's reply: what it has besides, for rows */
     const value_type *const *forms; /* what it is described as, in place of its kind and members */
     const char *schema; /* or, if nothing else fits, JSON Schema keywords, with ' for " */
 };

@@ -53,6 +53,9 @@ static void add_number(buffer *line, double number) {
 
 /* Every number, string and word of a value, in order. */
 static void add_leaves(buffer *line, const cJSON *value) {
+    if (!value) {
+        return;
+    }
     if (cJSON_IsNumber(value) || cJSON_IsNull(value)) {
         add_number(line, cJSON_IsNull(value) ? NAN : value->valuedouble);
     } else if (cJSON_IsString(value) || cJSON_IsBool(value)) {
@@ -61,7 +64,7 @@ static void add_leaves(buffer *line, const cJSON *value) {
                                          : cJSON_IsTrue(value) ? "true"
                                                                : "false"));
     }
-    for (const cJSON *child = value ? value->child : NULL; child; child = child->next) {
+    for (const cJSON *child = value->child; child; child = child->next) {
         add_leaves(line, child);
     }
 }
@@ -165,7 +168,8 @@ static void add_column(buffer *line, const cJSON *column, aabb_text data) {
     const size_t number_bytes = is_u32 ? sizeof(uint32_t) : sizeof(double);
     const size_t offset = (size_t)member_of(column, "offset")->valuedouble;
     const size_t count = (size_t)member_of(column, "count")->valuedouble;
-    ck_assert(offset % number_bytes == 0 && offset + count * number_bytes <= data.length);
+    ck_assert(data.bytes && offset % number_bytes == 0 &&
+              offset + count * number_bytes <= data.length);
     for (size_t i = 0; i < count; i++) {
         union {
             uint32_t u32;
