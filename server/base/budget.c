@@ -90,6 +90,10 @@ budget_purpose budget_spend_on(budget_purpose purpose) {
     return before;
 }
 
+budget_purpose budget_current_purpose(void) {
+    return current_purpose;
+}
+
 uint64_t budget_limit_bytes(void) {
     return limit_bytes > 0 ? limit_bytes : UINT64_MAX;
 }

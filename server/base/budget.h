@@ -21,6 +21,7 @@ void budget_install(uint64_t max_bytes);
 bool budget_allow_for_restored(void);
 /* Sets the calling thread's purpose, at first BUDGET_SERVING, and returns the one that it had. */
 budget_purpose budget_spend_on(budget_purpose purpose);
+budget_purpose budget_current_purpose(void);
 /* The value of --max-memory, or UINT64_MAX if there is no limit. */
 uint64_t budget_limit_bytes(void);
 

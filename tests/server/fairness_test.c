@@ -11,7 +11,7 @@
 #define GZIP "Content-Encoding: gzip\r\n"
 
 enum {
-    /* Off the loop, nothing but the costly request asks for this much at once. */
+    /* Off the loop, only the costly request asks for this much at once, within the budget. */
     LARGE_BYTES = 4096,
     NEVER = -1,
 };
@@ -22,7 +22,8 @@ static _Atomic int64_t bytes_until_pause = NEVER;
 static atomic_size_t peak_bytes;
 
 static bool pause_if_due(size_t bytes) {
-    if (is_loop || bytes < LARGE_BYTES || bytes_until_pause == NEVER) {
+    if (is_loop || bytes < LARGE_BYTES || budget_current_purpose() == BUDGET_UNLIMITED ||
+        bytes_until_pause == NEVER) {
         return true;
     }
     if (bytes_until_pause >= (int64_t)bytes) {

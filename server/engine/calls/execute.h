@@ -3,7 +3,7 @@
 #ifndef SERVER_ENGINE_CALLS_EXECUTE_H
 #define SERVER_ENGINE_CALLS_EXECUTE_H
 
-#include "server/engine/sets/placement.h"
+#include "server/engine/calls/call_pins.h"
 #include "server/engine/task/settings.h"
 
 /* Start-up fills it. */
@@ -18,9 +18,10 @@ typedef enum outcome {
     OUTCOME_NEEDS_NEXT_LANE, /* the task is as it was, to be run again by a worker */
 } outcome;
 
-/* The task holds its set. `draft` is NULL for a read. For a write it was begun from `base`, and the
- * caller is the set's writer. Call thread_state_release afterwards. */
-outcome execute_call(const executor *self, thread_state *thread, task *request,
-                     const aabb_version *base, aabb_draft *draft);
+/* The task holds its set, and `pins` were begun on that. `draft` is NULL for a read. For a write it
+ * was begun from their base, and the caller is the set's writer. The time that other threads run
+ * for it is added to the task's cost. */
+outcome execute_call(const executor *self, thread_state *thread, task *request, call_pins *pins,
+                     aabb_draft *draft);
 
 #endif

@@ -3,9 +3,13 @@
 #ifndef SERVER_ENGINE_CALLS_TIME_LIMIT_H
 #define SERVER_ENGINE_CALLS_TIME_LIMIT_H
 
+#include "server/base/clock.h"
+
 #include <stdatomic.h>
 #include <stdbool.h>
-#include <stdint.h>
+
+/* All that is lost when a read has to queue and start again. */
+#define TIME_LIMIT_SHORT_NS (2 * NS_PER_MS)
 
 typedef struct time_limit {
     int64_t budget_ns;
@@ -28,5 +32,10 @@ static inline time_limit time_limit_of(int64_t budget_ns, const atomic_bool *can
 /* An aabb_work's keep_going, whose context is a time_limit. It may wait for a core, which the
  * thread then has until time_slices_end or the end of its job. */
 bool time_limit_holds(void *context);
+/* For a computation that has proved long in another way than by its thread's running. Returns
+ * whether it may go on. */
+bool time_limit_continue_as_long(time_limit *limit);
+/* What is left of the budget, which may be nothing or less. */
+int64_t time_limit_left_ns(time_limit *limit);
 
 #endif

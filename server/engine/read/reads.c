@@ -7,12 +7,13 @@
 #include "server/engine/task/stopwatch.h"
 
 static outcome answer_from(const read_path *path, thread_state *thread, task *request,
-                           const aabb_version *version) {
+                           call_pins *pins) {
+    const aabb_version *version = pins->base;
     if (!precondition_check(request, version)) {
         return OUTCOME_FAILED;
     }
     if (request->input.call) {
-        return execute_call(&path->executor, thread, request, version, NULL);
+        return execute_call(&path->executor, thread, request, pins, NULL);
     }
     if (request->route.kind == ROUTE_GET_SET) {
         const hosted_set *set = request->hold.set;
@@ -43,8 +44,10 @@ static outcome answer_and_charge(const read_path *path, thread_state *thread, ta
     if (request->input.watch) {
         watch_stream_open(&path->watches, request);
     } else {
-        result = answer_from(path, thread, request, aabb_reader_pin(thread->reader, set->boxes));
-        thread_state_release(thread);
+        call_pins pins;
+        call_pins_begin_read(&pins, thread, set);
+        result = answer_from(path, thread, request, &pins);
+        call_pins_end(&pins);
     }
     usage_charge(set, thread->stripe, request, stopwatch_read_ns(running));
     if (request->hold.set) {

@@ -14,12 +14,15 @@ enum {
     BACKGROUND_NICENESS = 10,
     /* More than can run, so that a read of some milliseconds seldom waits for one of seconds. */
     LONG_JOBS_PER_CORE = 4,
+    /* Jobs that only use idle cores must leave the smallest pool less than half busy. */
+    MAX_IDLE_CORES = MAX_WORKERS / 4,
 };
 
 typedef struct worker {
     workers *pool;
     thread_state thread;
     pthread_t id;
+    bool is_first; /* of its pool; the others inherit its priority */
 
     /* While it has a job. */
     workers *counted_in;
@@ -32,11 +35,11 @@ struct workers {
     mutex lock;
     condition has_work, is_idle;
     job_queue jobs;
-    size_t unfinished; /* queued or running */
+    atomic_size_t unfinished; /* queued or running; it may be read without the lock */
     bool stopping;
     size_t count, busy_count;
     atomic_bool are_all_busy;
-    worker member[MAX_WORKERS];
+    worker *member[MAX_WORKERS];
 };
 
 static _Thread_local worker *current;
@@ -50,18 +53,35 @@ static void lower_priority(void) {
 
 static void *serve(void *argument);
 
-static bool add_worker(workers *pool) {
-    worker *added = &pool->member[pool->count];
-    added->pool = pool;
-    budget_purpose before = budget_spend_on(BUDGET_UNLIMITED);
-    bool started = thread_state_init(&added->thread, pool->kind, STRIPE_OF_WORKERS) &&
-                   pthread_create(&added->id, NULL, serve, added) == 0;
-    budget_spend_on(before);
-    if (!started) {
-        thread_state_destroy(&added->thread);
+static void worker_free(worker *self) {
+    thread_state_destroy(&self->thread);
+    aabb_free(self, sizeof *self);
+}
+
+/* NULL if its thread cannot start. */
+static worker *worker_new(workers *pool) {
+    worker *self = aabb_alloc_zeroed(sizeof *self);
+    if (!self) {
+        return NULL;
     }
-    pool->count += started;
-    return started;
+    self->pool = pool;
+    self->is_first = pool->count == 0;
+    if (!thread_state_init(&self->thread, pool->kind, STRIPE_OF_WORKERS) ||
+        pthread_create(&self->id, NULL, serve, self) != 0) {
+        worker_free(self);
+        return NULL;
+    }
+    return self;
+}
+
+static bool add_worker(workers *pool) {
+    budget_purpose before = budget_spend_on(BUDGET_UNLIMITED);
+    worker *added = worker_new(pool);
+    budget_spend_on(before);
+    if (added) {
+        pool->member[pool->count++] = added;
+    }
+    return added != NULL;
 }
 
 /* After a change to the queue. */
@@ -119,7 +139,7 @@ static void *serve(void *argument) {
     worker *self = current = argument;
     workers *pool = self->pool;
     thread_role_set(THREAD_WORKER);
-    if (pool->kind == LANE_BACKGROUND && self == &pool->member[0]) {
+    if (pool->kind == LANE_BACKGROUND && self->is_first) {
         lower_priority();
     }
     mutex_lock(&pool->lock);
@@ -179,6 +199,17 @@ uint64_t workers_current_owner(void) {
     return current->running.queue->owner;
 }
 
+int workers_idle_core_count(void) {
+    const worker_lanes *lanes = current->pool->lanes;
+    int core_count = lanes->core_count < MAX_IDLE_CORES ? (int)lanes->core_count : MAX_IDLE_CORES;
+    return core_count - (int)(lanes->interactive->unfinished + lanes->background->unfinished);
+}
+
+void workers_post_beside(job *work) {
+    const worker_lanes *lanes = current->pool->lanes;
+    workers_post(current->pool == lanes->background ? lanes->background : lanes->interactive, work);
+}
+
 bool workers_continue_as_long(void) {
     workers *pool = current->pool->lanes->background;
     running_job before = current->running;
@@ -232,8 +263,8 @@ void workers_free(workers *pool) {
     condition_broadcast(&pool->has_work);
     mutex_unlock(&pool->lock);
     for (size_t i = 0; i < pool->count; i++) {
-        pthread_join(pool->member[i].id, NULL);
-        thread_state_destroy(&pool->member[i].thread);
+        pthread_join(pool->member[i]->id, NULL);
+        worker_free(pool->member[i]);
     }
     condition_destroy(&pool->is_idle);
     condition_destroy(&pool->has_work);
@@ -246,6 +277,7 @@ void workers_free(workers *pool) {
 bool worker_lanes_start(worker_lanes *lanes, size_t core_count) {
     job_shares shares = {MAX_WORKERS, core_count + 1, core_count * LONG_JOBS_PER_CORE};
     time_slices_install(core_count);
+    lanes->core_count = core_count;
     lanes->control = pool_new(lanes, LANE_CONTROL, shares);
     lanes->interactive = pool_new(lanes, LANE_INTERACTIVE, shares);
     lanes->store = pool_new(lanes, LANE_STORE, shares);

@@ -10,6 +10,7 @@ typedef struct workers workers;
 /* The pools of the lanes other than the event loops. */
 typedef struct worker_lanes {
     workers *control, *interactive, *background, *store;
+    size_t core_count;
 } worker_lanes;
 
 enum {
@@ -37,10 +38,15 @@ bool workers_are_all_busy(const workers *pool);
 /* Waits until no job is queued or running. Returns whether it had to wait. Accepts NULL. */
 bool workers_wait_idle(workers *pool);
 
-/* These two are for a job, as it runs. */
+/* The rest are for a job in one of the lanes, as it runs. */
 
 uint64_t workers_current_owner(void);
-/* In any of the lanes. Counts the job from now on among its owner's long jobs, which are the
+/* The cores less the interactive and background jobs, queued or running. It is negative if some of
+ * those lack a core. */
+int workers_idle_core_count(void);
+/* Posts to whichever of those two lanes has the calling thread's priority. */
+void workers_post_beside(job *work);
+/* Counts the job from now on among its owner's long jobs, which are the
  * background lane's. False, with nothing changed, if a long job that was posted now would have to
  * wait. */
 bool workers_continue_as_long(void);

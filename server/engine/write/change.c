@@ -123,8 +123,10 @@ static outcome edit(const executor *calls, thread_state *thread, task *request,
     if (request->internal == INTERNAL_EXPIRE) {
         return outcome_of(expire(request, change));
     }
-    outcome result = execute_call(calls, thread, request, hosted_set_tip(set), change->draft);
-    thread_state_release(thread);
+    call_pins pins;
+    call_pins_begin_write(&pins, thread, request->hold.set);
+    outcome result = execute_call(calls, thread, request, &pins, change->draft);
+    call_pins_end(&pins);
     return result;
 }
 
