@@ -11,6 +11,7 @@
 #include <assert.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 typedef enum aabb_block_kind {
     AABB_BLOCK_ENTRY,
@@ -19,10 +20,12 @@ typedef enum aabb_block_kind {
 } aabb_block_kind;
 
 enum {
-    AABB_BLOCK_NOTES = 8
+    AABB_BLOCK_NOTES = 8,
+    /* The changes that are made side by side, at most. Each has a bit in an unsigned. */
+    AABB_GROUP_MAX = 32,
 };
 
-/* The first member of every shared block: 16 bytes. A copy of a node must keep its own header. */
+/* The first member of every shared block: 16 bytes. */
 typedef struct aabb_block {
     union {
         uint8_t note[AABB_BLOCK_NOTES]; /* until it is retired: its index's own, and at first 0 */
@@ -81,6 +84,22 @@ static inline void *aabb_edit_alloc(aabb_edit *edit, aabb_block_kind kind, size_
         assert(block->birth == edit->stamp && block->grains == grains);
     }
     return block;
+}
+
+/* A copy with a header of its own, or NULL without memory. The kind and the size are the
+ * original's: where they are constants, the copy is a few vector moves. */
+static inline void *aabb_edit_copy(aabb_edit *edit, const aabb_block *original,
+                                   aabb_block_kind kind, size_t bytes) {
+    assert(original->kind == kind && aabb_block_bytes(original) == bytes);
+    char *copy = aabb_edit_alloc(edit, kind, bytes);
+    if (!copy) {
+        return NULL;
+    }
+#pragma GCC unroll 32
+    for (size_t at = sizeof *original; at < bytes; at += AABB_HEAP_GRAIN_BYTES) {
+        memcpy(copy + at, (const char *)original + at, AABB_HEAP_GRAIN_BYTES);
+    }
+    return copy;
 }
 
 static inline void aabb_block_free(aabb_heap *heap, aabb_block *block) {

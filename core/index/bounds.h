@@ -48,6 +48,10 @@ static inline bool bounds_equal(bvh_bounds a, bvh_bounds b) {
     return (int4_bits((a.min == b.min) & (a.max == b.max)) & 7) == 7;
 }
 
+static inline bool bounds_share_a_face(bvh_bounds a, bvh_bounds b) {
+    return (int4_bits((a.min == b.min) | (a.max == b.max)) & 7) != 0;
+}
+
 /* How likely a query is to visit each of four boxes of these sizes, up to a constant: half the
  * surface area, since floors and walls have no volume, plus a little of the squared girth, since
  * points in a row have no area either. */

@@ -29,23 +29,26 @@ static bool tell_parent(aabb_bvh_node *parent, aabb_bvh_node *node, bvh_summary 
     return true;
 }
 
-/* Brings the ancestors up to date with a node's slots. Unless `may_grow`, it gives up at the first
- * node that has outgrown its room, and returns false. */
-static bool refit(const aabb_bvh_editor *editor, aabb_bvh_node *node, bool may_grow) {
+static void admit_bounds(aabb_bvh_node *node, bvh_bounds bounds) {
+    float cost = bounds_cost(bounds);
+    node->room = cost > node->room ? cost : node->room;
+}
+
+/* Brings the ancestors up to date with a node's slots. */
+static void refit(const aabb_bvh_editor *editor, aabb_bvh_node *node) {
     for (aabb_bvh_node *parent; (parent = bvh_parent(editor, node)); node = parent) {
         assert(aabb_edit_owns(editor->edit, &node->block) &&
                aabb_edit_owns(editor->edit, &parent->block));
         bvh_summary summary = node_summary(node);
-        float cost = bounds_cost(summary.bounds);
-        if (cost > node->room && !may_grow) {
-            return false;
-        }
-        node->room = cost > node->room ? cost : node->room;
+        admit_bounds(node, summary.bounds);
         if (!tell_parent(parent, node, summary)) {
             break;
         }
     }
-    return true;
+}
+
+static bvh_summary summary_union(bvh_summary a, bvh_summary b) {
+    return (bvh_summary){bounds_union(a.bounds, b.bounds), a.layers | b.layers};
 }
 
 /* Inserting */
@@ -119,8 +122,8 @@ static aabb_bvh_node *push_down(const aabb_bvh_editor *editor, aabb_bvh_node *no
     assert(node_used(node) == ALL_SLOTS && child_is_entry(node->child[slot]));
     float max_cost = bounds_cost(bounds_union(node_summary(node).bounds, newcomer)) / 2;
     bvh_summary partner = node_slot_summary(node, slot);
-    bvh_bounds bounds = bounds_union(partner.bounds, newcomer);
-    aabb_bvh_node *lower = aabb_bvh_node_new(editor, 1, bounds);
+    bvh_summary held = {bounds_union(partner.bounds, newcomer), partner.layers};
+    aabb_bvh_node *lower = aabb_bvh_node_new(editor, 1, held.bounds);
     if (!lower) {
         return NULL;
     }
@@ -128,44 +131,58 @@ static aabb_bvh_node *push_down(const aabb_bvh_editor *editor, aabb_bvh_node *no
     bvh_attach(editor, node, slot, child_of_node(lower), (bvh_summary){bounds_empty(), 0});
     bvh_raise_ancestors(editor, lower);
     while (lower->size <= MAX_FOLLOWERS) {
-        unsigned from = closest_entry(node, bounds, max_cost);
+        unsigned from = closest_entry(node, held.bounds, max_cost);
         if (from == BVH_WIDTH) {
             break;
         }
         bvh_summary follower = node_slot_summary(node, from);
         bvh_attach(editor, lower, lower->size++, node->child[from], follower);
         node_clear_slot(node, from);
-        bounds = bounds_union(bounds, follower.bounds);
+        held = summary_union(held, follower);
     }
+    node_set_summary(node, slot, held);
     return lower;
 }
 
-/* Counts the entry in from `node` down; the caller sees to those above. */
-static aabb_status insert_beneath(const aabb_bvh_editor *editor, aabb_bvh_node *node,
+/* Counts the entry in from `top` down, and widens each slot that it passes. The caller counts it in
+ * those above. */
+static aabb_status insert_beneath(const aabb_bvh_editor *editor, aabb_bvh_node *top,
                                   aabb_entry *entry, bvh_summary summary) {
+    aabb_bvh_node *node = top;
+    bool needs_upkeep = false;
     unsigned vacant;
     for (;;) {
         assert(aabb_edit_owns(editor->edit, &node->block));
         node->size++;
         credit_charge(node);
+        needs_upkeep |= node->credit == 0;
         vacant = node_used(node) ^ ALL_SLOTS;
         if (vacant) {
             break;
         }
         unsigned slot = cheapest_slot(node, summary.bounds);
+        aabb_bvh_node *lower;
         if (child_is_entry(node->child[slot])) {
-            node = push_down(editor, node, slot, summary.bounds);
+            lower = push_down(editor, node, slot, summary.bounds);
+            needs_upkeep |= node_height(editor->tree->root) == BVH_MAX_HEIGHT;
         } else {
-            node_prefetch(child_node(node->child[slot]));
-            node = aabb_bvh_child_own(editor, node, slot);
+            lower = child_node(node->child[slot]);
+            node_prefetch(lower);
+            if (!aabb_edit_owns(editor->edit, &lower->block)) {
+                lower = aabb_bvh_child_own(editor, node, slot);
+            }
         }
-        if (!node) {
+        if (!lower) {
             return AABB_NO_MEMORY;
         }
+        bvh_summary widened = summary_union(node_slot_summary(node, slot), summary);
+        node_set_summary(node, slot, widened);
+        admit_bounds(lower, widened.bounds);
+        node = lower;
     }
     bvh_attach(editor, node, bits_pop(&vacant), child_of_entry(entry), summary);
-    refit(editor, node, true);
-    return aabb_bvh_upkeep(editor, node);
+    refit(editor, top);
+    return needs_upkeep ? aabb_bvh_upkeep(editor, node) : AABB_OK;
 }
 
 aabb_status aabb_bvh_insert(const aabb_bvh_editor *editor, aabb_entry *entry) {
@@ -213,7 +230,7 @@ static aabb_bvh_node *detach(const aabb_bvh_editor *editor, aabb_bvh_node *node,
             node = parent;
         }
     }
-    refit(editor, node, true);
+    refit(editor, node);
     return node;
 }
 
@@ -241,34 +258,25 @@ aabb_status aabb_bvh_remove(const aabb_bvh_editor *editor, const aabb_entry *ent
 
 /* Moving */
 
-/* The lowest node from `node` up that already covers `bounds`, or else the root. */
-static aabb_bvh_node *covering_ancestor(const aabb_bvh_editor *editor, aabb_bvh_node *node,
-                                        bvh_bounds bounds) {
-    while (node != editor->tree->root && !bounds_contain(node_summary(node).bounds, bounds)) {
-        node = bvh_parent(editor, node);
+/* Counts an entry out of the nodes from `node` up to the first that covers its new bounds, or else
+ * the root, and returns that one. */
+static aabb_bvh_node *climb_to_cover(const aabb_bvh_editor *editor, aabb_bvh_node *node,
+                                     bvh_bounds bounds) {
+    for (;; node = bvh_parent(editor, node)) {
+        assert(aabb_edit_owns(editor->edit, &node->block) && node->size > 0);
+        node->size--;
+        credit_charge(node);
+        if (node == editor->tree->root || bounds_contain(node_summary(node).bounds, bounds)) {
+            return node;
+        }
     }
-    return node;
 }
 
-/* An entry keeps its slot while no ancestor outgrows its room, which bounds what such moves can do
- * to queries. Otherwise it is inserted anew, from no higher up than its move requires. */
-aabb_status aabb_bvh_replace(const aabb_bvh_editor *editor, const aabb_entry *entry,
-                             aabb_entry *successor) {
-    aabb_bvh_node *node = own_holder(editor, entry);
-    if (!node) {
-        return AABB_NO_MEMORY;
-    }
-    unsigned slot = node_slot_of(node, child_of_entry(entry));
-    bvh_summary summary = entry_summary(successor);
-    bvh_attach(editor, node, slot, child_of_entry(successor), summary);
-    if (refit(editor, node, false)) {
-        return AABB_OK;
-    }
-    /* Every ancestor that grew did so by this entry alone, so taking it out refits them all. */
-    aabb_bvh_node *lowest = detach(editor, node, slot);
-    aabb_bvh_node *top = covering_ancestor(editor, lowest, summary.bounds);
-    count_out(editor, lowest, top);
-    return insert_beneath(editor, top, successor, summary);
+aabb_status aabb_bvh_reinsert(const aabb_bvh_editor *editor, aabb_entry *entry,
+                              bvh_summary summary) {
+    aabb_bvh_node *node = bvh_node_numbered(editor, entry->parent);
+    aabb_bvh_node *lowest = detach(editor, node, node_slot_of(node, child_of_entry(entry)));
+    return insert_beneath(editor, climb_to_cover(editor, lowest, summary.bounds), entry, summary);
 }
 
 aabb_status aabb_bvh_transfer(const aabb_bvh_editor *editor, aabb_entry *entry, uint32_t number,

@@ -6,7 +6,9 @@
 #include <assert.h>
 
 enum {
-    FIRST_RECORD_CAPACITY = 4
+    FIRST_RECORD_CAPACITY = 4,
+    /* A level with no more nodes than this stays in the cache. */
+    CACHED_NODES = 256,
 };
 
 _Static_assert(sizeof(aabb_bvh_node) % AABB_CACHE_LINE_BYTES == 0,
@@ -97,14 +99,12 @@ void aabb_bvh_node_retire(const aabb_bvh_editor *editor, aabb_bvh_node *node) {
 /* The caller puts the copy where the original was. */
 static aabb_bvh_node *copy_node(const aabb_bvh_editor *editor, aabb_bvh_node *node) {
     assert(bvh_node_numbered(editor, node->number) == node);
-    aabb_bvh_node *copy = aabb_edit_alloc(editor->edit, AABB_BLOCK_BVH_NODE, sizeof *copy);
+    aabb_bvh_node *copy =
+        aabb_edit_copy(editor->edit, &node->block, AABB_BLOCK_BVH_NODE, sizeof *copy);
     if (!copy) {
         return NULL;
     }
-    aabb_block header = copy->block;
-    *copy = *node;
-    copy->block = header;
-    editor->writer->records[copy->number].node = copy;
+    editor->writer->records[node->number].node = copy;
     aabb_edit_retire(editor->edit, &node->block);
     return copy;
 }
@@ -140,6 +140,78 @@ aabb_bvh_node *aabb_bvh_node_own(const aabb_bvh_editor *editor, aabb_bvh_node *n
         return NULL;
     }
     return aabb_bvh_child_own(editor, parent, node_slot_of(parent, child_of_node(node)));
+}
+
+/* Writes the numbers of those nodes that the edit does not own, and returns how many. */
+static size_t list_shared(const aabb_bvh_editor *editor, const uint32_t *numbers, size_t count,
+                          uint32_t *shared) {
+    const aabb_bvh_node *nodes[AABB_GROUP_MAX];
+    for (size_t i = 0; i < count; i++) {
+        nodes[i] = bvh_node_numbered(editor, numbers[i]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        aabb_touch_lines(nodes[i], sizeof *nodes[i]);
+    }
+    size_t listed = 0;
+    for (size_t i = 0; i < count; i++) {
+        shared[listed] = numbers[i];
+        listed += !aabb_edit_owns(editor->edit, &nodes[i]->block);
+    }
+    return listed;
+}
+
+/* Climbs from all of them together, so that their cache misses overlap, and copies on the way back
+ * down. The edit owns the root. */
+static bool own_beneath_root(const aabb_bvh_editor *editor, const uint32_t *numbers, size_t count) {
+    uint32_t shared[AABB_GROUP_MAX];
+    count = list_shared(editor, numbers, count, shared);
+    if (count == 0) {
+        return true;
+    }
+    uint32_t parents[AABB_GROUP_MAX];
+    for (size_t i = 0; i < count; i++) {
+        parents[i] = editor->writer->records[shared[i]].parent;
+    }
+    if (!own_beneath_root(editor, parents, count)) {
+        return false;
+    }
+    unsigned slots[AABB_GROUP_MAX];
+    for (size_t i = 0; i < count; i++) {
+        slots[i] = node_slot_of(bvh_node_numbered(editor, parents[i]),
+                                child_of_node(bvh_node_numbered(editor, shared[i])));
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (!aabb_bvh_child_own(editor, bvh_node_numbered(editor, parents[i]), slots[i])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool aabb_bvh_nodes_own(const aabb_bvh_editor *editor, const uint32_t *numbers, size_t count) {
+    assert(count > 0 && count <= AABB_GROUP_MAX);
+    return aabb_bvh_node_own(editor, editor->tree->root) &&
+           own_beneath_root(editor, numbers, count);
+}
+
+/* Each round asks for one node of each path, and for the record that leads to the next. */
+void aabb_bvh_prefetch(const aabb_bvh_editor *editor, const aabb_entry *const *entries,
+                       size_t count) {
+    assert(count <= AABB_GROUP_MAX);
+    const struct aabb_bvh_record *records = editor->writer->records;
+    const struct aabb_bvh_record *reached[AABB_GROUP_MAX];
+    for (size_t i = 0; i < count; i++) {
+        reached[i] = &records[entries[i]->parent];
+        __builtin_prefetch(reached[i]);
+    }
+    for (uint32_t nodes = editor->writer->last_number; nodes > CACHED_NODES; nodes /= BVH_WIDTH) {
+        for (size_t i = 0; i < count; i++) {
+            const aabb_bvh_node *node = reached[i]->node;
+            aabb_touch_lines(node, sizeof *node);
+            reached[i] = node == editor->tree->root ? reached[i] : &records[reached[i]->parent];
+            __builtin_prefetch(reached[i]);
+        }
+    }
 }
 
 static void retire_subtree(const aabb_bvh_editor *editor, aabb_bvh_node *node) {

@@ -81,6 +81,9 @@ void aabb_bvh_node_retire(const aabb_bvh_editor *editor, aabb_bvh_node *node);
 /* The node itself if the edit owns it, else a copy that has taken its place, with its ancestors
  * copied likewise. So the edit owns every ancestor of a node that it owns. NULL without memory. */
 aabb_bvh_node *aabb_bvh_node_own(const aabb_bvh_editor *editor, aabb_bvh_node *node);
+/* The same for up to AABB_GROUP_MAX nodes, by their numbers, which may repeat. False without
+ * memory. */
+bool aabb_bvh_nodes_own(const aabb_bvh_editor *editor, const uint32_t *numbers, size_t count);
 /* The same for the node in a slot of a parent that the edit owns. */
 aabb_bvh_node *aabb_bvh_child_own(const aabb_bvh_editor *editor, aabb_bvh_node *parent,
                                   unsigned slot);

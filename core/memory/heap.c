@@ -10,8 +10,11 @@
 /* Kept out of line, so that the usual path saves no registers. */
 #define RARE static __attribute__((noinline))
 
-_Static_assert(AABB_PAGE_BYTES / AABB_HEAP_GRAIN_BYTES == AABB_HEAP_MAX_PAGE_BLOCKS,
-               "a page of the smallest blocks");
+enum {
+    MIN_BLOCK_BYTES = AABB_PAGE_BYTES / AABB_HEAP_MAX_PAGE_BLOCKS
+};
+
+_Static_assert(AABB_HEAP_MAX_PAGE_BLOCKS == 64, "each block has a bit among its page's holes");
 
 static bool lives_in_page(size_t bytes) {
     return AABB_HEAP_USES_PAGES && bytes <= AABB_HEAP_SMALL_MAX_BYTES;
@@ -36,17 +39,12 @@ static size_t rounded_size(size_t bytes) {
         FINE_MAX_BYTES = 256
     };
     size_t step = bytes <= FINE_MAX_BYTES ? AABB_HEAP_GRAIN_BYTES : AABB_CACHE_LINE_BYTES;
-    return (bytes + step - 1) & ~(step - 1);
+    return bytes < MIN_BLOCK_BYTES ? MIN_BLOCK_BYTES : (bytes + step - 1) & ~(step - 1);
 }
 
-static bool is_full(const aabb_page *page, size_t size) {
-    return !page->free_blocks && page->cut_bytes + size > AABB_PAGE_BYTES;
-}
-
-/* Whether `block` starts where the page has cut a block of this size. */
-static inline bool was_cut_from(aabb_page *page, const char *block, size_t size) {
-    size_t offset = (size_t)(block - aabb_page_start(page));
-    return offset < page->cut_bytes && offset % size == 0 && page->cut_bytes % size == 0;
+/* The first of `holes`, which are not none. */
+static char *first_hole(aabb_page *page, uint64_t holes) {
+    return aabb_page_start(page) + (size_t)__builtin_ctzll(holes) * page->block_bytes;
 }
 
 static void count_holes(aabb_heap *heap, size_t size, int32_t more) {
@@ -72,7 +70,8 @@ RARE void *alloc_in_new_page(aabb_heap *heap, size_t size) {
         return NULL;
     }
     heap->held_bytes += AABB_PAGE_BYTES;
-    page->block_bytes = page->cut_bytes = (uint16_t)size;
+    page->block_bytes = (uint16_t)size;
+    page->holes = (UINT64_MAX >> (AABB_HEAP_MAX_PAGE_BLOCKS - AABB_PAGE_BYTES / size)) - 1;
     page->used_blocks = 1;
     open_page(heap, page);
     count_holes(heap, size, -1);
@@ -89,6 +88,20 @@ RARE void free_page(aabb_heap *heap, aabb_page *page) {
     aabb_page_give_back(page);
 }
 
+/* Takes a full page off the front of its list. A hole has usually left the cache by its turn, so
+ * this asks for those of the page after next, and for the record after that. */
+RARE void pass_page(aabb_list *open, aabb_page *page) {
+    aabb_link *next = aabb_list_next(open, &page->link);
+    aabb_list_remove(&page->link);
+    aabb_page *ahead = next ? (aabb_page *)aabb_list_next(open, next) : NULL;
+    if (ahead) {
+        __builtin_prefetch(ahead->link.next);
+        for (uint64_t holes = ahead->holes; holes; holes &= holes - 1) {
+            aabb_prefetch(first_hole(ahead, holes), ahead->block_bytes);
+        }
+    }
+}
+
 void *aabb_heap_alloc(aabb_heap *heap, size_t bytes) {
     assert(bytes > 0);
     if (!lives_in_page(bytes)) {
@@ -100,23 +113,13 @@ void *aabb_heap_alloc(aabb_heap *heap, size_t bytes) {
     if (!page) {
         return alloc_in_new_page(heap, size);
     }
-    void *block = page->free_blocks;
-    if (block) {
-        page->free_blocks = *(void **)block;
-    } else {
-        block = aabb_page_start(page) + page->cut_bytes;
-        page->cut_bytes += size;
-    }
-    assert(was_cut_from(page, block, size));
+    assert(page->holes && page->block_bytes == size);
+    void *block = first_hole(page, page->holes);
+    page->holes &= page->holes - 1;
     page->used_blocks++;
     count_holes(heap, size, -1);
-    if (is_full(page, size)) {
-        aabb_list_remove(&page->link);
-    }
-    /* A freed block has usually left the cache by the time that its turn comes. */
-    const aabb_page *next = (aabb_page *)aabb_list_first(open);
-    if (next && next->free_blocks) {
-        aabb_prefetch(next->free_blocks, size);
+    if (!page->holes) {
+        pass_page(open, page);
     }
     return block;
 }
@@ -130,15 +133,16 @@ void aabb_heap_free(aabb_heap *heap, void *block, size_t bytes) {
     size_t size = rounded_size(bytes);
     aabb_list *open = &heap->open[size / AABB_HEAP_GRAIN_BYTES];
     aabb_page *page = aabb_page_of(block);
-    assert(was_cut_from(page, block, size));
-    assert(page->used_blocks > 0 && block != page->free_blocks);
+    unsigned offset = (uintptr_t)block % AABB_PAGE_BYTES;
+    uint64_t hole = (uint64_t)1 << offset / (unsigned)size;
+    assert(page->block_bytes == size && offset % size == 0);
+    assert(page->used_blocks > 0 && !(page->holes & hole));
     /* A page with room is closed, or open in the heap that owns it. */
-    assert(is_full(page, size) || page->is_closed || !aabb_list_is_empty(open));
-    if (is_full(page, size)) {
+    assert(!page->holes || page->is_closed || !aabb_list_is_empty(open));
+    if (!page->holes) {
         aabb_list_push_back(open, &page->link);
     }
-    *(void **)block = page->free_blocks;
-    page->free_blocks = block;
+    page->holes |= hole;
     count_holes(heap, size, 1);
     if (--page->used_blocks == 0) {
         free_page(heap, page);
@@ -158,7 +162,7 @@ void aabb_heap_absorb(aabb_heap *heap, aabb_heap *other) {
 
 static size_t surplus_pages(const aabb_heap *heap, size_t grains) {
     int32_t holes = heap->holes[grains];
-    return holes > 0 ? (size_t)holes / (AABB_HEAP_MAX_PAGE_BLOCKS / grains) : 0;
+    return holes > 0 ? (size_t)holes / (AABB_PAGE_BYTES / AABB_HEAP_GRAIN_BYTES / grains) : 0;
 }
 
 size_t aabb_heap_surplus_bytes(const aabb_heap *heap) {
@@ -170,15 +174,10 @@ size_t aabb_heap_surplus_bytes(const aabb_heap *heap) {
 }
 
 static size_t list_blocks(aabb_page *page, void **blocks) {
-    char *start = aabb_page_start(page);
-    bool is_free[AABB_HEAP_MAX_PAGE_BLOCKS] = {false};
-    for (char *hole = page->free_blocks; hole; hole = *(void **)hole) {
-        is_free[(hole - start) / AABB_HEAP_GRAIN_BYTES] = true;
-    }
     size_t count = 0;
-    for (size_t offset = 0; offset < page->cut_bytes; offset += page->block_bytes) {
-        if (!is_free[offset / AABB_HEAP_GRAIN_BYTES]) {
-            blocks[count++] = start + offset;
+    for (size_t i = 0; i < AABB_PAGE_BYTES / page->block_bytes; i++) {
+        if (!(page->holes >> i & 1)) {
+            blocks[count++] = aabb_page_start(page) + i * page->block_bytes;
         }
     }
     assert(count == page->used_blocks);

@@ -1,5 +1,6 @@
-/* Small blocks for one owner: free lists by size over counted 4 KiB pages, with no header on a
- * block and no lock but when a page is taken or given back.
+/* Small blocks for one owner: counted 4 KiB pages, each of one size, with no header on a block and
+ * no lock but when a page is taken or given back. A page's record has a bit for each block, so the
+ * heap never touches the blocks themselves, which have usually left the cache.
  *
  * One thread at a time. Zero a heap to start it; it holds nothing once its blocks are freed. */
 #ifndef CORE_MEMORY_HEAP_H
@@ -26,7 +27,7 @@ enum {
     AABB_HEAP_GRAIN_BYTES = 16,
     AABB_HEAP_SMALL_MAX_BYTES = 1024, /* larger blocks come from aabb_alloc */
     AABB_HEAP_SIZES = AABB_HEAP_SMALL_MAX_BYTES / AABB_HEAP_GRAIN_BYTES + 1,
-    AABB_HEAP_MAX_PAGE_BLOCKS = 256,
+    AABB_HEAP_MAX_PAGE_BLOCKS = 64,
 };
 
 typedef struct aabb_heap {

@@ -17,8 +17,7 @@ enum {
  * their region: at the start of each page, they would all compete for the same few cache sets. */
 typedef struct aabb_page {
     aabb_link link;
-    void *free_blocks;
-    uint16_t cut_bytes; /* the rest has never been handed out */
+    uint64_t holes; /* bits: the blocks that are free */
     uint16_t used_blocks;
     uint16_t block_bytes;
     bool is_closed; /* its holes are not to be used */

@@ -122,7 +122,7 @@ static aabb_status supersede(aabb_draft *draft, aabb_id_path *path, aabb_entry *
     }
     aabb_hull_remove(&draft->record->version.hull, &old->box);
     aabb_hull_add(&draft->record->version.hull, &entry->box);
-    aabb_status status = aabb_bvh_replace(&draft->bvh, old, entry);
+    aabb_status status = aabb_bvh_replace(&draft->bvh, &(aabb_bvh_change){old, entry}, 1);
     aabb_edit_retire(&draft->edit, &old->block);
     return status;
 }
@@ -149,29 +149,6 @@ aabb_status aabb_draft_put(aabb_draft *draft, const aabb_item *item) {
     }
     aabb_entry *entry = aabb_entry_new(&draft->edit, item);
     return entry ? aabb_draft_place(draft, entry) : AABB_NO_MEMORY;
-}
-
-const aabb_entry *aabb_draft_find(aabb_draft *draft, aabb_text id, aabb_spot *spot) {
-    spot->entry = aabb_id_map_find(&draft->record->version.ids, id, &spot->path);
-    return spot->entry;
-}
-
-aabb_status aabb_draft_put_at(aabb_draft *draft, aabb_spot *spot, const aabb_item *item) {
-    if (!aabb_item_is_valid(item)) {
-        return AABB_INVALID;
-    }
-    aabb_entry *entry = aabb_entry_new(&draft->edit, item);
-    return entry ? supersede(draft, &spot->path, spot->entry, entry) : AABB_NO_MEMORY;
-}
-
-aabb_status aabb_draft_move(aabb_draft *draft, aabb_text id, aabb_box box) {
-    aabb_spot spot;
-    if (!aabb_draft_find(draft, id, &spot)) {
-        return AABB_NOT_FOUND;
-    }
-    aabb_item item = aabb_entry_item(spot.entry);
-    item.box = box;
-    return aabb_draft_put_at(draft, &spot, &item);
 }
 
 aabb_status aabb_draft_delete(aabb_draft *draft, aabb_text id) {

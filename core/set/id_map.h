@@ -10,7 +10,6 @@
 
 enum {
     AABB_ID_MAP_MAX_LEVELS = 16,
-    AABB_ID_MAP_MAX_GUESSES = 32,
 };
 
 typedef struct aabb_id_node aabb_id_node;
@@ -31,11 +30,6 @@ typedef struct aabb_id_path {
 aabb_entry *aabb_id_map_find(const aabb_id_map *map, aabb_text id, aabb_id_path *path);
 /* The same, but for a missing id it leaves the path to where that belongs. */
 aabb_entry *aabb_id_map_seek(const aabb_id_map *map, aabb_text id, aabb_id_path *path);
-
-/* For each of a few ids, an entry that is probably its own, from a map that is not empty. The
- * lookups go down side by side, so that their cache misses overlap. */
-void aabb_id_map_guess(const aabb_id_map *map, const aabb_text *ids, size_t count,
-                       const aabb_entry **entries);
 
 /* These edit at a path, and return false without memory. */
 bool aabb_id_map_insert(aabb_id_map *map, aabb_edit *edit, aabb_id_path *path, aabb_entry *entry);

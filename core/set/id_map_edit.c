@@ -11,21 +11,6 @@ enum {
     MERGED_SLOTS = SLOTS * 3 / 4 /* two nodes become one only if that leaves room to grow */
 };
 
-/* The node itself if the edit owns it, else a copy that retires it. NULL without memory. */
-static aabb_id_node *owned(aabb_edit *edit, aabb_id_node *node) {
-    if (aabb_edit_owns(edit, &node->block)) {
-        return node;
-    }
-    aabb_id_node *copy = aabb_edit_alloc(edit, AABB_BLOCK_ID_NODE, sizeof *copy);
-    if (copy) {
-        aabb_block header = copy->block;
-        *copy = *node;
-        copy->block = header;
-        aabb_edit_retire(edit, &node->block);
-    }
-    return copy;
-}
-
 /* Whether the path still leads from the root to a leaf, as it may not after an edit. */
 static inline bool path_is_current(const aabb_id_map *map, const aabb_id_path *path) {
     const aabb_id_node *node = map->root;
@@ -38,10 +23,15 @@ static inline bool path_is_current(const aabb_id_map *map, const aabb_id_path *p
     return path->levels > 0;
 }
 
-static bool own_path(aabb_id_map *map, aabb_edit *edit, aabb_id_path *path) {
+/* The edit owns every node above one that it owns, so the climb ends at the first. */
+static inline bool own_path(aabb_id_map *map, aabb_edit *edit, aabb_id_path *path) {
     assert(path_is_current(map, path));
-    for (unsigned level = path->levels; level-- > 0;) {
-        aabb_id_node *node = owned(edit, path->node[level]);
+    unsigned level = 0;
+    while (level < path->levels && !aabb_edit_owns(edit, &path->node[level]->block)) {
+        level++;
+    }
+    while (level-- > 0) {
+        aabb_id_node *node = aabb_id_node_own(edit, path->node[level]);
         if (!node) {
             return false;
         }
@@ -200,7 +190,7 @@ static unsigned neighbour_of(unsigned slot) {
 static bool own_neighbours(aabb_edit *edit, const aabb_id_path *path) {
     for (unsigned up = 1; up < path->levels && path->node[up - 1]->count <= FEW_SLOTS; up++) {
         void **link = &path->node[up]->child[neighbour_of(path->slot[up])];
-        aabb_id_node *neighbour = owned(edit, *link);
+        aabb_id_node *neighbour = aabb_id_node_own(edit, *link);
         if (!neighbour) {
             return false;
         }

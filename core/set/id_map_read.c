@@ -5,38 +5,12 @@
 
 #include <assert.h>
 
-static unsigned heads_below(const aabb_id_node *node, uint64_t head) {
-    unsigned count = 0;
-#pragma GCC unroll 32
-    for (unsigned slot = 0; slot < AABB_ID_NODE_SLOTS; slot++) {
-        count += node->head[slot] < head;
-    }
-    return count;
-}
-
-/* How many slots have a least id that is not above `id`, given that `id` starts with the node's
- * shared bytes. Sets `exact` if the last of them is `id` itself. */
-static unsigned rank_in(const aabb_id_node *node, aabb_text id, bool *exact) {
+/* The last slot whose least id is not above `id`, or else the first, given that `id` starts with
+ * the node's shared bytes. */
+static unsigned slot_for(const aabb_id_node *node, aabb_text id) {
     uint64_t head = aabb_id_head(id, node->shared_bytes);
-    unsigned low = heads_below(node, head);
-    unsigned high = low;
-    while (high < node->count && node->head[high] == head) {
-        high++;
-    }
-    while (low < high) {
-        unsigned middle = (low + high) / 2;
-        int order = aabb_text_compare(aabb_id_node_least(node, middle), id);
-        if (order == 0) {
-            *exact = true;
-            return middle + 1;
-        }
-        if (order < 0) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return low;
+    unsigned slot = aabb_id_node_slot_by_head(node, head);
+    return node->head[slot] == head ? aabb_id_node_break_tie(node, id, slot) : slot;
 }
 
 /* How much of a child of a node at `level` a reader is sure to want. */
@@ -58,43 +32,15 @@ aabb_entry *aabb_id_map_find(const aabb_id_map *map, aabb_text id, aabb_id_path 
     if (!node) {
         return NULL;
     }
-    bool exact = false;
     while (node->level > 0) {
-        unsigned rank = rank_in(node, id, &exact);
-        unsigned slot = rank > 0 ? rank - 1 : 0;
+        unsigned slot = slot_for(node, id);
         step(path, node, slot);
         node = node->child[slot];
-        aabb_prefetch(node, sizeof *node);
+        aabb_prefetch_lines(node, sizeof *node);
     }
-    unsigned rank = rank_in(node, id, &exact);
-    step(path, node, exact ? rank - 1 : rank);
-    return exact ? node->child[rank - 1] : NULL;
-}
-
-/* The child that holds `id`, going by heads alone. */
-static const void *likely_child(const aabb_id_node *node, aabb_text id) {
-    uint64_t head = aabb_id_head(id, node->shared_bytes);
-    unsigned below = heads_below(node, head);
-    bool tie = below < node->count && node->head[below] == head;
-    return node->child[tie || below == 0 ? below : below - 1];
-}
-
-void aabb_id_map_guess(const aabb_id_map *map, const aabb_text *ids, size_t count,
-                       const aabb_entry **entries) {
-    assert(map->root && count <= AABB_ID_MAP_MAX_GUESSES);
-    const void *reached[AABB_ID_MAP_MAX_GUESSES];
-    for (size_t i = 0; i < count; i++) {
-        reached[i] = map->root;
-    }
-    for (unsigned level = map->root->level + 1; level-- > 0;) {
-        for (size_t i = 0; i < count; i++) {
-            reached[i] = likely_child(reached[i], ids[i]);
-            aabb_prefetch(reached[i], child_bytes(level));
-        }
-    }
-    for (size_t i = 0; i < count; i++) {
-        entries[i] = reached[i];
-    }
+    unsigned slot = slot_for(node, id);
+    step(path, node, slot);
+    return aabb_ids_equal(aabb_id_of(node->child[slot]), id) ? node->child[slot] : NULL;
 }
 
 /* Leads the path to before the first entry below `node`, or past the last. */
@@ -114,11 +60,13 @@ aabb_entry *aabb_id_map_seek(const aabb_id_map *map, aabb_text id, aabb_id_path 
     if (entry || !map->root) {
         return entry;
     }
-    aabb_text sample = aabb_id_of(path->node[0]->child[0]);
+    aabb_text sample = aabb_id_of(path->node[0]->child[path->slot[0]]);
     size_t shared = aabb_ids_shared_bytes(id, sample);
+    bool is_after = aabb_text_compare(id, sample) > 0;
+    path->slot[0] += is_after;
     for (unsigned level = path->levels; level-- > 0;) {
         if (path->node[level]->shared_bytes > shared) {
-            follow_edge(path, path->node[level], aabb_text_compare(id, sample) > 0);
+            follow_edge(path, path->node[level], is_after);
             break;
         }
     }

@@ -11,6 +11,17 @@ aabb_id_node *aabb_id_node_new(aabb_edit *edit, unsigned level) {
     return node;
 }
 
+aabb_id_node *aabb_id_node_own(aabb_edit *edit, aabb_id_node *node) {
+    if (aabb_edit_owns(edit, &node->block)) {
+        return node;
+    }
+    aabb_id_node *copy = aabb_edit_copy(edit, &node->block, AABB_BLOCK_ID_NODE, sizeof *copy);
+    if (copy) {
+        aabb_edit_retire(edit, &node->block);
+    }
+    return copy;
+}
+
 aabb_text aabb_id_node_last(const aabb_id_node *node) {
     while (node->level > 0) {
         node = node->child[node->count - 1];
@@ -34,4 +45,16 @@ void aabb_id_node_rekey(aabb_id_node *node) {
         node->head[slot] =
             slot < count ? aabb_id_head(least[slot], node->shared_bytes) : UINT64_MAX;
     }
+}
+
+unsigned aabb_id_node_break_tie(const aabb_id_node *node, aabb_text id, unsigned last) {
+    uint64_t head = node->head[last];
+    unsigned slot = head > 0 ? aabb_id_node_slot_by_head(node, head - 1) : 0;
+    for (unsigned left = last - slot + 1; left > 1; left -= left / 2) {
+        unsigned middle = slot + left / 2;
+        bool is_passed = aabb_id_is_at_most(aabb_id_node_least(node, middle), id,
+                                            node->shared_bytes + (size_t)AABB_HEAD_BYTES);
+        slot += left / 2 & -(unsigned)is_passed;
+    }
+    return slot;
 }

@@ -29,6 +29,8 @@ typedef struct aabb_id_node {
 
 /* An empty node, or NULL without memory. */
 aabb_id_node *aabb_id_node_new(aabb_edit *edit, unsigned level);
+/* The node itself if the edit owns it, else a copy that retires it. NULL without memory. */
+aabb_id_node *aabb_id_node_own(aabb_edit *edit, aabb_id_node *node);
 /* Works out `shared_bytes`, `soonest_ms` and all heads from the children. */
 void aabb_id_node_rekey(aabb_id_node *node);
 /* The greatest id below the node. */
@@ -43,6 +45,21 @@ static inline aabb_text aabb_id_node_least(const aabb_id_node *node, unsigned sl
     }
     return aabb_id_of(child);
 }
+
+/* The last slot whose head is not above `head`, or else the first. It picks a third, a third of
+ * that and then a half, without a branch. */
+static inline unsigned aabb_id_node_slot_by_head(const aabb_id_node *node, uint64_t head) {
+    _Static_assert(AABB_ID_NODE_SLOTS == 3 * 3 * 2, "the search covers every slot");
+    const uint64_t *heads = node->head;
+    size_t slot = 6 * ((size_t)(heads[6] <= head) + (heads[12] <= head));
+    slot += 2 * ((size_t)(heads[slot + 2] <= head) + (heads[slot + 4] <= head));
+    slot += heads[slot + 1] <= head;
+    return slot < node->count ? (unsigned)slot : node->count - 1U;
+}
+
+/* The last slot whose least id is not above `id`, or else the first, given that `last` is the last
+ * with the head of `id`. */
+unsigned aabb_id_node_break_tie(const aabb_id_node *node, aabb_text id, unsigned last);
 
 /* No deadline below the slot is earlier. */
 static inline int64_t aabb_id_node_soonest(const aabb_id_node *node, unsigned slot) {

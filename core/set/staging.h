@@ -5,8 +5,6 @@
 #ifndef CORE_SET_STAGING_H
 #define CORE_SET_STAGING_H
 
-#include "core/set/id_map.h"
-
 #include <aabb/draft.h>
 
 /* Writer. The newest version, published or not: the one that the next draft starts from. Valid
@@ -59,17 +57,6 @@ enum {
 /* A hint that the next edits are of these ids, of which it heeds the first AABB_PREFETCH_IDS. An
  * edit of a large set mostly waits for memory, and this fetches for all of them at once. */
 void aabb_draft_prefetch(const aabb_draft *draft, const aabb_text *ids, size_t count);
-
-/* Where an id was found, so that changing its item takes no second search. */
-typedef struct aabb_spot {
-    aabb_entry *entry;
-    aabb_id_path path;
-} aabb_spot;
-
-/* The draft's entry of that id, or NULL. The spot is valid until the draft next changes. */
-const aabb_entry *aabb_draft_find(aabb_draft *draft, aabb_text id, aabb_spot *spot);
-/* aabb_draft_put, for an item with the id that was found at the spot. */
-aabb_status aabb_draft_put_at(aabb_draft *draft, aabb_spot *spot, const aabb_item *item);
 
 /* Makes the draft put off rebuilding any part of the index with more than `max_boxes`. */
 void aabb_draft_postpone_rebuilds(aabb_draft *draft, size_t max_boxes);

@@ -1,4 +1,5 @@
 #include "core/memory/memory.h"
+#include "core/set/id_group.h"
 #include "core/set/id_map.h"
 #include "core/set/id_node.h"
 #include "tests/core/set_model.h"
@@ -207,12 +208,13 @@ START_TEST(a_diff_does_not_enter_a_shared_subtree) {
 }
 END_TEST
 
+/* A wrong guess costs only time, so nothing else would notice one. */
 START_TEST(guesses_are_right_for_short_ids) {
     fixture *at = full_fixture();
-    const aabb_entry *guessed[AABB_ID_MAP_MAX_GUESSES];
-    for (size_t i = 0; i + AABB_ID_MAP_MAX_GUESSES <= MODEL_IDS; i += AABB_ID_MAP_MAX_GUESSES) {
-        aabb_id_map_guess(&at->map, at->ids->id + i, AABB_ID_MAP_MAX_GUESSES, guessed);
-        ck_assert_mem_eq(guessed, at->entry + i, sizeof guessed);
+    for (size_t i = 0; i + AABB_GROUP_MAX <= MODEL_IDS; i += AABB_GROUP_MAX) {
+        aabb_id_group group;
+        aabb_id_group_guess(&group, &at->map, at->ids->id + i, AABB_GROUP_MAX);
+        ck_assert_mem_eq(group.entry, at->entry + i, sizeof group.entry);
     }
     finish(at);
 }
