@@ -3,6 +3,7 @@
 
 PEERS ?= $(BUILD)/peers
 MICROMAMBA ?= micromamba
+PYTHON_WITH_NUMPY = "$$($(PACKAGES) python numpy)"
 CALLERS = -B -m tests.callers $(BUILD)/aabbd
 
 # The list is copied last, as the sign that all of it is installed.
@@ -21,11 +22,15 @@ $(PEERS)/node_modules/.package-lock.json: tests/callers/package-lock.json
 	cp tests/callers/package.json $< tools/.npmrc $(PEERS)
 	cd $(PEERS) && npm ci
 
-.PHONY: bench-callers bench-callers-alone
+.PHONY: bench-callers bench-callers-alone test-callers
 bench-callers: $(BUILD)/aabbd $(PEERS)/environment.yml $(PEERS)/node_modules/.package-lock.json
 	@$(PACKAGES) require callers
 	PYTHONPATH=docs/examples $(PEERS)/python/bin/python $(CALLERS) --peers $(PEERS) $(ARGS)
 
 bench-callers-alone: $(BUILD)/aabbd
 	@$(PACKAGES) require callers examples
-	PYTHONPATH=docs/examples "$$($(PACKAGES) python numpy)" $(CALLERS) $(ARGS)
+	PYTHONPATH=docs/examples $(PYTHON_WITH_NUMPY) $(CALLERS) $(ARGS)
+
+test-callers:
+	@$(PACKAGES) require examples
+	$(PYTHON_WITH_NUMPY) -B -m unittest --quiet tests.callers.checks_test

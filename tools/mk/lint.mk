@@ -33,7 +33,7 @@ lint-scripts: | require-lint
 
 lint-python: | require-lint
 	flake8 $(call files_ending,.py)
-	mypy --config-file=tools/mypy.ini --python-executable="$$($(PACKAGES) python numpy)" \
+	mypy --config-file=tools/mypy.ini --python-executable=$(PYTHON_WITH_NUMPY) \
 		--no-error-summary --cache-dir=$(BUILD)/mypy $(call files_ending,.py)
 
 lint-lua: | require-lint
