@@ -20,6 +20,7 @@ typedef struct our_index {
     const aabb_version *version; /* pinned, but while moving */
     aabb_scope scope;
     aabb_hits hits;
+    aabb_hits row_hits[AABB_ROWS_PER_CALL];
 } our_index;
 
 static double time_bare_build(const scene *boxes) {
@@ -63,6 +64,9 @@ static void *build(const scene *boxes, double *index_seconds) {
 static void destroy(void *index) {
     our_index *ours = index;
     aabb_hits_free(&ours->hits);
+    for (size_t row = 0; row < AABB_ROWS_PER_CALL; row++) {
+        aabb_hits_free(&ours->row_hits[row]);
+    }
     aabb_version_unpin(ours->version);
     aabb_set_free(ours->set);
     free(ours);
@@ -161,17 +165,132 @@ static void sweep(void *index, const probe *probes, size_t count, tally *found) 
     }
 }
 
+static void tally_stops(const aabb_slide *end, visit current) {
+    for (size_t stop = 0; stop < end->stop_count; stop++) {
+        tally_hit(&current, &(aabb_hit){.entry = end->stop[stop].entry});
+    }
+}
+
 static void slide(void *index, const probe *probes, size_t count, tally *found) {
     const our_index *ours = index;
     for (size_t i = 0; i < count; i++) {
         aabb_slide end;
         aabb_vec step = {{0, probes[i].step, 0}};
         fatal_unless_ok(aabb_query_slide(&ours->scope, &probes[i].mover, step, &end), "a slide");
-        for (size_t stop = 0; stop < end.stop_count; stop++) {
-            tally_hit(&(visit){found, i}, &(aabb_hit){.entry = end.stop[stop].entry});
+        tally_stops(&end, (visit){found, i});
+    }
+}
+
+/* Rows */
+
+static aabb_rows rows_of(const our_index *ours, size_t remaining) {
+    return (aabb_rows){at_most(remaining, AABB_ROWS_PER_CALL), .scope = &ours->scope};
+}
+
+/* The context is the visit of the call's first row. */
+static bool tally_row_hit(void *context, size_t row, const aabb_hit *hit) {
+    const visit *first = context;
+    return tally_hit(&(visit){first->found, first->probe_number + row}, hit);
+}
+
+static void tally_first_hits(const our_index *ours, const aabb_rows *rows, visit first) {
+    for (size_t row = 0; row < rows->count; row++) {
+        if (ours->row_hits[row].count > 0) {
+            tally_row_hit(&first, row, ours->row_hits[row].hit);
         }
     }
 }
+
+static void region_rows(const our_index *ours, aabb_relation relation, const probe *probes,
+                        size_t count, tally *found) {
+    aabb_region regions[AABB_ROWS_PER_CALL] = {0};
+    for (size_t first = 0; first < count; first += AABB_ROWS_PER_CALL) {
+        aabb_rows rows = rows_of(ours, count - first);
+        for (size_t row = 0; row < rows.count; row++) {
+            const probe *asked = &probes[first + row];
+            regions[row].relation = relation;
+            regions[row].box =
+                relation == AABB_CONTAINING ? aabb_box_of(asked->point, asked->point) : asked->box;
+        }
+        fatal_unless_ok(
+            aabb_visit_region_rows(&rows, regions, tally_row_hit, &(visit){found, first}),
+            "rows of regions");
+    }
+}
+
+static void point_rows(void *index, const probe *probes, size_t count, tally *found) {
+    region_rows(index, AABB_CONTAINING, probes, count, found);
+}
+
+static void overlap_rows(void *index, const probe *probes, size_t count, tally *found) {
+    region_rows(index, AABB_INTERSECTING, probes, count, found);
+}
+
+static void nearest_rows(void *index, const probe *probes, size_t count, tally *found) {
+    our_index *ours = index;
+    aabb_sphere reaches[AABB_ROWS_PER_CALL];
+    for (size_t first = 0; first < count; first += AABB_ROWS_PER_CALL) {
+        aabb_rows rows = rows_of(ours, count - first);
+        for (size_t row = 0; row < rows.count; row++) {
+            reaches[row] = (aabb_sphere){probes[first + row].point, INFINITY};
+        }
+        fatal_unless_ok(aabb_query_nearest_rows(&rows, reaches, probes->limit, ours->row_hits),
+                        "rows of nearest queries");
+        for (size_t row = 0; row < rows.count; row++) {
+            for (size_t rank = 0; rank < ours->row_hits[row].count; rank++) {
+                tally_distance(found, first + row, ours->row_hits[row].hit[rank].key);
+            }
+        }
+    }
+}
+
+static void segment_rows(void *index, const probe *probes, size_t count, tally *found) {
+    our_index *ours = index;
+    aabb_segment paths[AABB_ROWS_PER_CALL];
+    for (size_t first = 0; first < count; first += AABB_ROWS_PER_CALL) {
+        aabb_rows rows = rows_of(ours, count - first);
+        for (size_t row = 0; row < rows.count; row++) {
+            paths[row] =
+                (aabb_segment){.from = probes[first + row].point, .to = probes[first + row].to};
+        }
+        fatal_unless_ok(aabb_query_segment_rows(&rows, paths, 1, ours->row_hits),
+                        "rows of segments");
+        tally_first_hits(ours, &rows, (visit){found, first});
+    }
+}
+
+static void copy_movers(aabb_mover *movers, const probe *probes, size_t count) {
+    for (size_t row = 0; row < count; row++) {
+        movers[row] = probes[row].mover;
+    }
+}
+
+static void sweep_rows(void *index, const probe *probes, size_t count, tally *found) {
+    our_index *ours = index;
+    aabb_mover movers[AABB_ROWS_PER_CALL];
+    for (size_t first = 0; first < count; first += AABB_ROWS_PER_CALL) {
+        aabb_rows rows = rows_of(ours, count - first);
+        copy_movers(movers, &probes[first], rows.count);
+        fatal_unless_ok(aabb_query_sweep_rows(&rows, movers, 1, ours->row_hits), "rows of sweeps");
+        tally_first_hits(ours, &rows, (visit){found, first});
+    }
+}
+
+static void slide_rows(void *index, const probe *probes, size_t count, tally *found) {
+    aabb_mover movers[AABB_ROWS_PER_CALL];
+    aabb_slide ends[AABB_ROWS_PER_CALL];
+    aabb_vec step = {{0, probes->step, 0}};
+    for (size_t first = 0; first < count; first += AABB_ROWS_PER_CALL) {
+        aabb_rows rows = rows_of(index, count - first);
+        copy_movers(movers, &probes[first], rows.count);
+        fatal_unless_ok(aabb_query_slide_rows(&rows, movers, step, ends), "rows of slides");
+        for (size_t row = 0; row < rows.count; row++) {
+            tally_stops(&ends[row], (visit){found, first + row});
+        }
+    }
+}
+
+/* Pairs */
 
 static bool tally_our_pair(void *found, const aabb_pair *pair) {
     aabb_text a = aabb_id_of(pair->a);
@@ -190,4 +309,19 @@ static void pairs(void *index, const probe *probes, size_t count, tally *found) 
 }
 
 const contender contender_aabb = {
-    "aabb", build, destroy, NULL, move, {point, overlap, nearest, segment, sweep, slide, pairs}};
+    "aabb",
+    build,
+    destroy,
+    NULL,
+    move,
+    {point, overlap, nearest, segment, sweep, slide, pairs},
+    .many =
+        {
+            [QUERY_POINT] = {{"rows", point_rows}},
+            [QUERY_OVERLAP] = {{"rows", overlap_rows}},
+            [QUERY_NEAREST] = {{"rows", nearest_rows}},
+            [QUERY_SEGMENT] = {{"rows", segment_rows}},
+            [QUERY_SWEEP] = {{"rows", sweep_rows}},
+            [QUERY_SLIDE] = {{"rows", slide_rows}},
+        },
+};

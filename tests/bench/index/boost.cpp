@@ -123,5 +123,5 @@ void segment(void *index, const probe *probes, size_t count, tally *found) {
 
 } // namespace
 
-const contender contender_boost = {"boost", build, destroy,
-                                   nullptr, move,  {point, overlap, nearest, segment}};
+const contender contender_boost = {
+    "boost", build, destroy, nullptr, move, {point, overlap, nearest, segment}, {}};

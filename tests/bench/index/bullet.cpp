@@ -181,5 +181,5 @@ void pairs(void *index, const probe *, size_t, tally *found) {
 } // namespace
 
 const contender contender_bullet = {
-    "bullet", build, destroy,
-    tune,     move,  {point, overlap, nullptr, segment, sweep, nullptr, pairs}};
+    "bullet", build, destroy, tune, move, {point, overlap, nullptr, segment, sweep, nullptr, pairs},
+    {}};

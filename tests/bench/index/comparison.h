@@ -14,7 +14,10 @@ typedef struct entry {
     const contender *who;
     void *index;
     bool active; /* whether it can do the work of this row */
-    double seconds[ROUNDS_MAX];
+    /* A row of queries may be done in several ways, of which the quickest counts. */
+    query_way ways[WAYS_MAX];
+    size_t way_count; /* at least 1 */
+    double seconds[WAYS_MAX][ROUNDS_MAX];
     tally found;
 } entry;
 
@@ -25,13 +28,13 @@ typedef struct comparison {
 } comparison;
 
 /* Does one round's work on one entry, and returns the seconds that count. */
-typedef double comparison_turn(entry *current, void *work);
+typedef double comparison_turn(entry *current, size_t way, void *work);
 
-/* Gives every active entry a turn. The order rotates from round to round. */
+/* Gives every active entry a turn in each of its ways. The order rotates from round to round. */
 void comparison_round(comparison *compared, size_t round, comparison_turn *turn, void *work);
-/* Has every active entry answer the probes, untimed. Fatal unless all give the same answers. */
-void comparison_verify(comparison *compared, const char *row, query_kind kind, const probe *probes,
-                       size_t count);
+/* Has every active entry answer the probes in each of its ways, untimed. Fatal unless all give the
+ * same answers. */
+void comparison_verify(comparison *compared, const char *row, const probe *probes, size_t count);
 
 void comparison_print_heading(const comparison *compared);
 /* Prints median rates, for `operations` a round, and the verified answers. Returns our rate over

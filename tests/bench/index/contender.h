@@ -13,7 +13,8 @@
 AABB_BEGIN_DECLS
 
 enum {
-    NEAREST_MAX = 10
+    NEAREST_MAX = 10,
+    WAYS_MAX = 5,
 };
 
 typedef enum query_kind {
@@ -31,11 +32,11 @@ typedef union probe {
     struct {
         aabb_vec point, to;
         aabb_box box;
-        size_t limit; /* up to NEAREST_MAX */
+        size_t limit; /* up to NEAREST_MAX, and the same throughout a round */
     };
     struct {
         aabb_mover mover;
-        double step; /* along y */
+        double step; /* along y, and the same throughout a round */
     };
 } probe;
 
@@ -46,6 +47,12 @@ typedef struct box_move {
 
 typedef void query_function(void *index, const probe *probes, size_t count, tally *found);
 
+/* One of a contender's calls that take many queries at once. */
+typedef struct query_way {
+    const char *name;
+    query_function *run;
+} query_way;
+
 typedef struct contender {
     const char *name;
     /* The scene outlives the index. Unless `index_seconds` is NULL, it gets the time that the
@@ -55,7 +62,8 @@ typedef struct contender {
     /* The rest are NULL for what it cannot do. Tuning comes before queries and moves, untimed. */
     void (*tune)(void *index);
     void (*move)(void *index, const box_move *moves, size_t count);
-    query_function *query[QUERY_KIND_COUNT];
+    query_function *query[QUERY_KIND_COUNT]; /* one at a time */
+    query_way many[QUERY_KIND_COUNT][WAYS_MAX - 1];
 } contender;
 
 extern const contender contender_aabb, contender_embree, contender_boost, contender_bullet;

@@ -14,12 +14,17 @@
 
 #include <stdlib.h>
 
+enum {
+    PACKET_MAX = 16,
+    STREAM_RAYS = 64,
+};
+
 typedef struct embree_index {
     const scene *boxes;
     float_frame frame;
     RTCDevice device;
     RTCScene world;
-    first_hit first; /* of the ray under way */
+    first_hit first[STREAM_RAYS]; /* of the rays under way, by their ids */
 } embree_index;
 
 static void bound_box(const struct RTCBoundsFunctionArguments *call) {
@@ -35,11 +40,29 @@ static void bound_box(const struct RTCBoundsFunctionArguments *call) {
     };
 }
 
-static void intersect_box(const struct RTCIntersectFunctionNArguments *call) {
+/* A packet has the members of a lone ray, each as an array of `width`. */
+#define IN_LANE(type, packet, width, lane, member)                                                 \
+    (((type *)(packet))[offsetof(struct RTCRayHit, member) / sizeof(type) * (width) + (lane)])
+
+static inline void intersect_lane(const struct RTCIntersectFunctionNArguments *call, size_t width,
+                                  size_t lane) {
     embree_index *embree = call->geometryUserPtr;
     const scene *boxes = embree->boxes;
-    if (first_hit_offer(&embree->first, &boxes->boxes[call->primID], &boxes->ids[call->primID])) {
-        ((struct RTCRayHit *)call->rayhit)->ray.tfar = (float)embree->first.t;
+    first_hit *first = &embree->first[IN_LANE(unsigned, call->rayhit, width, lane, ray.id)];
+    if (first_hit_offer(first, &boxes->boxes[call->primID], &boxes->ids[call->primID])) {
+        IN_LANE(float, call->rayhit, width, lane, ray.tfar) = (float)first->t;
+    }
+}
+
+static void intersect_box(const struct RTCIntersectFunctionNArguments *call) {
+    if (call->N == 1) {
+        intersect_lane(call, 1, 0);
+        return;
+    }
+    for (size_t lane = 0; lane < call->N; lane++) {
+        if (call->valid[lane]) {
+            intersect_lane(call, call->N, lane);
+        }
     }
 }
 
@@ -118,15 +141,18 @@ static void point(void *index, const probe *probes, size_t count, tally *found) 
     }
 }
 
+static aabb_sphere sphere_around(const aabb_box *box) {
+    aabb_vec center = aabb_vec_of((box->min.x + box->max.x) / 2, (box->min.y + box->max.y) / 2,
+                                  (box->min.z + box->max.z) / 2);
+    return (aabb_sphere){center, kernel_furthest_distance(box, &center)};
+}
+
 static void overlap(void *index, const probe *probes, size_t count, tally *found) {
     const embree_index *embree = index;
     for (size_t i = 0; i < count; i++) {
-        const aabb_box *box = &probes[i].box;
-        aabb_vec center = aabb_vec_of((box->min.x + box->max.x) / 2, (box->min.y + box->max.y) / 2,
-                                      (box->min.z + box->max.z) / 2);
-        region_search search = {embree->boxes, *box, i, found};
-        search_sphere(embree, &center, kernel_furthest_distance(box, &center), offer_to_region,
-                      &search);
+        aabb_sphere sphere = sphere_around(&probes[i].box);
+        region_search search = {embree->boxes, probes[i].box, i, found};
+        search_sphere(embree, &sphere.center, sphere.radius, offer_to_region, &search);
     }
 }
 
@@ -158,6 +184,12 @@ static bool offer_to_nearest(struct RTCPointQueryFunctionArguments *call) {
     return true;
 }
 
+static void tally_nearest(const nearest_search *search, size_t probe_number, tally *found) {
+    for (size_t rank = 0; rank < search->count; rank++) {
+        tally_distance(found, probe_number, sqrt(search->distance_sq[rank]));
+    }
+}
+
 static void nearest(void *index, const probe *probes, size_t count, tally *found) {
     const embree_index *embree = index;
     nearest_search search = {.boxes = embree->boxes->boxes};
@@ -165,42 +197,218 @@ static void nearest(void *index, const probe *probes, size_t count, tally *found
         search.wanted = &probes[i];
         search.count = 0;
         search_sphere(embree, &probes[i].point, INFINITY, offer_to_nearest, &search);
-        for (size_t rank = 0; rank < search.count; rank++) {
-            tally_distance(found, i, sqrt(search.distance_sq[rank]));
+        tally_nearest(&search, i, found);
+    }
+}
+
+/* Packets of spheres */
+
+typedef struct sphere_packet {
+    struct RTCPointQuery16 spheres;
+    _Alignas(64) int valid[PACKET_MAX];
+    void *contexts[PACKET_MAX];
+} sphere_packet;
+
+static size_t at_most(size_t count, size_t limit) {
+    return count < limit ? count : limit;
+}
+
+static void pack_sphere(const embree_index *embree, sphere_packet *packet, size_t lane,
+                        aabb_sphere sphere, void *context) {
+    packet->spheres.x[lane] = float_at(&embree->frame, &sphere.center, 0);
+    packet->spheres.y[lane] = float_at(&embree->frame, &sphere.center, 1);
+    packet->spheres.z[lane] = float_at(&embree->frame, &sphere.center, 2);
+    packet->spheres.radius[lane] = (float)sphere.radius;
+    packet->valid[lane] = -1;
+    packet->contexts[lane] = context;
+}
+
+/* Leaves the packet empty. */
+static void search_packet(const embree_index *embree, sphere_packet *packet,
+                          RTCPointQueryFunction offer) {
+    struct RTCPointQueryContext instances;
+    rtcInitPointQueryContext(&instances);
+    rtcPointQuery16(packet->valid, embree->world, &packet->spheres, &instances, offer,
+                    packet->contexts);
+    memset(packet->valid, 0, sizeof packet->valid);
+}
+
+static void region_packets(const embree_index *embree, bool of_points, const probe *probes,
+                           size_t count, tally *found) {
+    sphere_packet packet = {0};
+    region_search searches[PACKET_MAX];
+    for (size_t first = 0; first < count; first += PACKET_MAX) {
+        for (size_t lane = 0; lane < at_most(count - first, PACKET_MAX); lane++) {
+            const probe *asked = &probes[first + lane];
+            aabb_box box = of_points ? aabb_box_of(asked->point, asked->point) : asked->box;
+            searches[lane] = (region_search){embree->boxes, box, first + lane, found};
+            pack_sphere(embree, &packet, lane,
+                        of_points ? (aabb_sphere){asked->point, 0} : sphere_around(&box),
+                        &searches[lane]);
+        }
+        search_packet(embree, &packet, offer_to_region);
+    }
+}
+
+static void point_packets(void *index, const probe *probes, size_t count, tally *found) {
+    region_packets(index, true, probes, count, found);
+}
+
+static void overlap_packets(void *index, const probe *probes, size_t count, tally *found) {
+    region_packets(index, false, probes, count, found);
+}
+
+static void nearest_packets(void *index, const probe *probes, size_t count, tally *found) {
+    const embree_index *embree = index;
+    sphere_packet packet = {0};
+    nearest_search searches[PACKET_MAX];
+    for (size_t first = 0; first < count; first += PACKET_MAX) {
+        size_t lanes = at_most(count - first, PACKET_MAX);
+        for (size_t lane = 0; lane < lanes; lane++) {
+            nearest_search *search = &searches[lane];
+            search->boxes = embree->boxes->boxes;
+            search->wanted = &probes[first + lane];
+            search->count = 0;
+            pack_sphere(embree, &packet, lane, (aabb_sphere){search->wanted->point, INFINITY},
+                        search);
+        }
+        search_packet(embree, &packet, offer_to_nearest);
+        for (size_t lane = 0; lane < lanes; lane++) {
+            tally_nearest(&searches[lane], first + lane, found);
         }
     }
 }
 
-static void cast(RTCScene world, struct RTCRayHit *ray) {
+/* Rays */
+
+/* Calls one of the rtcIntersect functions, whose arguments up to the scene are `...`. */
 #if RTC_VERSION_MAJOR >= 4
-    rtcIntersect1(world, ray, NULL);
+#define INTERSECT(function, rays, ...) function(__VA_ARGS__, rays, NULL)
 #else
-    struct RTCIntersectContext context;
-    rtcInitIntersectContext(&context);
-    rtcIntersect1(world, &context, ray);
+#define INTERSECT(function, rays, ...)                                                             \
+    function(__VA_ARGS__, fresh_context(&(struct RTCIntersectContext){0}), rays)
+
+static inline struct RTCIntersectContext *fresh_context(struct RTCIntersectContext *context) {
+    rtcInitIntersectContext(context);
+    return context;
+}
 #endif
+
+static inline struct RTCRayHit start_ray(embree_index *embree, unsigned id, const probe *path) {
+    first_hit *first = &embree->first[id];
+    *first = first_hit_along(path);
+    return (struct RTCRayHit){
+        .ray.org_x = float_at(&embree->frame, &first->from, 0),
+        .ray.org_y = float_at(&embree->frame, &first->from, 1),
+        .ray.org_z = float_at(&embree->frame, &first->from, 2),
+        .ray.dir_x = (float)first->delta.x,
+        .ray.dir_y = (float)first->delta.y,
+        .ray.dir_z = (float)first->delta.z,
+        .ray.tfar = 1,
+        .ray.mask = UINT32_MAX,
+        .ray.id = id,
+        .hit.geomID = RTC_INVALID_GEOMETRY_ID,
+    };
+}
+
+static void tally_rays(const embree_index *embree, size_t first, size_t count, tally *found) {
+    for (size_t id = 0; id < count; id++) {
+        first_hit_tally(&embree->first[id], first + id, found);
+    }
 }
 
 static void segment(void *index, const probe *probes, size_t count, tally *found) {
     embree_index *embree = index;
-    first_hit *first = &embree->first;
     for (size_t i = 0; i < count; i++) {
-        *first = first_hit_along(&probes[i]);
-        struct RTCRayHit ray = {
-            .ray.org_x = float_at(&embree->frame, &first->from, 0),
-            .ray.org_y = float_at(&embree->frame, &first->from, 1),
-            .ray.org_z = float_at(&embree->frame, &first->from, 2),
-            .ray.dir_x = (float)first->delta.x,
-            .ray.dir_y = (float)first->delta.y,
-            .ray.dir_z = (float)first->delta.z,
-            .ray.tfar = 1,
-            .ray.mask = UINT32_MAX,
-            .hit.geomID = RTC_INVALID_GEOMETRY_ID,
-        };
-        cast(embree->world, &ray);
-        first_hit_tally(first, i, found);
+        struct RTCRayHit ray = start_ray(embree, 0, &probes[i]);
+        INTERSECT(rtcIntersect1, &ray, embree->world);
+        tally_rays(embree, i, 1, found);
     }
 }
 
-const contender contender_embree = {"embree", build, destroy,
-                                    NULL,     NULL,  {point, overlap, nearest, segment}};
+static inline void pack_ray(void *packet, size_t width, struct RTCRayHit alone) {
+    unsigned lane = alone.ray.id;
+    IN_LANE(float, packet, width, lane, ray.org_x) = alone.ray.org_x;
+    IN_LANE(float, packet, width, lane, ray.org_y) = alone.ray.org_y;
+    IN_LANE(float, packet, width, lane, ray.org_z) = alone.ray.org_z;
+    IN_LANE(float, packet, width, lane, ray.dir_x) = alone.ray.dir_x;
+    IN_LANE(float, packet, width, lane, ray.dir_y) = alone.ray.dir_y;
+    IN_LANE(float, packet, width, lane, ray.dir_z) = alone.ray.dir_z;
+    IN_LANE(float, packet, width, lane, ray.tfar) = alone.ray.tfar;
+    IN_LANE(unsigned, packet, width, lane, ray.mask) = alone.ray.mask;
+    IN_LANE(unsigned, packet, width, lane, ray.id) = alone.ray.id;
+    IN_LANE(unsigned, packet, width, lane, hit.geomID) = alone.hit.geomID;
+}
+
+static inline void segment_packets(embree_index *embree, unsigned width, const probe *probes,
+                                   size_t count, tally *found) {
+    union {
+        struct RTCRayHit4 of_4;
+        struct RTCRayHit8 of_8;
+        struct RTCRayHit16 of_16;
+    } packet = {.of_16.ray.tnear = {0}};
+    for (size_t first = 0; first < count; first += width) {
+        _Alignas(64) int valid[PACKET_MAX] = {0};
+        size_t lanes = at_most(count - first, width);
+        for (unsigned lane = 0; lane < lanes; lane++) {
+            pack_ray(&packet, width, start_ray(embree, lane, &probes[first + lane]));
+            valid[lane] = -1;
+        }
+        if (width == 4) {
+            INTERSECT(rtcIntersect4, &packet.of_4, valid, embree->world);
+        } else if (width == 8) {
+            INTERSECT(rtcIntersect8, &packet.of_8, valid, embree->world);
+        } else {
+            INTERSECT(rtcIntersect16, &packet.of_16, valid, embree->world);
+        }
+        tally_rays(embree, first, lanes, found);
+    }
+}
+
+static void segments_by_4(void *index, const probe *probes, size_t count, tally *found) {
+    segment_packets(index, 4, probes, count, found);
+}
+
+static void segments_by_8(void *index, const probe *probes, size_t count, tally *found) {
+    segment_packets(index, 8, probes, count, found);
+}
+
+static void segments_by_16(void *index, const probe *probes, size_t count, tally *found) {
+    segment_packets(index, 16, probes, count, found);
+}
+
+/* Embree 4 has no streams. */
+#if RTC_VERSION_MAJOR < 4
+static void segment_streams(void *index, const probe *probes, size_t count, tally *found) {
+    embree_index *embree = index;
+    struct RTCRayHit rays[STREAM_RAYS];
+    for (size_t first = 0; first < count; first += STREAM_RAYS) {
+        unsigned length = (unsigned)at_most(count - first, STREAM_RAYS);
+        for (unsigned id = 0; id < length; id++) {
+            rays[id] = start_ray(embree, id, &probes[first + id]);
+        }
+        struct RTCIntersectContext context;
+        rtcIntersect1M(embree->world, fresh_context(&context), rays, length, sizeof *rays);
+        tally_rays(embree, first, length, found);
+    }
+}
+#endif
+
+const contender contender_embree = {
+    .name = "embree",
+    .build = build,
+    .destroy = destroy,
+    .query = {point, overlap, nearest, segment},
+    .many[QUERY_POINT] = {{"packets of 16", point_packets}},
+    .many[QUERY_OVERLAP] = {{"packets of 16", overlap_packets}},
+    .many[QUERY_NEAREST] = {{"packets of 16", nearest_packets}},
+    .many[QUERY_SEGMENT] =
+        {
+            {"packets of 4", segments_by_4},
+            {"packets of 8", segments_by_8},
+            {"packets of 16", segments_by_16},
+#if RTC_VERSION_MAJOR < 4
+            {"streams", segment_streams},
+#endif
+        },
+};

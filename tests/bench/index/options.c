@@ -7,8 +7,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define ROWS                                                                                       \
-    "point,overlap,nearest1,nearest10,segment,sweep,slide,pairs,build,load,move,teleport,churn"
+#define QUERY_ROWS "point,overlap,nearest1,nearest10,segment,sweep,slide"
+#define MANY_ROWS                                                                                  \
+    "point-rows,overlap-rows,nearest1-rows,nearest10-rows,segment-rows,sweep-rows,slide-rows"
+#define OTHER_ROWS "pairs,build,load,move,teleport,churn"
+#define ROWS QUERY_ROWS "," MANY_ROWS "," OTHER_ROWS
 #define PEERS "embree,boost,bullet,none"
 
 enum {
@@ -24,7 +27,8 @@ static const char usage[] =
     "  --ops N      queries or moves in a round (100000)\n"
     "  --rounds N   of which the median counts (5)\n"
     "  --churn N    moves for each box before the churn rows (100)\n"
-    "  --rows A,B   of " ROWS "\n"
+    "  --rows A,B   of " QUERY_ROWS ", each also with -rows after it,\n"
+    "               and " OTHER_ROWS "\n"
     "  --peers A,B  of " PEERS "\n";
 
 static const struct option flags[] = {

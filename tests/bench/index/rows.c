@@ -22,21 +22,30 @@ typedef struct query_row {
     probe_maker *make; /* NULL if a round is one query of the whole scene */
     query_kind kind;
     bool in_mean;
+    bool many_at_once;
 } query_row;
 
 static const query_row query_rows[] = {
-    {"point", probe_point, QUERY_POINT, true},
-    {"overlap", probe_overlap, QUERY_OVERLAP, true},
-    {"nearest1", probe_nearest_1, QUERY_NEAREST, true},
-    {"nearest10", probe_nearest_10, QUERY_NEAREST, true},
-    {"segment", probe_segment, QUERY_SEGMENT, false},
-    {"sweep", probe_sweep, QUERY_SWEEP, false},
-    {"slide", probe_slide, QUERY_SLIDE, false},
-    {"pairs", NULL, QUERY_PAIRS, false},
+    {"point", probe_point, QUERY_POINT, .in_mean = true},
+    {"point-rows", probe_point, QUERY_POINT, .many_at_once = true},
+    {"overlap", probe_overlap, QUERY_OVERLAP, .in_mean = true},
+    {"overlap-rows", probe_overlap, QUERY_OVERLAP, .many_at_once = true},
+    {"nearest1", probe_nearest_1, QUERY_NEAREST, .in_mean = true},
+    {"nearest1-rows", probe_nearest_1, QUERY_NEAREST, .many_at_once = true},
+    {"nearest10", probe_nearest_10, QUERY_NEAREST, .in_mean = true},
+    {"nearest10-rows", probe_nearest_10, QUERY_NEAREST, .many_at_once = true},
+    {"segment", probe_segment, .kind = QUERY_SEGMENT},
+    {"segment-rows", probe_segment, QUERY_SEGMENT, .many_at_once = true},
+    {"sweep", probe_sweep, .kind = QUERY_SWEEP},
+    {"sweep-rows", probe_sweep, QUERY_SWEEP, .many_at_once = true},
+    {"slide", probe_slide, .kind = QUERY_SLIDE},
+    {"slide-rows", probe_slide, QUERY_SLIDE, .many_at_once = true},
+    {"pairs", NULL, .kind = QUERY_PAIRS},
 };
 
 static void add_entry(comparison *compared, const char *name, const contender *who) {
-    compared->entries[compared->entry_count++] = (entry){.name = name, .who = who, .active = true};
+    compared->entries[compared->entry_count++] =
+        (entry){.name = name, .who = who, .active = true, .way_count = 1};
 }
 
 static comparison comparison_of(const options *chosen) {
@@ -74,25 +83,38 @@ static void prepare_entry(entry *current, const scene *boxes, bool able) {
     }
 }
 
+/* In a row of many at once we use only our call for that, and a peer uses every way that it has. */
+static void choose_ways(comparison *compared, query_kind kind, bool many_at_once) {
+    for (size_t i = 0; i < compared->entry_count; i++) {
+        entry *current = &compared->entries[i];
+        const query_way *many = current->who->many[kind];
+        current->ways[0] = (query_way){"lone calls", current->who->query[kind]};
+        current->way_count = many_at_once && current->who == &contender_aabb ? 0 : 1;
+        for (size_t way = 0; many_at_once && way < WAYS_MAX - 1 && many[way].run; way++) {
+            current->ways[current->way_count++] = many[way];
+        }
+    }
+}
+
 static void verify_content(comparison *compared, const char *row, const scene *boxes) {
     probe *probes = workload_probes(boxes, probe_overlap, CONTENT_PROBES);
-    comparison_verify(compared, row, QUERY_OVERLAP, probes, CONTENT_PROBES);
+    choose_ways(compared, QUERY_OVERLAP, false);
+    comparison_verify(compared, row, probes, CONTENT_PROBES);
     free(probes);
 }
 
 /* Queries */
 
 typedef struct query_work {
-    query_kind kind;
     const probe *probes;
     size_t count;
 } query_work;
 
-static double query_turn(entry *current, void *work) {
+static double query_turn(entry *current, size_t way, void *work) {
     const query_work *queries = work;
     tally found = {0};
     double start = timing_cpu_seconds();
-    current->who->query[queries->kind](current->index, queries->probes, queries->count, &found);
+    current->ways[way].run(current->index, queries->probes, queries->count, &found);
     double seconds = timing_cpu_seconds() - start;
     if (found.hits != current->found.hits) {
         fatal("%s answers differently when timed", current->name);
@@ -107,9 +129,10 @@ static double compare_queries(comparison *compared, const scene *boxes, const qu
                       compared->entries[i].who->query[row->kind] != NULL);
     }
     probe *probes = row->make ? workload_probes(boxes, row->make, count) : NULL;
-    comparison_verify(compared, row->name, row->kind, probes, count);
+    choose_ways(compared, row->kind, row->many_at_once);
+    comparison_verify(compared, row->name, probes, count);
     for (size_t round = 0; round < compared->rounds; round++) {
-        comparison_round(compared, round, query_turn, &(query_work){row->kind, probes, count});
+        comparison_round(compared, round, query_turn, &(query_work){probes, count});
     }
     free(probes);
     return comparison_print_row(compared, row->name, row->make ? count : boxes->count);
@@ -144,7 +167,8 @@ typedef struct build_work {
     bool index_alone;
 } build_work;
 
-static double build_turn(entry *current, void *work) {
+static double build_turn(entry *current, size_t way, void *work) {
+    (void)way;
     const build_work *build = work;
     free_index(current);
     double index_seconds = 0;
@@ -173,7 +197,8 @@ typedef struct move_work {
     size_t count;
 } move_work;
 
-static double move_turn(entry *current, void *work) {
+static double move_turn(entry *current, size_t way, void *work) {
+    (void)way;
     const move_work *batch = work;
     double start = timing_cpu_seconds();
     current->who->move(current->index, batch->moves, batch->count);
@@ -225,7 +250,9 @@ static void run_churn(const scene *boxes, const options *chosen) {
     printf("  after %zu moves a box:\n", chosen->churn_moves);
     comparison_print_heading(&compared);
     for (size_t i = 0; i < COUNT_OF(query_rows); i++) {
-        compare_queries(&compared, &movers.now, &query_rows[i], chosen->operations);
+        if (!query_rows[i].many_at_once) {
+            compare_queries(&compared, &movers.now, &query_rows[i], chosen->operations);
+        }
     }
     free_indexes(&compared);
     moving_scene_end(&movers);
