@@ -8,6 +8,10 @@
 
 #include <aabb/box.h>
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 enum {
     KERNEL_AXES = 3,
     KERNEL_NO_AXIS = -1
@@ -20,6 +24,15 @@ static inline double kernel_min(double a, double b) {
 
 static inline double kernel_max(double a, double b) {
     return a > b ? a : b;
+}
+
+/* kernel_max with a constant, of which gcc would make a branch that is hard to predict. */
+static inline double kernel_at_least(double value, double least) {
+#ifdef __SSE2__
+    return _mm_cvtsd_f64(_mm_max_pd(_mm_set1_pd(value), _mm_set1_pd(least)));
+#else
+    return kernel_max(value, least);
+#endif
 }
 
 static inline double kernel_clamp(double value, double low, double high) {
@@ -173,8 +186,8 @@ static inline bool kernel_segment(const aabb_box *box, const aabb_vec *from, con
         entry = kernel_max(near, entry);
         leave = kernel_min(kernel_max(at_min, at_max), leave);
     }
-    times->t = kernel_max(entry, 0.0);
-    times->t_exit = kernel_min(leave, 1.0) + 0.0; /* -0 + 0 is 0 */
+    times->t = kernel_at_least(entry, 0);
+    times->t_exit = 0 - kernel_at_least(-leave, -1); /* unlike negating, this never gives -0 */
     times->entry_axis = entry_axis;
     times->inside = entry < 0;
     return times->t <= times->t_exit;

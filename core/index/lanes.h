@@ -9,6 +9,7 @@
 #include "core/index/simd.h"
 
 #include <stdbool.h>
+#include <string.h>
 
 /* For tests, while no other thread runs: true makes a wide processor run the narrow code. */
 extern bool aabb_lanes_stay_narrow;
@@ -64,6 +65,18 @@ typedef int4 ints;
 #define ints_bits int4_bits
 
 #endif
+
+/* Which of four addresses are odd, as bits. */
+static inline unsigned odd_addresses(char *const four[4]) {
+#ifdef LANES_COMPILING_WIDE
+    __m256i addresses = _mm256_loadu_si256((const __m256i *)four);
+    return (unsigned)_mm256_movemask_pd((__m256d)_mm256_slli_epi64(addresses, 63));
+#else
+    uintptr_t addresses __attribute__((vector_size(4 * sizeof(uintptr_t))));
+    memcpy(&addresses, four, sizeof addresses);
+    return int4_bits((__builtin_convertvector(addresses, int4) & 1) != 0);
+#endif
+}
 
 /* Two registers wide: good for arithmetic, but compared a lane at a time. */
 typedef double doubles __attribute__((vector_size(LANES * sizeof(double))));

@@ -122,15 +122,8 @@ ALWAYS_INLINE void child_prefetch(const char *child) {
 
 /* The slots that hold entries, as bits. */
 static inline unsigned node_entries(const aabb_bvh_node *node) {
-    typedef uintptr_t addresses __attribute__((vector_size(LANES * sizeof(uintptr_t))));
-    unsigned entries = 0;
-#pragma GCC unroll 2
-    for (size_t part = 0; part < BVH_PARTS; part++) {
-        addresses children;
-        memcpy(&children, &node->child[LANES * part], sizeof children);
-        entries |= ints_bits((__builtin_convertvector(children, ints) & 1) != 0) << LANES * part;
-    }
-    return entries;
+    _Static_assert(BVH_WIDTH == 8, "it reads two runs of four");
+    return odd_addresses(&node->child[0]) | odd_addresses(&node->child[4]) << 4;
 }
 
 /* A test of the slots in one part of a node. */

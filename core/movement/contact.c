@@ -8,7 +8,7 @@ typedef struct approach {
     double face;    /* the box's near one, as in a contact */
 } approach;
 
-static approach approach_on(const aabb_mover *mover, const aabb_box *box, int axis) {
+static inline approach approach_on(const aabb_mover *mover, const aabb_box *box, int axis) {
     double by = mover->by.axis[axis];
     double past_min = mover->box.max.axis[axis] - box->min.axis[axis];
     double past_max = box->max.axis[axis] - mover->box.min.axis[axis];
@@ -23,7 +23,7 @@ static double overlap_at(const approach *line, double t) {
 }
 
 /* For an axis that moves. */
-static contact contact_on(const approach *lines, int axis) {
+static inline contact contact_on(const approach *lines, int axis) {
     const approach *line = &lines[axis];
     double t = kernel_max(line->gap / line->speed, 0);
     return (contact){.t = t, .moment = t, .gap = line->gap, .face = line->face, .axis = axis};
@@ -31,6 +31,7 @@ static contact contact_on(const approach *lines, int axis) {
 
 static bool blocks_from_within(const approach *lines, double least_depth, contact *found) {
     /* Backwards, so that x has the last word. */
+#pragma GCC unroll 3
     for (int axis = KERNEL_AXES - 1; axis >= 0; axis--) {
         const approach *line = &lines[axis];
         bool enters_by_it = -line->gap == least_depth;
@@ -45,6 +46,7 @@ static bool blocks_from_within(const approach *lines, double least_depth, contac
 }
 
 static bool blocks_by_face(const approach *lines, double skin, contact *found) {
+#pragma GCC unroll 3
     for (int axis = 0; axis < KERNEL_AXES; axis++) {
         const approach *line = &lines[axis];
         if (line->speed == 0 || line->gap < -skin || line->gap >= line->speed) {
@@ -64,6 +66,7 @@ static bool blocks_by_edge(const approach *lines, double skin, contact *found) {
     double entry = -HUGE_VAL;
     double leave = HUGE_VAL;
     int last_axis = KERNEL_NO_AXIS;
+#pragma GCC unroll 3
     for (int axis = 0; axis < KERNEL_AXES; axis++) {
         const approach *line = &lines[axis];
         if (line->speed == 0) {
@@ -89,6 +92,7 @@ bool aabb_contact_find(const aabb_mover *mover, const aabb_box *box, contact *fo
     const double skin = mover->skin;
     approach lines[KERNEL_AXES];
     double least_depth = HUGE_VAL;
+#pragma GCC unroll 3
     for (int axis = 0; axis < KERNEL_AXES; axis++) {
         lines[axis] = approach_on(mover, box, axis);
         double depth = kernel_min(-lines[axis].gap, lines[axis].through);

@@ -1,6 +1,6 @@
 /* Sliding along what blocks, and stepping over it. */
 #include "core/block/entry.h"
-#include "core/movement/sweep.h"
+#include "core/movement/surroundings.h"
 
 #include <float.h>
 
@@ -59,13 +59,13 @@ static void advance(aabb_mover *rest, const aabb_mover *whole, const obstacle *m
 }
 
 /* Slides on from where `way` ends, and adds to its stops. No axis that moves may have one yet. */
-static aabb_status extend(path *way, const aabb_scope *scope, aabb_mover whole) {
+static aabb_status extend(path *way, const surroundings *around, aabb_mover whole) {
     aabb_slide *slide = &way->slide;
     whole.box = slide->box;
     aabb_mover rest = whole;
     while (is_moving(&rest)) {
         obstacle met;
-        aabb_status status = aabb_sweep_first(scope, &rest, &met);
+        aabb_status status = aabb_surroundings_sweep(around, &rest, &met);
         if (status != AABB_OK) {
             return status;
         }
@@ -89,7 +89,7 @@ static aabb_status extend(path *way, const aabb_scope *scope, aabb_mover whole) 
 /* Stepping. A level is a coordinate on the step's axis times `up`, so higher is always greater. */
 
 typedef struct climb {
-    const aabb_scope *scope;
+    const surroundings *around;
     const aabb_mover *mover;
     int axis;
     double up;       /* 1 or -1 */
@@ -135,7 +135,7 @@ static aabb_status go_over(const climb *self, double ledge, path *way) {
     const aabb_box *start = &self->mover->box;
     *way = (path){.slide.box = *start};
     aabb_status status =
-        extend(way, self->scope, lifted_by(self, ledge - level_of_feet(self, start)));
+        extend(way, self->around, lifted_by(self, ledge - level_of_feet(self, start)));
     if (status != AABB_OK) {
         return status;
     }
@@ -145,7 +145,7 @@ static aabb_status go_over(const climb *self, double ledge, path *way) {
     way->slide.stop_count = 0;
     aabb_mover across = *self->mover;
     across.by.axis[self->axis] = 0;
-    return extend(way, self->scope, across);
+    return extend(way, self->around, across);
 }
 
 /* Back down by what it rose, and by the move's own fall. */
@@ -154,7 +154,7 @@ static aabb_status come_down(const climb *self, path *way) {
     double risen = level_of_feet(self, &way->slide.box) - level_of_feet(self, &mover->box);
     size_t stops_across = way->slide.stop_count;
     double by = mover->by.axis[self->axis];
-    aabb_status status = extend(way, self->scope, lifted_by(self, self->up * by - risen));
+    aabb_status status = extend(way, self->around, lifted_by(self, self->up * by - risen));
     if (way->slide.stop_count == stops_across) {
         shift(&way->slide.box, &mover->box, self->axis, by);
     }
@@ -169,7 +169,7 @@ static aabb_status try_ledges(const climb *self, path *best) {
     }
     obstacle ground;
     const aabb_mover probe = lifted_by(self, -2 * self->max_rise);
-    aabb_status status = aabb_sweep_first(self->scope, &probe, &ground);
+    aabb_status status = aabb_surroundings_sweep(self->around, &probe, &ground);
     if (status != AABB_OK || !ground.hit.entry || ground.how.gap > probe.skin) {
         return status;
     }
@@ -193,17 +193,14 @@ bool aabb_step_is_valid(aabb_vec step) {
     return aabb_vec_is_valid(step) && (step.x != 0) + (step.y != 0) + (step.z != 0) <= 1;
 }
 
-aabb_status aabb_query_slide(const aabb_scope *scope, const aabb_mover *mover, aabb_vec step,
-                             aabb_slide *slide) {
-    if (!aabb_mover_is_valid(mover) || !aabb_step_is_valid(step)) {
-        return AABB_INVALID;
-    }
+static aabb_status slide_among(const surroundings *around, const aabb_mover *mover,
+                               const aabb_vec *step, aabb_slide *slide) {
     path way = {.slide.box = mover->box};
-    aabb_status status = extend(&way, scope, *mover);
+    aabb_status status = extend(&way, around, *mover);
     for (int axis = 0; axis < KERNEL_AXES && status == AABB_OK; axis++) {
-        double up = copysign(1, step.axis[axis]);
-        if (step.axis[axis] != 0 && up * mover->by.axis[axis] <= 0) {
-            const climb attempt = {scope, mover, axis, up, fabs(step.axis[axis]) + mover->skin};
+        double up = copysign(1, step->axis[axis]);
+        if (step->axis[axis] != 0 && up * mover->by.axis[axis] <= 0) {
+            const climb attempt = {around, mover, axis, up, fabs(step->axis[axis]) + mover->skin};
             status = try_ledges(&attempt, &way);
         }
     }
@@ -211,11 +208,39 @@ aabb_status aabb_query_slide(const aabb_scope *scope, const aabb_mover *mover, a
     return status;
 }
 
+aabb_status aabb_query_slide(const aabb_scope *scope, const aabb_mover *mover, aabb_vec step,
+                             aabb_slide *slide) {
+    if (!aabb_mover_is_valid(mover) || !aabb_step_is_valid(step)) {
+        return AABB_INVALID;
+    }
+    surroundings around;
+    around.scope = scope;
+    around.gathered = false;
+    return slide_among(&around, mover, &step, slide);
+}
+
+static aabb_status slide_some(const aabb_rows *rows, const aabb_mover *movers, aabb_vec step,
+                              aabb_slide *slides) {
+    for (size_t row = 0; row < rows->count; row++) {
+        if (!aabb_mover_is_valid(&movers[row]) || !aabb_step_is_valid(step)) {
+            return AABB_INVALID;
+        }
+    }
+    surroundings around[SURROUNDINGS_MAX_ROWS];
+    aabb_status status = aabb_surroundings_gather(rows, movers, around);
+    for (size_t row = 0; status == AABB_OK && row < rows->count; row++) {
+        status = slide_among(&around[row], &movers[row], &step, &slides[row]);
+    }
+    return status;
+}
+
 aabb_status aabb_query_slide_rows(const aabb_rows *rows, const aabb_mover *movers, aabb_vec step,
                                   aabb_slide *slides) {
     aabb_status status = AABB_OK;
-    for (size_t i = 0; status == AABB_OK && i < rows->count; i++) {
-        status = aabb_query_slide(rows_scope(rows, i), &movers[i], step, &slides[i]);
+    for (size_t first = 0; status == AABB_OK && first < rows->count;
+         first += SURROUNDINGS_MAX_ROWS) {
+        aabb_rows some = rows_from(rows, first, SURROUNDINGS_MAX_ROWS);
+        status = slide_some(&some, movers + first, step, slides + first);
     }
     return status;
 }

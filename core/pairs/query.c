@@ -70,7 +70,7 @@ static void add_pairs_of(id_scan *scan, const aabb_entry *a) {
     pair_query *query = scan->query;
     scan->a = a;
     scan->has_neighbours = false;
-    scan->shortlist = shortlist_start(&scan->partners, query->limit - query->pairs->count);
+    shortlist_start(&scan->shortlist, &scan->partners, query->limit - query->pairs->count);
     aabb_neighbourhood around = {query->version, query->pairing, &a->box,
                                  pairing_b_filter(query->pairing), query->work};
     aabb_status searched = aabb_visit_neighbours(&around, offer_partner, scan);

@@ -11,8 +11,6 @@ LANES_DECLARE(aabb_query_furthest);
 LANES_DECLARE(aabb_query_segment);
 LANES_DECLARE(aabb_visit_segment);
 
-typedef aabb_status row_walk(const row_call *call);
-
 /* Regions have only a visitor, and distances only lists. */
 row_walk aabb_walk_regions_narrow, aabb_walk_regions_wide;
 row_walk aabb_walk_segments_narrow, aabb_walk_segments_wide;

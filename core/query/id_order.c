@@ -8,7 +8,8 @@
 #include <endian.h>
 
 enum {
-    WORD_BYTES = sizeof(uint64_t)
+    WORD_BYTES = sizeof(uint64_t),
+    PLACES_AT_ONCE = 4,
 };
 
 _Static_assert(offsetof(aabb_entry, text) >= WORD_BYTES, "a word may start before the id");
@@ -40,6 +41,22 @@ static void fill_words(uint64_t *words, const aabb_hit *hits, size_t count) {
     }
 }
 
+/* For each of a few words, counts those of all that are below it. */
+static inline void find_places(const uint64_t *all, size_t count, const uint64_t *few,
+                               uint8_t *places) {
+    size_t below[PLACES_AT_ONCE] = {0};
+    for (size_t other = 0; other < count; other++) {
+#pragma GCC unroll 4
+        for (size_t i = 0; i < PLACES_AT_ONCE; i++) {
+            below[i] += all[other] < few[i];
+        }
+    }
+#pragma GCC unroll 4
+    for (size_t i = 0; i < PLACES_AT_ONCE; i++) {
+        places[i] = (uint8_t)below[i];
+    }
+}
+
 /* Hits of equal words have the same `place`, from which on they lie in order. */
 static void place_hit(aabb_hit *sorted, size_t place, uint8_t *placed, const aabb_hit *hit) {
     size_t at = place + placed[place]++;
@@ -53,16 +70,17 @@ void aabb_hits_order_by_id(aabb_hit *hits, size_t count) {
     if (count < 2) {
         return;
     }
-    uint64_t words[ID_ORDER_MAX_HITS];
+    uint64_t words[ID_ORDER_MAX_HITS + PLACES_AT_ONCE];
+    uint8_t places[ID_ORDER_MAX_HITS + PLACES_AT_ONCE];
     aabb_hit unsorted[ID_ORDER_MAX_HITS];
     uint8_t placed[ID_ORDER_MAX_HITS] = {0};
     fill_words(words, hits, count);
     memcpy(unsorted, hits, count * sizeof *hits);
+    memset(&words[count], 0, (PLACES_AT_ONCE - 1) * sizeof *words);
+    for (size_t first = 0; first < count; first += PLACES_AT_ONCE) {
+        find_places(words, count, &words[first], &places[first]);
+    }
     for (size_t i = 0; i < count; i++) {
-        size_t place = 0;
-        for (size_t other = 0; other < count; other++) {
-            place += words[other] < words[i];
-        }
-        place_hit(hits, place, placed, &unsorted[i]);
+        place_hit(hits, places[i], placed, &unsorted[i]);
     }
 }

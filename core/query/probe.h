@@ -18,6 +18,17 @@ static inline probe_box probe_box_of(float4 min, float4 max) {
                        {floats_all(max[0]), floats_all(max[1]), floats_all(max[2])}};
 }
 
+ALWAYS_INLINE probe_box probe_box_from(const bvh_bounds *bounds) {
+    const float *min = (const float *)&bounds->min;
+    const float *max = (const float *)&bounds->max;
+    return (probe_box){{floats_all(min[0]), floats_all(min[1]), floats_all(min[2])},
+                       {floats_all(max[0]), floats_all(max[1]), floats_all(max[2])}};
+}
+
+static inline bvh_bounds bounds_between(const aabb_vec *min, const aabb_vec *max) {
+    return (bvh_bounds){float4_below(min), float4_above(max)};
+}
+
 static inline probe_box probe_box_around(const aabb_vec *min, const aabb_vec *max) {
     return probe_box_of(float4_below(min), float4_above(max));
 }
@@ -68,31 +79,35 @@ static inline float probe_square_below(double distance) {
  * than 1e-20 counts as moving just that much, which the padding covers. So there is no infinite
  * reciprocal, no 0 x infinity and no NaN. */
 typedef struct probe_ray {
-    floats front[BVH_AXES], back[BVH_AXES]; /* the mover's leading and trailing faces */
-    floats entry_rate[BVH_AXES], exit_rate[BVH_AXES];
-    size_t near_row[BVH_AXES], far_row[BVH_AXES]; /* offsets in a node: the faces met first, last */
+    /* These have an axis in each lane. */
+    float4 front, back; /* the mover's leading and trailing faces */
+    float4 entry_rate, exit_rate;
+    int4 near_row, far_row; /* offsets in a node: the faces met first, and last */
 } probe_ray;
+
+/* Moved toward the `side`, 1 or -1, by more than two roundings can lose. */
+ALWAYS_INLINE float4 padded(const aabb_vec *vec, float side) {
+    float4 nearest = __builtin_convertvector(((double4){vec->x, vec->y, vec->z, 0}), float4);
+    float4 magnitude = (float4)((int4)nearest & INT32_MAX);
+    return nearest + side * (magnitude * 0x1p-22F + 1e-18F);
+}
 
 /* For the box from `min` to `max`, moving `by` as time runs from 0 to 1. */
 ALWAYS_INLINE void probe_ray_init(probe_ray *ray, const aabb_vec *min, const aabb_vec *max,
                                   const aabb_vec *by) {
-    static const size_t rows[2] = {offsetof(aabb_bvh_node, min), offsetof(aabb_bvh_node, max)};
-#pragma GCC unroll 3
-    for (int axis = 0; axis < BVH_AXES; axis++) {
-        double low = min->axis[axis];
-        double high = max->axis[axis];
-        float faces[2] = {(float)(low - (fabs(low) * 0x1p-23 + 1e-18)),
-                          (float)(high + (fabs(high) * 0x1p-23 + 1e-18))};
-        double speed = fabs(by->axis[axis]) < 1e-20 ? 1e-20 : by->axis[axis];
-        float rate = 1 / (float)speed;
-        bool falls = speed < 0;
-        ray->front[axis] = floats_all(faces[!falls]);
-        ray->back[axis] = floats_all(faces[falls]);
-        ray->entry_rate[axis] = floats_all(rate * (1 - 0x1p-20F));
-        ray->exit_rate[axis] = floats_all(rate * (1 + 0x1p-20F));
-        ray->near_row[axis] = rows[falls] + axis * sizeof(bvh_row);
-        ray->far_row[axis] = rows[!falls] + axis * sizeof(bvh_row);
-    }
+    float4 low = padded(min, -1);
+    float4 high = padded(max, 1);
+    float4 speed = __builtin_convertvector(((double4){by->x, by->y, by->z, 0}), float4);
+    int4 falls = speed <= -1e-20F;
+    float4 rate = 1 / float4_select(falls, speed, float4_max(speed, float4_all(1e-20F)));
+    ray->front = float4_select(falls, low, high);
+    ray->back = float4_select(falls, high, low);
+    ray->entry_rate = rate * (1 - 0x1p-20F);
+    ray->exit_rate = rate * (1 + 0x1p-20F);
+    int4 axis_offset = (int4){0, 1, 2, 0} * (int)sizeof(bvh_row);
+    int4 swap = falls & (int)(BVH_AXES * sizeof(bvh_row));
+    ray->near_row = (int)offsetof(aabb_bvh_node, min) + axis_offset + swap;
+    ray->far_row = (int)offsetof(aabb_bvh_node, max) + axis_offset - swap;
 }
 
 /* Times of entry, from 0 and never after the true ones. Sets `missed` for the slots that the mover
@@ -105,8 +120,10 @@ ALWAYS_INLINE floats probe_entries(const probe_ray *ray, const aabb_bvh_node *no
     for (int axis = 0; axis < BVH_AXES; axis++) {
         const bvh_row *near = (const bvh_row *)((const char *)node + ray->near_row[axis]);
         const bvh_row *far = (const bvh_row *)((const char *)node + ray->far_row[axis]);
-        enters[axis] = (near->part[part] - ray->front[axis]) * ray->entry_rate[axis];
-        leaves[axis] = (far->part[part] - ray->back[axis]) * ray->exit_rate[axis];
+        enters[axis] =
+            (near->part[part] - floats_all(ray->front[axis])) * floats_all(ray->entry_rate[axis]);
+        leaves[axis] =
+            (far->part[part] - floats_all(ray->back[axis])) * floats_all(ray->exit_rate[axis]);
     }
     floats entry =
         floats_max(floats_max(enters[0], enters[1]), floats_max(enters[2], floats_all(0)));

@@ -25,9 +25,9 @@ typedef struct ranked_walker {
     bvh_child next;
     int32_t horizon;
     unsigned depth; /* of `next` */
-    unsigned top;   /* of `waiting`, whose element 0 is read but stands for nothing */
+    unsigned top;   /* of `waiting`, which counts from 1 and is read past both its ends */
     uint32_t source;
-    int32_t waiting[1 + BVH_STACK_SLOTS]; /* all within the horizon, the next on top */
+    int32_t waiting[1 + BVH_STACK_SLOTS + LANES]; /* all within the horizon, the next on top */
     const aabb_bvh_node *path[BVH_MAX_HEIGHT];
     ranked_sink sink;
     aabb_shortlist shortlist;
@@ -36,10 +36,10 @@ typedef struct ranked_walker {
 
 typedef struct ranked_team {
     const row_call *call;
+    ranked_walker *walkers;
     char *queries; /* one for each walker */
     size_t rows_begun;
     walker_set has_row, walking, at_entry;
-    ranked_walker walkers[RANKED_WALKERS];
 } ranked_team;
 
 /* Stacks the children that are within the horizon. */
@@ -57,8 +57,9 @@ ALWAYS_INLINE void walker_open(const ranked_rules *rules, const void *query, ran
         unwanted |= ints_bits(beyond) << LANES * part;
     }
     int4_sort_falling(children.half);
-    memcpy(&self->waiting[self->top + 1], &children.half[0], sizeof(int4));
-    memcpy(&self->waiting[self->top + 5], &children.half[1], sizeof(int4));
+    int32_t *above = &self->waiting[self->top + 1];
+    memcpy(above, &children.half[0], sizeof(int4));
+    memcpy(above + 4, &children.half[1], sizeof(int4));
     self->path[self->depth] = node;
     self->top += BVH_WIDTH - (unsigned)__builtin_popcount(unwanted);
 }
@@ -70,8 +71,8 @@ ALWAYS_INLINE int32_t walker_horizon(const ranked_rules *rules, const void *quer
 
 /* After a hit, drops the waiting children that are now beyond the horizon. */
 ALWAYS_INLINE void walker_judge(const ranked_rules *rules, const void *query, ranked_walker *self) {
-    aabb_hit hit = {.entry = child_entry(self->next), .source = self->source};
-    if (!ranked_offer(rules, query, self->scope, hit, &self->sink)) {
+    if (!ranked_offer(rules, query, self->scope, child_entry(self->next), self->source,
+                      &self->sink)) {
         return;
     }
     int32_t horizon = self->sink.stopped ? -1 : walker_horizon(rules, query, self);
@@ -79,10 +80,13 @@ ALWAYS_INLINE void walker_judge(const ranked_rules *rules, const void *query, ra
         return;
     }
     unsigned kept = 0;
-    for (unsigned i = 1, top = self->top; i <= top; i++) {
-        int32_t child = self->waiting[i];
-        self->waiting[kept + 1] = child;
-        kept += child <= horizon;
+    for (unsigned first = 1, top = self->top; first <= top; first += LANES) {
+        ints children;
+        memcpy(&children, &self->waiting[first], sizeof children);
+        ints within = (children <= horizon) & (LANE_NUMBERS <= (int32_t)(top - first));
+        for (unsigned lanes = ints_bits(within); lanes;) {
+            self->waiting[++kept] = self->waiting[first + bits_pop(&lanes)];
+        }
     }
     self->top = kept;
     self->horizon = horizon;
@@ -121,11 +125,10 @@ ALWAYS_INLINE bool walker_begin_row(const ranked_rules *rules, void *query, rank
                                     const row_call *call, size_t row) {
     self->scope = rows_scope(call->rows, row);
     if (call->visit) {
-        self->relay = (row_relay){call, row};
-        self->sink = (ranked_sink){.visit = row_relay_hit, .context = &self->relay};
+        self->relay.row = row;
+        self->sink.stopped = false;
     } else {
-        self->sink =
-            ranked_list_start(rules, query, &self->shortlist, call->limit, &call->hits[row]);
+        ranked_list_start(rules, query, &self->sink, call->limit, &call->hits[row]);
     }
     return rules->init(query, (const char *)call->questions + row * rules->question_bytes);
 }
@@ -158,22 +161,27 @@ ALWAYS_INLINE aabb_status team_employ(const ranked_rules *rules, ranked_team *te
     return AABB_OK;
 }
 
-/* Gives a turn to each of some walkers, which are all at entries or all at nodes. */
-ALWAYS_INLINE void team_step(const ranked_rules *rules, ranked_team *team, walker_set movers,
-                             bool at_entries) {
-    walker_set walking = team->walking & ~movers;
-    walker_set at_entry = team->at_entry & ~movers;
-    while (movers) {
-        unsigned number = bits_pop(&movers);
-        ranked_walker *walker = &team->walkers[number];
-        const void *query = team->queries + number * rules->query_bytes;
-        if (at_entries) {
-            walker_judge(rules, query, walker);
-        } else {
-            walker_open(rules, query, walker);
-        }
-        walking |= (walker_set)walker_advance(walker) << number;
-        at_entry |= (walker_set)child_is_entry(walker->next) << number;
+/* Each step of a turn has a loop of its own, short enough that the processor overlaps several
+ * walkers. */
+ALWAYS_INLINE void team_take_turns(const ranked_rules *rules, ranked_team *team) {
+    ranked_walker *walkers = team->walkers;
+    const char *queries = team->queries;
+    walker_set at_node = team->walking & ~team->at_entry;
+    for (walker_set rest = at_node; rest;) {
+        size_t number = bits_pop(&rest);
+        walker_open(rules, queries + number * rules->query_bytes, &walkers[number]);
+    }
+    for (walker_set rest = team->at_entry; rest;) {
+        size_t number = bits_pop(&rest);
+        walker_judge(rules, queries + number * rules->query_bytes, &walkers[number]);
+    }
+    walker_set walking = 0;
+    walker_set at_entry = 0;
+    for (walker_set rest = team->walking; rest; rest &= rest - 1) {
+        ranked_walker *walker = &walkers[__builtin_ctz(rest)];
+        walker_set bit = rest & -rest;
+        walking |= bit & -(walker_set)walker_advance(walker);
+        at_entry |= bit & -(walker_set)child_is_entry(walker->next);
     }
     team->walking = walking;
     team->at_entry = at_entry & walking;
@@ -182,11 +190,14 @@ ALWAYS_INLINE void team_step(const ranked_rules *rules, ranked_team *team, walke
 /* `queries` has room for RANKED_WALKERS of the kind's own. */
 ALWAYS_INLINE aabb_status ranked_rows(const ranked_rules *rules, const row_call *call,
                                       void *queries) {
-    ranked_team team;
-    team.call = call;
-    team.queries = queries;
-    team.rows_begun = 0;
-    team.has_row = team.walking = team.at_entry = 0;
+    ranked_walker walkers[RANKED_WALKERS];
+    ranked_team team = {call, walkers, .queries = queries};
+    for (ranked_walker *walker = walkers; walker < walkers + RANKED_WALKERS; walker++) {
+        walker->sink.shortlist = call->visit ? NULL : &walker->shortlist;
+        walker->sink.visit = row_relay_hit;
+        walker->sink.context = &walker->relay;
+        walker->relay.call = call;
+    }
     for (walker_set idle = ~0U >> (32 - RANKED_WALKERS);; idle = team.has_row & ~team.walking) {
         while (idle) {
             aabb_status status = team_employ(rules, &team, bits_pop(&idle));
@@ -201,9 +212,7 @@ ALWAYS_INLINE aabb_status ranked_rows(const ranked_rules *rules, const row_call 
         if (!aabb_work_spend(rows_scope(call->rows, 0)->work, steps)) {
             return AABB_INTERRUPTED;
         }
-        walker_set at_entry = team.at_entry;
-        team_step(rules, &team, team.walking & ~at_entry, false);
-        team_step(rules, &team, at_entry, true);
+        team_take_turns(rules, &team);
     }
 }
 

@@ -145,13 +145,15 @@ static inline double ranked_cutoff(const ranked_sink *sink) {
 
 /* Hands the entry over if it is a hit, and returns whether it was. */
 ALWAYS_INLINE bool ranked_offer(const ranked_rules *rules, const void *query,
-                                const aabb_scope *scope, aabb_hit hit, ranked_sink *sink) {
-    if (!rules->judge(query, &hit.entry->box, &hit.key) || hit.key > ranked_cutoff(sink) ||
-        scope_excludes(scope, hit.entry)) {
+                                const aabb_scope *scope, const aabb_entry *entry, uint32_t source,
+                                ranked_sink *sink) {
+    double key;
+    if (!rules->judge(query, &entry->box, &key) || key > ranked_cutoff(sink) ||
+        scope_excludes(scope, entry)) {
         return false;
     }
-    sink->stopped = sink->shortlist ? !shortlist_offer(sink->shortlist, &hit)
-                                    : !sink->visit(sink->context, &hit);
+    sink->stopped = sink->shortlist ? !shortlist_offer(sink->shortlist, entry, key, source)
+                                    : !sink->visit(sink->context, &(aabb_hit){entry, key, source});
     return true;
 }
 
@@ -170,8 +172,7 @@ ALWAYS_INLINE aabb_status ranked_walk_version(const ranked_rules *rules, const v
             return AABB_INTERRUPTED;
         }
         if (child_is_entry(next)) {
-            aabb_hit hit = {.entry = child_entry(next), .source = source};
-            if (ranked_offer(rules, query, scope, hit, sink)) {
+            if (ranked_offer(rules, query, scope, child_entry(next), source, sink)) {
                 if (sink->stopped) {
                     break;
                 }
@@ -196,26 +197,28 @@ ALWAYS_INLINE aabb_status ranked_walk(const ranked_rules *rules, const void *que
     return status;
 }
 
-/* Starts a shortlist, and returns the sink that fills it. */
-ALWAYS_INLINE ranked_sink ranked_list_start(const ranked_rules *rules, const void *query,
-                                            aabb_shortlist *list, size_t limit, aabb_hits *hits) {
-    *list = shortlist_start(hits, limit);
-    list->break_tie = rules->break_tie;
-    list->tie_context = query;
-    return (ranked_sink){.shortlist = list, .stopped = limit == 0};
+/* Starts the sink's shortlist. */
+ALWAYS_INLINE void ranked_list_start(const ranked_rules *rules, const void *query,
+                                     ranked_sink *sink, size_t limit, aabb_hits *hits) {
+    shortlist_start(sink->shortlist, hits, limit);
+    sink->shortlist->break_tie = rules->break_tie;
+    sink->shortlist->tie_context = query;
+    sink->stopped = limit == 0;
 }
 
 ALWAYS_INLINE aabb_status ranked_list_finish(aabb_shortlist *list, aabb_status searched,
                                              const aabb_scope *scope) {
     list->hits->truncated = false; /* pruning hides whether there were more */
-    return aabb_shortlist_finish(list, searched, scope->work);
+    return list->limit == 1 && !list->failed ? searched
+                                             : aabb_shortlist_finish(list, searched, scope->work);
 }
 
 /* Fills `hits` with the `limit` least by key, then id, then source. */
 ALWAYS_INLINE aabb_status ranked_query(const ranked_rules *rules, const void *query,
                                        const aabb_scope *scope, size_t limit, aabb_hits *hits) {
     aabb_shortlist list;
-    ranked_sink sink = ranked_list_start(rules, query, &list, limit, hits);
+    ranked_sink sink = {.shortlist = &list};
+    ranked_list_start(rules, query, &sink, limit, hits);
     return ranked_list_finish(&list, ranked_walk(rules, query, scope, &sink), scope);
 }
 

@@ -10,8 +10,9 @@ typedef struct page {
     bool gathering;
 } page;
 
-static page page_start(aabb_hits *hits, size_t limit) {
-    return (page){shortlist_start(hits, limit), true};
+static void page_start(page *self, aabb_hits *hits, size_t limit) {
+    shortlist_start(&self->shortlist, hits, limit);
+    self->gathering = true;
 }
 
 /* An id's first six bytes as a number, so that most comparisons need not read the entries. */
@@ -43,9 +44,14 @@ static void stop_gathering(page *self) {
 static inline bool page_add(page *self, const aabb_hit *match) {
     aabb_shortlist *list = &self->shortlist;
     if (self->gathering) {
-        if (list->hits->count < list->limit && list->hits->count < ID_ORDER_MAX_HITS) {
-            list->failed = !aabb_hits_append(list->hits, *match);
-            return !list->failed;
+        aabb_hits *hits = list->hits;
+        if (hits->count < list->limit && hits->count < ID_ORDER_MAX_HITS) {
+            if (hits->count == hits->capacity && !aabb_hits_grow(hits)) {
+                list->failed = true;
+                return false;
+            }
+            hits->hit[hits->count++] = (aabb_hit){match->entry, 0, match->source};
+            return true;
         }
         stop_gathering(self);
     }
@@ -79,7 +85,9 @@ static bool add_if_later(void *context, const aabb_hit *match) {
 
 aabb_status aabb_query_region(const aabb_scope *scope, const aabb_region *region, aabb_text after,
                               size_t limit, aabb_hits *hits) {
-    later_page later = {page_start(hits, limit), after};
+    later_page later;
+    later.after = after;
+    page_start(&later.matches, hits, limit);
     aabb_status searched = aabb_visit_region(scope, region, add_if_later, &later);
     return page_finish(&later.matches, searched, scope->work);
 }
@@ -92,10 +100,10 @@ aabb_status aabb_query_region_rows(const aabb_rows *rows, const aabb_region *reg
                                    aabb_hits *hits) {
     aabb_status status = AABB_OK;
     for (size_t first = 0; status == AABB_OK && first < rows->count; first += AABB_ROWS_PER_CALL) {
-        aabb_rows some = rows_from(rows, first);
+        aabb_rows some = rows_from(rows, first, AABB_ROWS_PER_CALL);
         page pages[AABB_ROWS_PER_CALL];
         for (size_t i = 0; i < some.count; i++) {
-            pages[i] = page_start(&hits[first + i], limit);
+            page_start(&pages[i], &hits[first + i], limit);
         }
         status = aabb_visit_region_rows(&some, regions + first, add_to_row, pages);
         for (size_t i = 0; i < some.count; i++) {

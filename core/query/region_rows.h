@@ -1,13 +1,12 @@
 /* The region walk, for many rows at once.
  *
  * The rows share one stack of nodes to visit, which is taken a wave at a time. One loop tests the
- * nodes of a wave, a second sorts the children that passed into nodes and entries, and a third
- * judges entries. So whatever is read was asked for a loop earlier, and the first two loops have
- * almost no branch to mispredict. */
+ * nodes of a wave, others list the children that passed, and another judges entries. So whatever is
+ * read was asked for a loop earlier, and few branches depend on what a node holds. */
 #ifndef CORE_QUERY_REGION_ROWS_H
 #define CORE_QUERY_REGION_ROWS_H
 
-#include "core/query/region_walk.h"
+#include "core/query/region_probe.h"
 #include "core/query/row_call.h"
 
 #include <endian.h>
@@ -16,13 +15,15 @@ enum {
     WAVE_NODES = 64,
     /* Waves shrink as this many wait, down to one node, which makes the walk depth first. */
     WAVE_BACKLOG = 768,
+    /* A processor drops some of a long burst of prefetches, so entries are asked for again. */
+    WAVE_LOOK_AHEAD = 24,
 };
 
 /* One row of a call. */
 typedef struct region_row {
+    region_probe probe;
     const aabb_scope *scope;
     const aabb_region *region;
-    const void *probe;
     size_t number;
     bool stopped;
 } region_row;
@@ -33,15 +34,17 @@ typedef struct region_visit {
     region_row *row;
 } region_visit;
 
-/* Each list has one spare element, which is written and not counted. */
+/* For each node of a wave, some of its slots as bits. Zeros follow, up to a whole word. */
+typedef uint8_t wave_slots[WAVE_NODES + sizeof(uint64_t)];
+
 typedef struct region_waves {
     const row_call *call;
     uint32_t source;
     unsigned node_count, entry_count, wave_count;
     region_visit wave[WAVE_NODES];
-    uint8_t passing[WAVE_NODES + sizeof(uint64_t)]; /* slots, for each node of the wave */
-    region_visit nodes[WAVE_BACKLOG + BVH_STACK_SLOTS + 1];
-    region_visit entries[WAVE_NODES * BVH_WIDTH + 1];
+    wave_slots passing_nodes, passing_entries;
+    region_visit nodes[WAVE_BACKLOG + BVH_STACK_SLOTS];
+    region_visit entries[WAVE_NODES * BVH_WIDTH];
 } region_waves;
 
 /* Takes a wave off the stack, and tests its nodes. */
@@ -53,42 +56,47 @@ ALWAYS_INLINE void wave_test(const region_tests *tests, region_waves *self) {
     const region_visit *taken = &self->nodes[waiting - count];
     for (unsigned i = 0; i < count; i++) {
         const region_row *row = taken[i].row;
-        unsigned slots =
-            region_candidates(tests, row->probe, row->scope, child_node(taken[i].child));
+        const aabb_bvh_node *node = child_node(taken[i].child);
+        unsigned slots = row->stopped ? 0 : region_candidates(tests, &row->probe, row->scope, node);
+        unsigned entries = slots & node_entries(node);
         self->wave[i] = taken[i];
-        self->passing[i] = row->stopped ? 0 : (uint8_t)slots;
+        self->passing_nodes[i] = (uint8_t)(slots ^ entries);
+        self->passing_entries[i] = (uint8_t)entries;
     }
-    memset(&self->passing[count], 0, sizeof(uint64_t));
+    memset(&self->passing_nodes[count], 0, sizeof(uint64_t));
+    memset(&self->passing_entries[count], 0, sizeof(uint64_t));
     self->node_count = waiting - count;
     self->wave_count = count;
 }
 
-/* Lists the children that passed, eight nodes' worth to a loop. There must be no entries listed. */
-ALWAYS_INLINE void wave_spread(region_waves *self) {
-    region_visit *node = &self->nodes[self->node_count];
-    region_visit *entry = self->entries;
-    for (unsigned first = 0; first < self->wave_count; first += sizeof(uint64_t)) {
-        uint64_t passing;
-        memcpy(&passing, &self->passing[first], sizeof passing);
-        for (passing = le64toh(passing); passing; passing &= passing - 1) {
-            size_t place = (size_t)__builtin_ctzll(passing);
-            region_visit visit = self->wave[first + place / BVH_WIDTH];
-            visit.child = child_node(visit.child)->child[place % BVH_WIDTH];
-            child_prefetch(visit.child);
-            *node = *entry = visit;
-            node += !child_is_entry(visit.child);
-            entry += child_is_entry(visit.child);
+/* Lists the children in some slots of the wave, eight nodes' worth to a loop, and counts them. */
+ALWAYS_INLINE unsigned wave_spread(const region_waves *self, const wave_slots slots,
+                                   bool are_entries, region_visit *list) {
+    region_visit *next = list;
+    for (size_t first = 0, count = self->wave_count; first < count; first += sizeof(uint64_t)) {
+        uint64_t word;
+        memcpy(&word, &slots[first], sizeof word);
+        for (word = le64toh(word); word; word &= word - 1) {
+            size_t place = (size_t)__builtin_ctzll(word);
+            const region_visit *parent = &self->wave[first + place / BVH_WIDTH];
+            bvh_child child = child_node(parent->child)->child[place % BVH_WIDTH];
+            if (are_entries) {
+                entry_prefetch(child_entry(child));
+            } else {
+                node_prefetch(child_node(child));
+            }
+            *next++ = (region_visit){child, parent->row};
         }
     }
-    self->node_count = (unsigned)(node - self->nodes);
-    self->entry_count = (unsigned)(entry - self->entries);
-    assert(self->node_count <= WAVE_BACKLOG + BVH_STACK_SLOTS);
+    return (unsigned)(next - list);
 }
 
 /* Visits the matches among the listed entries. */
 ALWAYS_INLINE void wave_report(const region_waves *self) {
     const row_call *call = self->call;
     for (unsigned i = 0; i < self->entry_count; i++) {
+        unsigned ahead = i + WAVE_LOOK_AHEAD < self->entry_count ? i + WAVE_LOOK_AHEAD : i;
+        entry_prefetch(child_entry(self->entries[ahead].child));
         region_row *row = self->entries[i].row;
         aabb_hit hit = {.entry = child_entry(self->entries[i].child), .source = self->source};
         if (!row->stopped && region_matches(row->region, &hit.entry->box) &&
@@ -127,7 +135,10 @@ ALWAYS_INLINE aabb_status region_rows_walk(const region_tests *tests, const row_
             if (!aabb_work_spend(rows->scope->work, steps)) {
                 return AABB_INTERRUPTED;
             }
-            wave_spread(&waves);
+            waves.node_count +=
+                wave_spread(&waves, waves.passing_nodes, false, &waves.nodes[waves.node_count]);
+            assert(waves.node_count <= WAVE_BACKLOG + BVH_STACK_SLOTS);
+            waves.entry_count = wave_spread(&waves, waves.passing_entries, true, waves.entries);
         }
     }
     return AABB_OK;

@@ -32,10 +32,10 @@ static inline const aabb_scope *rows_scope(const aabb_rows *rows, size_t row) {
     return rows->scopes ? &rows->scopes[row] : rows->scope;
 }
 
-/* Up to AABB_ROWS_PER_CALL of the rows, from `first` on. */
-static inline aabb_rows rows_from(const aabb_rows *rows, size_t first) {
+/* Up to `most` of the rows, from `first` on. */
+static inline aabb_rows rows_from(const aabb_rows *rows, size_t first, size_t most) {
     size_t rest = rows->count - first;
-    return (aabb_rows){rest < AABB_ROWS_PER_CALL ? rest : AABB_ROWS_PER_CALL, rows->scope,
+    return (aabb_rows){rest < most ? rest : most, rows->scope,
                        rows->scopes ? rows->scopes + first : NULL};
 }
 
@@ -48,6 +48,25 @@ typedef struct row_relay {
 static inline bool row_relay_hit(void *context, const aabb_hit *hit) {
     const row_relay *relay = context;
     return relay->call->visit(relay->call->context, relay->row, hit);
+}
+
+/* Answers one row of a call by the lone query. */
+typedef aabb_status row_answerer(const row_call *call, const aabb_scope *scope, size_t row);
+
+static inline aabb_status row_call_one_by_one(const row_call *call, row_answerer *answer) {
+    aabb_status status = AABB_OK;
+    for (size_t row = 0; status == AABB_OK && row < call->rows->count; row++) {
+        status = answer(call, rows_scope(call->rows, row), row);
+    }
+    return status;
+}
+
+/* Answers all its rows together. */
+typedef aabb_status row_walk(const row_call *call);
+
+static inline aabb_status row_call_run(const row_call *call, row_walk *walk, row_answerer *answer) {
+    return call->rows->count < ROWS_WORTH_INTERLEAVING ? row_call_one_by_one(call, answer)
+                                                       : walk(call);
 }
 
 #endif

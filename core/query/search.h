@@ -2,6 +2,7 @@
 #ifndef CORE_QUERY_SEARCH_H
 #define CORE_QUERY_SEARCH_H
 
+#include "core/geometry/kernel.h"
 #include "core/index/node.h"
 
 #include <aabb/query.h>
@@ -43,6 +44,15 @@ static inline aabb_status search_finish(const aabb_scope *scope, unsigned steps)
 static inline bool search_accepts(const aabb_vec *vec) {
     return fabs(vec->x) <= AABB_COORDINATE_MAX && fabs(vec->y) <= AABB_COORDINATE_MAX &&
            fabs(vec->z) <= AABB_COORDINATE_MAX;
+}
+
+/* aabb_box_is_valid, likewise. */
+static inline bool search_accepts_box(const aabb_box *box) {
+    const aabb_vec *min = &box->min;
+    const aabb_vec *max = &box->max;
+    return min->x <= max->x && min->y <= max->y && min->z <= max->z &&
+           kernel_min(kernel_min(min->x, min->y), min->z) >= -AABB_COORDINATE_MAX &&
+           kernel_max(kernel_max(max->x, max->y), max->z) <= AABB_COORDINATE_MAX;
 }
 
 #endif

@@ -30,8 +30,8 @@ ALWAYS_INLINE bool judge_crossing(const void *query, const aabb_box *box, double
         return false;
     }
     *key = times.t;
-    bool only_touches = times.t_exit == 0 || times.t == 1;
-    return !(segment->skip_inside && times.inside) && !(segment->skip_touching && only_touches);
+    return !(segment->skip_inside & times.inside) &&
+           !(segment->skip_touching && (times.t_exit == 0 || times.t == 1));
 }
 
 ALWAYS_INLINE bool cast_init(void *query, const void *question) {

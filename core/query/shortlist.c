@@ -17,7 +17,7 @@ void aabb_hits_free(aabb_hits *hits) {
     *hits = (aabb_hits){0};
 }
 
-static bool grow(aabb_hits *hits) {
+bool aabb_hits_grow(aabb_hits *hits) {
     size_t capacity = hits->capacity > 0 ? 2 * hits->capacity : FIRST_CAPACITY;
     aabb_hit *hit = aabb_realloc(hits->hit, hits->capacity * sizeof *hit, capacity * sizeof *hit);
     if (!hit) {
@@ -29,7 +29,7 @@ static bool grow(aabb_hits *hits) {
 }
 
 bool aabb_hits_append(aabb_hits *hits, aabb_hit hit) {
-    if (hits->count == hits->capacity && !grow(hits)) {
+    if (hits->count == hits->capacity && !aabb_hits_grow(hits)) {
         return false;
     }
     hits->hit[hits->count++] = hit;
@@ -109,7 +109,7 @@ bool aabb_shortlist_offer(aabb_shortlist *list, const aabb_hit *hit) {
         displace_worst(list, hit);
         return true;
     }
-    if (hits->count == hits->capacity && !grow(hits)) {
+    if (hits->count == hits->capacity && !aabb_hits_grow(hits)) {
         list->failed = true;
         return false;
     }

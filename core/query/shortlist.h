@@ -16,31 +16,38 @@ typedef struct aabb_shortlist {
     const void *tie_context;
 } aabb_shortlist;
 
-static inline aabb_shortlist shortlist_start(aabb_hits *hits, size_t limit) {
+/* In place, since copying a struct that was just written member by member stalls the processor. */
+static inline void shortlist_start(aabb_shortlist *list, aabb_hits *hits, size_t limit) {
     hits->count = 0;
     hits->truncated = false;
-    return (aabb_shortlist){hits, limit, .cutoff = limit > 0 ? INFINITY : -INFINITY};
+    list->hits = hits;
+    list->limit = limit;
+    list->cutoff = limit > 0 ? INFINITY : -INFINITY;
+    list->failed = false;
+    list->break_tie = NULL;
 }
 
 /* By id, then source. */
 int aabb_hit_compare_names(const aabb_hit *a, const aabb_hit *b);
 
-/* Both are false without memory. */
+/* These are false without memory. */
+bool aabb_hits_grow(aabb_hits *hits);
 bool aabb_hits_append(aabb_hits *hits, aabb_hit hit);
 bool aabb_shortlist_offer(aabb_shortlist *list, const aabb_hit *hit);
 /* Puts the hits in order, if the search ended with AABB_OK, and returns the query's status. */
 aabb_status aabb_shortlist_finish(aabb_shortlist *list, aabb_status searched, aabb_work *work);
 
 /* aabb_shortlist_offer, without the call for a clear winner of a list of one. */
-static inline bool shortlist_offer(aabb_shortlist *list, const aabb_hit *hit) {
+static inline bool shortlist_offer(aabb_shortlist *list, const aabb_entry *entry, double key,
+                                   uint32_t source) {
     aabb_hits *hits = list->hits;
-    if (list->limit != 1 || hit->key >= list->cutoff || hits->capacity == 0) {
-        return aabb_shortlist_offer(list, hit);
+    if (list->limit != 1 || key >= list->cutoff || hits->capacity == 0) {
+        return aabb_shortlist_offer(list, &(aabb_hit){entry, key, source});
     }
     hits->truncated = hits->count > 0;
-    hits->hit[0] = *hit;
+    hits->hit[0] = (aabb_hit){entry, key, source};
     hits->count = 1;
-    list->cutoff = hit->key;
+    list->cutoff = key;
     return true;
 }
 

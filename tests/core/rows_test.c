@@ -214,6 +214,23 @@ START_TEST(rows_of_a_large_set_equal_lone_calls) {
 }
 END_TEST
 
+/* Only in so large a scope do rows that want several boxes by distance take turns. */
+START_TEST(rows_of_a_huge_scope_equal_lone_calls) {
+    set_up(_i, LARGE_SET);
+    choose_rows(AABB_ROWS_PER_CALL);
+    const aabb_version *copies[8];
+    for (size_t i = 0; i < 8; i++) {
+        copies[i] = versions[0];
+    }
+    scopes[0].versions = copies;
+    scopes[0].version_count = 8;
+    rows = (aabb_rows){rows.count, .scopes = scopes};
+    for (kind which = 0; which < KIND_COUNT; which++) {
+        ck_assert_uint_gt(compare_lists(which, 10) + compare_lists(which, 40), 0);
+    }
+}
+END_TEST
+
 /* Visits */
 
 /* The hits that a row has seen, in any order. */
@@ -400,6 +417,7 @@ static void add_comparisons(TCase *tests) {
     tcase_add_checked_fixture(tests, NULL, tear_down);
     tcase_add_loop_test(tests, rows_of_a_small_set_equal_lone_calls, 0, SCENE_COUNT);
     tcase_add_loop_test(tests, rows_of_a_large_set_equal_lone_calls, 0, 3);
+    tcase_add_loop_test(tests, rows_of_a_huge_scope_equal_lone_calls, 0, 2);
     tcase_add_loop_test(tests, each_row_sees_its_own_hits_until_it_stops, 0, SCENE_COUNT);
     tcase_add_test(tests, rows_that_all_match_everything_miss_nothing);
     tcase_add_loop_test(tests, rows_of_slides_equal_lone_calls, 0, 2 * SCENE_COUNT);
