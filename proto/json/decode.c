@@ -10,8 +10,7 @@
 #include <aabb/box.h>
 #include <assert.h>
 
-static value_decoder decode_object, decode_vector, decode_variant, decode_array, decode_hull,
-    decode_element_columns;
+static value_decoder decode_object, decode_vector, decode_variant, decode_array, decode_hull;
 
 static bool decode_nothing(decoder *in, const cJSON *json, const value_type *type, void *value) {
     (void)in, (void)json, (void)type, (void)value;
@@ -35,7 +34,6 @@ static value_decoder *const decoders[VALUE_KIND_COUNT] = {
     [VALUE_MATRIX] = decode_matrix,
     [VALUE_HULL] = decode_hull,
     [VALUE_VARIANT] = decode_variant,
-    [VALUE_COLUMNS] = decode_element_columns,
 };
 
 static bool note_mention(decoder *in, const aabb_text *name, set_use use) {
@@ -126,24 +124,6 @@ static bool decode_object(decoder *in, const cJSON *json, const value_type *type
     members found;
     return begin_object(in, json, type->members, value, type->bytes, &found) &&
            decode_table(in, &found, found.sent, type, value) && end_object(in, &found);
-}
-
-/* They are like an object that has nothing but its columns. */
-static bool decode_element_columns(decoder *in, const cJSON *json, const value_type *type,
-                                   void *value) {
-    const value_type *row = type->element;
-    void *common = decoder_alloc(in, row->bytes);
-    if (!common) {
-        return false;
-    }
-    type_set_defaults(row, common);
-    members found;
-    members_start(&found, origin_of(json), in->memory, in->error);
-    found.each = origin_of(json);
-    bool decoded = columns_match(in, &found, row->members, common, row->bytes) &&
-                   decode_table(in, &found, found.sent, row, common) && end_object(in, &found);
-    *(const input_columns **)value = found.columns;
-    return decoded;
 }
 
 static bool decode_vector(decoder *in, const cJSON *json, const value_type *type, void *value) {
@@ -239,7 +219,6 @@ const origin *json_decode_ops(json_ops *body, const value_type *type, void *valu
     };
     bool decoded = decode_root(&in, type, value);
     body->sets = in.mentions;
-    body->row_count = in.row_count;
     return decoded ? origin_of(in.root) : NULL;
 }
 

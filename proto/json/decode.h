@@ -17,11 +17,8 @@ typedef struct json_ops {
     aabb_text text;
     const aabb_text *data; /* of a packed body, which its columns then borrow; otherwise NULL */
     int op_depth;          /* how many objects and arrays lie around an op */
-
-    /* What decoding finds: the sets that it names, in no order and with any repeats, and its rows.
-     */
+    /* Decoding lists the sets that it names, in no order and with any repeats. */
     const set_mention *sets;
-    size_t row_count;
 } json_ops;
 
 /* The same as json_decode_body. */

@@ -87,7 +87,7 @@ static inline bool match(decoder *in, const cJSON *object, const member *table, 
         if (earlier) {
             return refuse_repeat(in, value, earlier);
         }
-        if (sent.line->type->kind == VALUE_COLUMNS && !sent.line->type->element && !sent.is_null) {
+        if (sent.line->type->kind == VALUE_COLUMNS && !sent.is_null) {
             found->each = sent.value;
         }
     }

@@ -2,8 +2,8 @@
  * as what it replaces, so offsets still hold. One thread at a time.
  *
  * JSON_NUL stands for \u0000, at which cJSON would cut a string. A null stands for a number, which
- * it would read by way of the locale and strtod, for half of all its time. Another
- * stands for a whole column, whose tree would take ten times the memory of its text. */
+ * it would read by way of the locale and strtod, for half of all its time. Another stands for a
+ * whole column, whose tree would take ten times the memory of its text. */
 #ifndef PROTO_JSON_PLACEHOLDERS_H
 #define PROTO_JSON_PLACEHOLDERS_H
 

@@ -38,7 +38,6 @@ typedef struct flat_table {
     size_t group_count;
     const member *lines[SCHEMA_MEMBERS_MAX];
     size_t line_count;
-    bool is_row;
 } flat_table;
 
 static bool has_tags(const value_type *group, unsigned tags) {
@@ -98,15 +97,15 @@ static void write_groups(api_writer *to, const flat_table *flat) {
     api_close(to, ']');
 }
 
-/* A member that may be a column need not be there, unless the object is one of a list. */
-static bool is_required(const member *line, const flat_table *flat) {
-    return line->presence != PRESENCE_OPTIONAL && (line->column == COLUMN_NEVER || flat->is_row);
+/* A member that may be a column need not be there. */
+static bool is_required(const member *line) {
+    return line->presence != PRESENCE_OPTIONAL && line->column == COLUMN_NEVER;
 }
 
 static void write_required(api_writer *to, const flat_table *flat) {
     bool any = false;
     for (size_t i = 0; i < flat->line_count; i++) {
-        if (is_required(flat->lines[i], flat)) {
+        if (is_required(flat->lines[i])) {
             if (!any) {
                 api_open(to, "required", '[');
             }
@@ -126,7 +125,7 @@ static void write_properties(api_writer *to, const flat_table *flat, const value
     api_open(to, "properties", '{');
     for (size_t i = 0; i < flat->line_count; i++) {
         const member *line = flat->lines[i];
-        if (line->type->kind == VALUE_COLUMNS && !line->type->element) {
+        if (line->type->kind == VALUE_COLUMNS) {
             const value_type own_columns = {.kind = VALUE_COLUMNS, .element = owner};
             schema_write(to, line->name.bytes, &own_columns, line->type->doc);
         } else {
@@ -138,7 +137,7 @@ static void write_properties(api_writer *to, const flat_table *flat, const value
 
 static void write_object(api_writer *to, component of) {
     static const member revision = {ALWAYS("revision", revision_type)};
-    flat_table flat = {.is_row = of.type->is_row};
+    flat_table flat = {0};
     if (of.gains_revision && !inherits_revision(to, of.type)) {
         flat.lines[flat.line_count++] = &revision;
     }

@@ -33,6 +33,11 @@ const op_kind intersecting_op = {
          "yard'}],'truncated':false}"},
         {"any", "{'box':{'min':[1,0,0],'max':[4,1,1]},'touching':false,'result':'any'}",
          "{'any':false}"},
+        {"rows",
+         "{'box':{'min':[0,1,0],'max':[5,2,1]},'fields':['id','id_number','layers','data'],"
+         "'each':{'mask':[2,null]}}",
+         "{'counts':[1,2],'columns':{'id':['player','crate','player'],'id_number':[null,null,null],"
+         "'layers':[2,1,2],'data':[null,{'hp':40},null]},'truncated':false}"},
         {"changes", "{'box':{'min':[-2,0,-2],'max':[8,4,2]},'mask':2,'since':1798200000000000}",
          "{'entered':[{'id':'player'}],'exited':[],'changed':[]}"}),
 };

@@ -16,11 +16,11 @@ typedef struct move {
 } move;
 
 static const member move_members[] = {
-    {REQUIRED("id", move, id, id_reference_type), .column = COLUMN_OF_VALUES},
-    {OPTIONAL("by", move, vec, vector_input_type), .column = COLUMN_OF_VALUES},
-    {OPTIONAL("center", move, vec, vector_input_type), .column = COLUMN_OF_VALUES},
-    {OPTIONAL("box", move, box, box_input_type), .column = COLUMN_OF_VALUES},
-    {OPTIONAL("ttl_ms", move, ttl_ms, ttl_type), .column = COLUMN_WITH_NULLS},
+    {REQUIRED("id", move, id, id_reference_type)},
+    {OPTIONAL("by", move, vec, vector_input_type)},
+    {OPTIONAL("center", move, vec, vector_input_type)},
+    {OPTIONAL("box", move, box, box_input_type)},
+    {OPTIONAL("ttl_ms", move, ttl_ms, ttl_type)},
     {0},
 };
 
@@ -41,37 +41,51 @@ static const value_type move_type = {
     .bytes = sizeof(move),
     .members = move_members,
     .rule = move_rule,
-    .is_row = true,
     .name = "Move",
     .doc = "One of `by`, `center` and `box`.",
 };
 
 static const value_type moves_type = {.kind = VALUE_ARRAY, .element = &move_type};
 
-static const value_type move_columns_type = {
-    .kind = VALUE_COLUMNS,
-    .element = &move_type,
-    .name = "MoveColumns",
-    .doc = "In place of `moves`: equally long columns, with one of `by`, `center` and `box`.",
+static const member row_members[] = {
+    {OPTIONAL("id", move, id, id_reference_type), .column = COLUMN_OF_VALUES},
+    {OPTIONAL("by", move, vec, vector_input_type), .column = COLUMN_OF_VALUES},
+    {OPTIONAL("center", move, vec, vector_input_type), .column = COLUMN_OF_VALUES},
+    {OPTIONAL("box", move, box, box_input_type), .column = COLUMN_OF_VALUES},
+    {OPTIONAL("ttl_ms", move, ttl_ms, ttl_type), .column = COLUMN_WITH_NULLS},
+    {0},
 };
+
+static bool row_rule(members *in, void *value) {
+    return !members_given(in, "each") || (members_require(in, NAMES("id")) && move_rule(in, value));
+}
+
+static const value_type row_group = {
+    .bytes = sizeof(move), .members = row_members, .rule = row_rule};
 
 typedef struct move_request {
     op op;
     array moves;
+    move row;
 } move_request;
 
-static bool request_rule(members *in, void *value) {
+static bool list_rule(members *in, void *value) {
     (void)value;
     return rows_choose(in, "moves");
 }
 
+static const value_type list_group = {
+    .members = MEMBERS({OPTIONAL("moves", move_request, moves, moves_type)}),
+    .rule = list_rule,
+};
+
 static const value_type request_type = {
     .bytes = sizeof(move_request),
-    .members =
-        MEMBERS({OPTIONAL("moves", move_request, moves, moves_type)},
-                {OPTIONAL("each", op, each, move_columns_type)}, {INCLUDE(skip_failed_group)}),
-    .rule = request_rule,
+    .members = MEMBERS({INCLUDE(list_group)}, {INCLUDE(rows_group)},
+                       {GROUP(move_request, row, row_group)}),
     .name = "MoveRequest",
+    .doc = "Has `moves`, or else `each`. With that, the members of one move are columns or hold "
+           "for every row.",
 };
 
 static void explain_failure(runner *run, const move *sent, const aabb_move *failed,
@@ -128,7 +142,7 @@ static bool run_request(runner *run, const void *argument) {
 
 static bool add_row(row_part *part, void *block, size_t index, const void *row) {
     (void)part;
-    ((move *)block)[index] = *(const move *)row;
+    ((move *)block)[index] = ((const move_request *)row)->row;
     return true;
 }
 
@@ -155,6 +169,9 @@ const op_kind move_op = {
     .run_rows = run_rows,
     .doc.summary = "Change boxes, keeping their layers and data",
     .doc.reply = "How many were moved.",
-    .doc.examples = EXAMPLE(
-        "{'moves':[{'id':'player','by':[2,0,0]},{'id':'crate','center':[5,1,5]}]}", "{'count':2}"),
+    .doc.examples = EXAMPLES(
+        {"list", "{'moves':[{'id':'player','by':[2,0,0]},{'id':'crate','center':[5,1,5]}]}",
+         "{'count':2}"},
+        {"rows", "{'by':[2,0,0],'skip_failed':true,'each':{'id':['player','gone']}}",
+         "{'count':1,'failed':[{'row':1,'code':'no_such_box'}]}"}),
 };

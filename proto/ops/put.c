@@ -8,45 +8,47 @@
 typedef struct put_request {
     op op;
     array items; /* of sent_item */
+    sent_item row;
 } put_request;
 
 static const value_type items_type = {.kind = VALUE_ARRAY, .element = &sent_item_type};
 
 static const member row_members[] = {
-    {REQUIRED("id", sent_item, item.id, id_input_type), .column = COLUMN_OF_VALUES},
-    {REQUIRED("box", sent_item, item.box, box_input_type), .column = COLUMN_OF_VALUES},
+    {OPTIONAL("id", sent_item, item.id, id_input_type), .column = COLUMN_OF_VALUES},
+    {OPTIONAL("box", sent_item, item.box, box_input_type), .column = COLUMN_OF_VALUES},
     {OPTIONAL("layers", sent_item, item.layers, layers_type), .column = COLUMN_WITH_NULLS},
     {OPTIONAL("data", sent_item, item.data, data_type), .column = COLUMN_WITH_NULLS},
     {OPTIONAL("ttl_ms", sent_item, ttl_ms, ttl_type), .column = COLUMN_WITH_NULLS},
     {0},
 };
 
-static const value_type row_type = {
-    .bytes = sizeof(sent_item),
-    .members = row_members,
-    .defaults = &(const sent_item){SENT_ITEM_DEFAULTS},
-};
+static bool row_rule(members *in, void *value) {
+    (void)value;
+    return !members_given(in, "each") || members_require(in, NAMES("id", "box"));
+}
 
-static const value_type item_columns_type = {
-    .kind = VALUE_COLUMNS,
-    .element = &row_type,
-    .name = "ItemColumns",
-    .doc = "In place of `items`: equally long columns.",
-};
+static const value_type row_group = {
+    .bytes = sizeof(sent_item), .members = row_members, .rule = row_rule};
 
-static bool request_rule(members *in, void *value) {
+static bool list_rule(members *in, void *value) {
     (void)value;
     return rows_choose(in, "items");
 }
 
+static const value_type list_group = {
+    .members = MEMBERS({OPTIONAL("items", put_request, items, items_type),
+                        .doc = "Of two with one id, the later wins."}),
+    .rule = list_rule,
+};
+
 static const value_type request_type = {
     .bytes = sizeof(put_request),
     .members =
-        MEMBERS({OPTIONAL("items", put_request, items, items_type),
-                 .doc = "Of two with one id, the later wins."},
-                {OPTIONAL("each", op, each, item_columns_type)}, {INCLUDE(skip_failed_group)}),
-    .rule = request_rule,
+        MEMBERS({INCLUDE(list_group)}, {INCLUDE(rows_group)}, {GROUP(put_request, row, row_group)}),
+    .defaults = &(const put_request){.row = {SENT_ITEM_DEFAULTS}},
     .name = "PutRequest",
+    .doc = "Has `items`, or else `each`. With that, the members of one item are columns or hold "
+           "for every row.",
 };
 
 /* A lone edit has nothing to overlap its waits with. */
@@ -83,7 +85,7 @@ static bool run_request(runner *run, const void *argument) {
 
 static bool add_row(row_part *part, void *block, size_t index, const void *row) {
     (void)part;
-    ((sent_item *)block)[index] = *(const sent_item *)row;
+    ((sent_item *)block)[index] = ((const put_request *)row)->row;
     return true;
 }
 
@@ -111,7 +113,11 @@ const op_kind put_op = {
     .doc.operation_id = "putItems",
     .doc.summary = "Add or replace items",
     .doc.reply = "How many were given.",
-    .doc.examples =
-        EXAMPLE("{'items':[{'id':'flare','center':[2,1,8],'half_extent':[1,1,1],'ttl_ms':30000}]}",
-                "{'count':1}"),
+    .doc.examples = EXAMPLES(
+        {"list", "{'items':[{'id':'flare','center':[2,1,8],'half_extent':[1,1,1],'ttl_ms':30000}]}",
+         "{'count':1}"},
+        {"rows",
+         "{'layers':4,'each':{'id':[1,2],'data':[{'hp':3},null],'ttl_ms':[null,30000],"
+         "'box':[{'min':[0,0,5],'max':[1,1,6]},{'center':[3,1,5],'size':[1,2,1]}]}}",
+         "{'count':2}"}),
 };

@@ -191,7 +191,14 @@ const op_kind slide_op = {
     .run_rows = run_rows,
     .doc.summary = "Move a box along whatever blocks it",
     .doc.reply = "Where the move ends, and what it met.",
-    .doc.examples = EXAMPLE("{'id':'player','by':[7,-1,0.5],'step':[0,0.5,0],'apply':true}",
-                            "{'box':{'min':[3,0,0],'max':[4,2,1]},'contacts':[{'id':'floor','"
-                            "normal':[0,1,0]},{'id':'crate','normal':[-1,0,0]}]}"),
+    .doc.examples =
+        EXAMPLES({"walk", "{'id':'player','by':[7,-1,0.5],'step':[0,0.5,0],'apply':true}",
+                  "{'box':{'min':[3,0,0],'max':[4,2,1]},"
+                  "'contacts':[{'id':'floor','normal':[0,1,0]},{'id':'crate','normal':[-1,0,0]}]}"},
+                 {"rows",
+                  "{'apply':true,'skip_failed':true,"
+                  "'each':{'id':['player','gone'],'by':[[7,0,0],[1,0,0]]}}",
+                  "{'boxes':[{'min':[3,0,-0.5],'max':[4,2,0.5]},null],'counts':[1,0],"
+                  "'columns':{'id':['crate'],'normal':[[-1,0,0]]},"
+                  "'failed':[{'row':1,'code':'no_such_box'}]}"}),
 };

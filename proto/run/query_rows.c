@@ -40,7 +40,7 @@ static size_t answer_with_hits(row_part *part, void *argument, size_t count) {
     const query_options *options = block->options;
     const aabb_rows rows = row_scopes_of(&block->scopes, count);
     call_scratch *scratch = part->run.world->scratch;
-    scratch->used_lists = AABB_ROWS_PER_CALL;
+    scratch->has_run_rows = true;
     if (!runner_check(&part->run,
                       options->search->find_rows(&rows, &block->shapes, (size_t)options->limit,
                                                  scratch->hits))) {

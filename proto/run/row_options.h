@@ -4,13 +4,12 @@
 
 #include "proto/run/op.h"
 
-/* `each` and `skip_failed`, for an op whose own members may be columns. Include it in the op's own
- * table, since what `each` may hold is described from that. */
+/* `each` and `skip_failed`. Include it in the op's own table, since what `each` may hold is
+ * described from that. */
 extern const value_type rows_group;
 
-/* `skip_failed` alone, for an op that takes `each` in place of a list. */
-extern const value_type skip_failed_group;
-/* For such an op's rule: one of the two must be named. */
+/* For the rule of an op that takes `each` in place of a list: one of the two must be named, and
+ * the members of a row go only with `each`. */
 bool rows_choose(members *in, const char *list);
 
 #endif

@@ -5,13 +5,18 @@ enum {
     KEPT_HITS_PER_ROW = 64,
 };
 
-void call_scratch_trim(call_scratch *scratch) {
-    for (size_t i = 0; i == 0 || i < scratch->used_lists; i++) {
-        if (scratch->hits[i].capacity > (i == 0 ? KEPT_HITS : KEPT_HITS_PER_ROW)) {
-            aabb_hits_free(&scratch->hits[i]);
-        }
+static void trim_list(aabb_hits *hits, size_t kept) {
+    if (hits->capacity > kept) {
+        aabb_hits_free(hits);
     }
-    scratch->used_lists = 0;
+}
+
+void call_scratch_trim(call_scratch *scratch) {
+    trim_list(&scratch->hits[0], KEPT_HITS);
+    for (size_t i = 1; scratch->has_run_rows && i < AABB_ROWS_PER_CALL; i++) {
+        trim_list(&scratch->hits[i], KEPT_HITS_PER_ROW);
+    }
+    scratch->has_run_rows = false;
 }
 
 void call_scratch_free(call_scratch *scratch) {

@@ -21,8 +21,8 @@ typedef enum op_cost {
 /* Memory that a thread lends to one call after another. Zero it first. */
 typedef struct call_scratch {
     aabb_hits hits[AABB_ROWS_PER_CALL]; /* a lone query uses the first */
-    size_t used_lists;                  /* how many others may have grown since the last trim */
-    arena memory;                       /* an op that uses it resets it */
+    bool has_run_rows; /* since the last trim, so the other lists may have grown too */
+    arena memory;      /* an op that uses it resets it */
 } call_scratch;
 
 /* Frees what one large call would otherwise leave behind. */

@@ -54,8 +54,7 @@ typedef struct row_digits {
     char id[ROW_IDS_MAX][DIGITS_MAX_BYTES];
 } row_digits;
 
-/* Fills the columns' fields of `row`, which began as a copy of `common`. It then borrows `digits`.
- */
+/* Fills the columns' fields of `row`, a copy of `common`, which then borrows `digits`. */
 void columns_load_row(const input_columns *self, size_t index, void *row, row_digits *digits);
 
 /* Whether a column fills any of those bytes of a row's struct. */

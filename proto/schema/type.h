@@ -34,9 +34,7 @@ typedef enum value_kind {
     VALUE_MATRIX,   /* aabb_matrix */
     VALUE_HULL,     /* aabb_box, from an array of `element`, which is a vector */
     VALUE_VARIANT,  /* a pointer to the struct of the case that one of `words` names */
-    /* A pointer to input_columns, from an object of them. They are for members of the object that
-     * has this one, or if there is an `element`, for members of that. */
-    VALUE_COLUMNS,
+    VALUE_COLUMNS,  /* a pointer to input_columns, for members of the object that has this one */
 
     /* In replies only. */
     VALUE_SEQUENCE, /* sequence, of `element` */
@@ -229,8 +227,6 @@ struct value_type {
     bool (*rule)(members *in, void *value);
     /* Of a group: with none of its members sent, nothing is missing and no rule has work to do. */
     bool is_optional;
-    /* Its members are columns only where it is the `element` of some, and required elsewhere. */
-    bool is_row;
 
     /* For any other kind: false, with the problem, if the value that was read will not do. */
     bool (*check)(const void *value, problem *error);

@@ -26,16 +26,18 @@ const ops: Step[] = [
   { op: "slide", id, by: [8, 0, 0], apply: true },
   { op: "nearest", point: { id }, exclude: [id], fields: ["data", "distance"], expect: "some" },
   { op: "move", moves: [{ id: "gone", by: [1, 0, 0] }], optional: true },
+  { op: "sweep", id, each: { by: [[1, 0, 0], [-1, 0, 0]] } },
 ];
 const tick = await aabbd.POST("/v1/sets/{set}/batch", {
   params: { ...params, query: { if_revision: loaded.data.revision } },
   body: { ops },
 });
 assert.ok(tick.data);
-const [slid, nearest, moved] = tick.data.results;
+const [slid, nearest, moved, swept] = tick.data.results;
 assert.equal(slid.contacts?.[0].id, "crate");
 assert.deepEqual(nearest.hits, [{ data: { hp: 40 }, distance: 0.5 }]);
 assert.equal(moved.error?.code, "no_such_box");
+assert.deepEqual([swept.counts, swept.columns?.id], [[1, 0], ["crate"]]);
 
 const item = await aabbd.GET("/v1/sets/{set}/boxes/{id}", {
   params: { path: { set: "yard", id }, query: { min_revision: tick.data.revision } },
@@ -60,8 +62,10 @@ const missing = await aabbd.GET("/v1/sets/{set}", { params: { path: { set: "nowh
 assert.equal(missing.error?.code, "no_such_set");
 
 export const mistakes: Step[] = [
-  // @ts-expect-error: a segment needs both ends
-  { op: "segment", from: [0, 0, 0] },
+  // @ts-expect-error: a merge needs `into`
+  { op: "merge", ids: [id] },
+  // @ts-expect-error: a column is an array
+  { op: "nearest", each: { point: { id } } },
   // @ts-expect-error: a member of another op
   { op: "nearest", point: [0, 0, 0], skin: 1 },
   // @ts-expect-error: a write expects nothing

@@ -93,7 +93,9 @@ test("the document is valid OpenAPI 3.1, and is the one served", async (t) => {
 test("the schemas refuse what they should", () => {
   const refused = [
     ["Step", { op: "put", items: [], expect: "none" }],
-    ["Step", { op: "segment", from: [0, 0, 0] }],
+    ["Step", { op: "merge", ids: ["a"] }],
+    ["Step", { op: "nearest", point: [0, 0, 0], each: { limit: [1] } }],
+    ["Step", { op: "move", moves: [{ by: [1, 0, 0] }] }],
     ["Step", { op: "batch", ops: [] }],
     ["WatchRequest", { op: "pairs", limit: 1 }],
     ["ItemInput", { id: "a", min: [0, 0, 0], size: [1, 1, 1] }],

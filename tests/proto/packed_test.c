@@ -163,9 +163,9 @@ END_TEST
 #define NAN_BOX NAN, NAN, NAN, NAN, NAN, NAN
 
 static const char slides[] =
-    "{'ops':[{'op':'slide','by':[9,0,0],'skip_failed':true,'fields':['id','id_number','layers','"
-    "data'],"
-    "'each':{'id':['x','a','c']}},{'op':'nearest','point':[3,0,0],'fields':['distance']}]}";
+    "{'ops':[{'op':'slide','by':[9,0,0],'skip_failed':true,"
+    "'fields':['id','id_number','layers','data'],'each':{'id':['x','a','c']}},"
+    "{'op':'nearest','point':[3,0,0],'fields':['distance']}]}";
 
 /* A u32 column of odd length makes the next start after a gap. */
 static void pack_reply_to_slides(buffer *out) {
@@ -175,24 +175,12 @@ static void pack_reply_to_slides(buffer *out) {
         double id_number;
         uint32_t layers;
     } data = {{NAN_BOX, 0, 0, 0, 1, 1, 1, 13, 0, 0, 15, 1, 1}, {0, 1, 0}, 0, NAN, 2};
-    pack_body(
-        out,
-        with_double_quotes(
-            "{'revision':103,'results':[{'boxes':" SLICE(f64, 0, 18) ",'counts':" SLICE(
-                u32, 144,
-                3) ",'columns':{'id':['b'],'id_number':" SLICE(f64, 160,
-                                                               1) ",'layers':" SLICE(u32, 168,
-                                                                                     1) ",'data':[{"
-                                                                                        "'hp':3}]},"
-                                                                                        "'failed':["
-                                                                                        "{'row':0,'"
-                                                                                        "code':'no_"
-                                                                                        "such_box'}"
-                                                                                        "]},{'hits'"
-                                                                                        ":[{'"
-                                                                                        "distance':"
-                                                                                        "1}]}]}"),
-        (aabb_text){(const char *)&data, 172});
+    const char *json = "{'revision':103,'results':[{'boxes':{'type':'f64','offset':0,'count':18},"
+                       "'counts':{'type':'u32','offset':144,'count':3},"
+                       "'columns':{'id':['b'],'id_number':{'type':'f64','offset':160,'count':1},"
+                       "'layers':{'type':'u32','offset':168,'count':1},'data':[{'hp':3}]},"
+                       "'failed':[{'row':0,'code':'no_such_box'}]},{'hits':[{'distance':1}]}]}";
+    pack_body(out, with_double_quotes(json), (aabb_text){(const char *)&data, 172});
 }
 
 static bool ask_for_slides(buffer *reply) {

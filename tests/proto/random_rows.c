@@ -86,7 +86,8 @@ static void add_column(random_rows *self, rng *random, const char *name, bool ma
                    : is(added, "sphere")                     ? 4
                    : strstr("point from to by center", name) ? 3
                                                              : 1;
-    added->is_common = !self->list && self->column_count > 1 && rng_below(random, 3) == 0;
+    added->is_common = self->column_count > 1 && rng_below(random, 3) == 0;
+    added->has_anchors = strstr("point from to", name) && rng_below(random, 3) == 0;
     const bool on_grid = rng_below(random, 3) > 0;
     const bool has_nulls = may_be_null && rng_below(random, 3) == 0;
     for (size_t row = 0; row == 0 || row < self->row_count; row++) {
@@ -169,10 +170,16 @@ static void write_cell(const random_column *column, size_t row, buffer *out) {
         buffer_printf(out, "{\"radius\":%.17g,\"center\":", cell[3]);
         write_vector(cell, out);
         buffer_printf(out, "}");
+    } else if (column->has_anchors && !column->is_common && row % 2 == 0) {
+        buffer_printf(out, "{\"id\":\"%zu\",\"offset\":", row * 49 % RANDOM_IDS);
+        write_vector(cell, out);
+        buffer_printf(out, "}");
     } else if (column->width == 3) {
         write_vector(cell, out);
     } else if (isnan(*cell)) {
         buffer_printf(out, "null");
+    } else if (strstr(column->name, "id") && row % 2 == 0) {
+        buffer_printf(out, "\"%.0f\"", *cell);
     } else {
         buffer_printf(out, "%.17g", *cell);
     }
@@ -243,7 +250,7 @@ static void write_column(const random_column *column, size_t row_count, rng *ran
     for (size_t row = 0; row < row_count; row++) {
         data = isnan(*cell_at(column, row)) ? NULL : data;
     }
-    if (data) {
+    if (data && !column->has_anchors) {
         write_slice(column->numbers, row_count * (size_t)column->width, random, out, data);
         return;
     }

@@ -16,7 +16,8 @@ enum {
 typedef struct random_column {
     const char *name;
     int width;
-    bool is_common;                      /* the first cell holds for all rows, outside `each` */
+    bool is_common;   /* the first cell holds for all rows, outside `each` */
+    bool has_anchors; /* every other cell is an offset from the center of a box */
     double numbers[RANDOM_ROWS_MAX * 6]; /* a cell that starts with NaN is null */
 } random_column;
 

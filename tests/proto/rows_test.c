@@ -75,7 +75,20 @@ static const exchange answers[] = {
                "{'id':'y'," SPAN(7, 8) ",'layers':4}]}]",
      WORLD_AT_FIRST " x 7..8 y 7..8"},
 
+    /* Members outside `each` hold for every row of a write too. */
+    {"move", "{'by':[1,0,0],'each':{'id':['a','c']}}", "'count':2", "a 1..2 b 1..2 c 5..7"},
+    {"move", "{'id':'c','each':{'by':[[1,0,0],[2,0,0]]}}", "'count':2", "a 0..1 b 1..2 c 7..9"},
+    {"move", "{'moves':[],'id':null,'each':null}", "'count':0", NULL},
+    {"batch",
+     "{'ops':[{'op':'put','box':" BOX(7,
+                                      8) ",'layers':4,'data':[1],'ttl_ms':5,'each':{'id':['x']}},"
+                                         "{'op':'get','ids':['x']}]}",
+     "'results':[{'count':1},{'items':[{'id':'x'," SPAN(
+         7, 8) ",'layers':4,'data':[1],'expires_at_ms':1005}]}]",
+     WORLD_AT_FIRST " x 7..8"},
+
     /* Rows that fail as they run. */
+    {"move", "{'by':[1e15,0,0],'each':{'id':['a']}}", "bad_value /by", NULL},
     {"segment", "{'to':" AT(9) ",'each':{'from':[" AT(0) ",{'id':'x'},{'id':'y'}]}}",
      "no_such_box /each/from/1", NULL},
     {"segment", "{'from':{'id':'x'},'each':{'to':[" AT(0) "]}}", "no_such_box /from/id", NULL},
@@ -137,9 +150,14 @@ static const struct {
     {"slide", "{'id':'a','each':{'by':[[1,0,0]],'at':[103]}}", "unknown_member /each/at"},
     {"slide", "{'apply':true,'by':[1,0,0],'each':{'box':[]}}", "bad_value /apply"},
     {"move", "{'moves':[],'each':{'id':[],'by':[]}}", "bad_value /moves"},
-    {"move", "{'each':{'id':[]}}", "missing_member /each"},
-    {"move", "{'each':{'by':[]}}", "missing_member /each/id"},
-    {"move", "{'id':'a','each':{'by':[]}}", "unknown_member /id"},
+    {"move", "{'each':{'id':[]}}", "missing_member "},
+    {"move", "{'each':{'by':[]}}", "missing_member /id"},
+    {"move", "{'center':[0,0,0],'each':{'id':[],'by':[]}}", "bad_value "},
+    {"move", "{'by':[0,0,0],'each':{'id':[],'by':[]}}", "unknown_member /each/by"},
+    {"move", "{'id':'a','by':[1,0,0]}", "unknown_member /id"},
+    {"move", "{'moves':[],'ttl_ms':'soon'}", "unknown_member /ttl_ms"},
+    {"put", "{'items':[],'layers':2}", "unknown_member /layers"},
+    {"put", "{'each':{'id':[]}}", "missing_member /box"},
     {"put", "{'each':{'id':[],'box':[],'expires_at_ms':[]}}", "unknown_member /each/expires_at_ms"},
 
     /* A malformed row is never skipped, and of several the first is named. */
