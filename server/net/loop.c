@@ -8,6 +8,9 @@
 #include "server/net/serving.h"
 #include "server/net/sweep.h"
 
+#include <sys/eventfd.h>
+#include <unistd.h>
+
 enum {
     SERVING_SWEEP_MS = 250,
     STOPPING_SWEEP_MS = 5,
@@ -16,24 +19,23 @@ enum {
 struct loop {
     connection_group group;
     uv_timer_t sweeper;
-    uv_async_t wakeup;
+    /* An eventfd. With uv_async_t, a loop that preempts the thread that wakes it spins until that
+     * runs again, which on one core happens each time. */
+    int wakeup;
+    uv_poll_t wakeup_poll;
     uv_thread_t thread;
     _Atomic loop_phase phase;
     atomic_bool quiet, ended;
 
-    /* The inbox. Other threads signal `wakeup` under the lock, so that it cannot be closed
-     * meanwhile. */
+    /* The inbox. */
     mutex lock;
     buffer accepted;
     exchange *finished;
-    bool wakeup_closed;
+    bool is_woken; /* `wakeup` has been written, or is about to be */
 };
 
 static void close_handles(loop *self) {
-    mutex_lock(&self->lock);
-    self->wakeup_closed = true;
-    mutex_unlock(&self->lock);
-    uv_close((uv_handle_t *)&self->wakeup, NULL);
+    uv_close((uv_handle_t *)&self->wakeup_poll, NULL);
     uv_close((uv_handle_t *)&self->sweeper, NULL);
     serving_stop(&self->group);
 }
@@ -73,6 +75,7 @@ static exchange *take_finished(loop *self) {
     mutex_lock(&self->lock);
     exchange *newest_first = self->finished;
     self->finished = NULL;
+    self->is_woken = false;
     mutex_unlock(&self->lock);
     exchange *oldest_first = NULL;
     while (newest_first) {
@@ -84,14 +87,20 @@ static exchange *take_finished(loop *self) {
     return oldest_first;
 }
 
-static void on_wakeup(uv_async_t *wakeup) {
-    loop *self = AABB_CONTAINER_OF(wakeup, loop, wakeup);
+static void on_wakeup(uv_poll_t *poll, int status, int events) {
+    (void)status;
+    (void)events;
+    loop *self = AABB_CONTAINER_OF(poll, loop, wakeup_poll);
+    if (eventfd_read(self->wakeup, &(eventfd_t){0}) != 0) {
+        return;
+    }
+    exchange *finished = take_finished(self);
     if (self->phase != PHASE_SERVING && !self->group.state.draining) {
         self->group.state.draining = true;
         uv_timer_start(&self->sweeper, on_sweep, 0, STOPPING_SWEEP_MS);
     }
     open_accepted(self);
-    for (exchange *next, *each = take_finished(self); each; each = next) {
+    for (exchange *next, *each = finished; each; each = next) {
         next = each->next;
         exchange_take_back(each);
         /* Neighbours of one connection share a write to its socket. */
@@ -101,10 +110,15 @@ static void on_wakeup(uv_async_t *wakeup) {
     }
 }
 
-static void wake(loop *self) {
+/* It writes after unlocking, so that the loop does not wake only to wait for the lock. The loop
+ * cannot end meanwhile, since it takes back no exchange until it has read what is written here. */
+static void unlock_and_wake(loop *self) {
     assert(mutex_is_held(&self->lock));
-    if (!self->wakeup_closed) {
-        uv_async_send(&self->wakeup);
+    bool was_woken = self->is_woken;
+    self->is_woken = true;
+    mutex_unlock(&self->lock);
+    if (!was_woken) {
+        eventfd_write(self->wakeup, 1);
     }
 }
 
@@ -113,8 +127,7 @@ static void post(loop_state *state, exchange *finished) {
     mutex_lock(&self->lock);
     finished->next = self->finished;
     self->finished = finished;
-    wake(self);
-    mutex_unlock(&self->lock);
+    unlock_and_wake(self);
 }
 
 /* The acceptor bounds the number of sockets. */
@@ -125,16 +138,14 @@ bool loop_adopt(loop *self, const accepted_socket *added) {
     buffer_append(&self->accepted, (aabb_text){(const char *)added, sizeof *added});
     budget_spend_on(purpose);
     bool adopted = self->accepted.length > before;
-    wake(self);
-    mutex_unlock(&self->lock);
+    unlock_and_wake(self);
     return adopted;
 }
 
 void loop_enter_phase(loop *self, loop_phase phase) {
     mutex_lock(&self->lock);
     self->phase = phase;
-    wake(self);
-    mutex_unlock(&self->lock);
+    unlock_and_wake(self);
 }
 
 bool loop_is_quiet(const loop *self) {
@@ -159,15 +170,16 @@ static bool start(loop *self) {
     if (uv_loop_init(uv) != 0) {
         return false;
     }
-    if (uv_async_init(uv, &self->wakeup, on_wakeup) != 0) {
+    if (uv_poll_init(uv, &self->wakeup_poll, self->wakeup) != 0) {
         uv_loop_close(uv);
         return false;
     }
     if (!serving_start(&self->group)) {
-        uv_close((uv_handle_t *)&self->wakeup, NULL);
+        uv_close((uv_handle_t *)&self->wakeup_poll, NULL);
         run(self);
         return false;
     }
+    uv_poll_start(&self->wakeup_poll, UV_READABLE, on_wakeup);
     uv_timer_init(uv, &self->sweeper);
     uv_timer_start(&self->sweeper, on_sweep, SERVING_SWEEP_MS, SERVING_SWEEP_MS);
     if (uv_thread_create(&self->thread, run, self) != 0) {
@@ -182,6 +194,9 @@ static void release(loop *self) {
     exchange_free_spares(&self->group.state);
     engine_thread_free(self->group.state.engine);
     buffer_free(&self->group.output);
+    if (self->wakeup >= 0) {
+        close(self->wakeup);
+    }
     mutex_destroy(&self->lock);
     aabb_free(self, sizeof *self);
 }
@@ -193,6 +208,7 @@ loop *loop_new(server_state *shared, size_t index) {
     }
     connection_group *group = &self->group;
     mutex_init(&self->lock, LOCK_LOOP_INBOX);
+    self->wakeup = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     group->server = shared;
     group->state = (loop_state){
         .engine = engine_thread_for_loop(shared->engine, index),
@@ -206,7 +222,7 @@ loop *loop_new(server_state *shared, size_t index) {
     };
     /* Room for the most that one time slice writes, so that a reply never fails for want of it. */
     bool has_output = buffer_room(&group->output, (size_t)3 * REPLY_PIECE_BYTES) != NULL;
-    if (!group->state.engine || !has_output || !start(self)) {
+    if (!group->state.engine || !has_output || self->wakeup < 0 || !start(self)) {
         release(self);
         return NULL;
     }
