@@ -42,6 +42,7 @@ void connection_close(connection *self) {
     turn_leave(&self->turn);
     aabb_list_remove(&self->pause_link);
     aabb_list_remove(&self->spare_link);
+    aabb_list_remove(&self->cheap_link);
     if (self->group->output_owner == self) {
         drop_output(self->group);
     }
@@ -98,16 +99,21 @@ static bool keep(connection *self, backlog *kept, aabb_text rest) {
     return !kept->bytes.failed;
 }
 
-/* Keeps what the socket will not take. False if it is broken. */
-static bool send_bytes(connection *self, aabb_text bytes) {
-    ssize_t sent = socket_send(self->socket, bytes);
-    if (sent < 0) {
+bool connection_note_sent(connection *self, aabb_text output, ssize_t result) {
+    if (result < 0) {
         return false;
     }
-    self->passed_bytes += (size_t)sent;
-    self->reply_bytes += (size_t)sent;
+    size_t sent = (size_t)result;
+    self->has_replied = true;
+    self->passed_bytes += sent;
+    self->reply_bytes += sent;
     self->moved_ms = self->started_ms = connection_now_ms(self);
-    return keep(self, &self->unsent, (aabb_text){bytes.bytes + sent, bytes.length - (size_t)sent});
+    return keep(self, &self->unsent, (aabb_text){output.bytes + sent, output.length - sent});
+}
+
+/* Keeps what the socket will not take. False if it is broken. */
+static bool send_bytes(connection *self, aabb_text bytes) {
+    return connection_note_sent(self, bytes, socket_send(self->socket, bytes));
 }
 
 bool connection_keep_unread(connection *self, aabb_text rest) {
@@ -122,37 +128,46 @@ static bool send_output(connection *self, aabb_text output) {
     size_t early_bytes = self->departure.early_bytes;
     self->departure.early_bytes = 0;
     self->passed_bytes += early_bytes;
-    self->has_replied = true;
     return send_bytes(self, (aabb_text){output.bytes + early_bytes, output.length - early_bytes});
 }
 
+aabb_text connection_take_output(connection *self) {
+    assert(self->group->output_owner == self);
+    aabb_text output = buffer_text(&self->group->output);
+    drop_output(self->group);
+    return output;
+}
+
 bool connection_flush(connection *self) {
-    connection_group *group = self->group;
-    if (group->output_owner != self) {
+    if (self->group->output_owner != self) {
         return true;
     }
-    aabb_text output = buffer_text(&group->output);
-    bool sound = !group->output.failed;
-    drop_output(group);
+    bool sound = !self->group->output.failed;
+    aabb_text output = connection_take_output(self);
     return sound && (output.length == 0 || send_output(self, output));
+}
+
+aabb_text connection_note_received(connection *self, const char *room, ssize_t result) {
+    if (result == SOCKET_BROKEN ||
+        (result == SOCKET_ENDED && self->state == CONNECTION_LINGERING)) {
+        connection_close(self);
+    }
+    self->input_ended = result == SOCKET_ENDED;
+    if (result <= 0) {
+        return (aabb_text){0};
+    }
+    size_t bytes = (size_t)result;
+    bool was_idle = http_connection_waits_for(&self->http) == WAIT_REQUEST;
+    self->request_bytes = (was_idle ? 0 : self->request_bytes) + bytes;
+    self->reply_bytes = was_idle && self->state == CONNECTION_OPEN ? 0 : self->reply_bytes;
+    self->passed_bytes += bytes;
+    self->moved_ms = self->received_ms = connection_now_ms(self);
+    return (aabb_text){room, bytes};
 }
 
 aabb_text connection_receive(connection *self) {
     char *room = self->group->input;
-    ssize_t bytes = socket_receive(self->socket, room, READ_BYTES);
-    if (bytes == SOCKET_BROKEN || (bytes == SOCKET_ENDED && self->state == CONNECTION_LINGERING)) {
-        connection_close(self);
-    }
-    self->input_ended = bytes == SOCKET_ENDED;
-    if (bytes <= 0) {
-        return (aabb_text){0};
-    }
-    bool was_idle = http_connection_waits_for(&self->http) == WAIT_REQUEST;
-    self->request_bytes = (was_idle ? 0 : self->request_bytes) + (size_t)bytes;
-    self->reply_bytes = was_idle && self->state == CONNECTION_OPEN ? 0 : self->reply_bytes;
-    self->passed_bytes += (size_t)bytes;
-    self->moved_ms = self->received_ms = connection_now_ms(self);
-    return (aabb_text){room, (size_t)bytes};
+    return connection_note_received(self, room, socket_receive(self->socket, room, READ_BYTES));
 }
 
 /* The reply borrows the room behind any other connection's output. */

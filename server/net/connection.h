@@ -19,14 +19,21 @@ void connection_release(connection *self);
 
 /* Returns what has arrived, in the group's buffer. It may close the connection. */
 aabb_text connection_receive(connection *self);
+/* The same for what the caller has received into `room`, with that result. */
+aabb_text connection_note_received(connection *self, const char *room, ssize_t result);
+/* Drops the group's output, which must be this connection's, and returns it. It lasts until there
+ * is more. */
+aabb_text connection_take_output(connection *self);
 
-/* After any of these three has returned false, the connection must be closed. */
+/* After any of these four has returned false, the connection must be closed. */
 
 /* Makes `rest` all that is unread. It is the end of what was, if anything was. */
 bool connection_keep_unread(connection *self, aabb_text rest);
 /* Sends the group's output if it is this connection's. What the socket refuses is left unsent. */
 bool connection_flush(connection *self);
 bool connection_send_unsent(connection *self);
+/* For output that the caller has taken and sent, with that result. */
+bool connection_note_sent(connection *self, aabb_text output, ssize_t result);
 
 /* For loop_state. */
 void connection_describe_peer(const http_connection *http, char *out, size_t bytes);

@@ -6,6 +6,7 @@
 #include "server/net/address.h"
 #include "server/net/departure.h"
 #include "server/net/server_state.h"
+#include "server/net/socket_ring.h"
 #include "server/net/turns.h"
 
 #include <uv.h>
@@ -26,14 +27,17 @@ typedef struct connection_group {
     aabb_list spares; /* oldest first; see admission.h */
 
     turn_queues queues;
-    uv_idle_t runner;     /* runs while any connection is queued */
-    uv_prepare_t looker;  /* runs before each look at the sockets */
-    int64_t look_due_ns;  /* 0 until something has run since the last look */
-    aabb_list paused;     /* those that wait for something that sends no event */
-    uv_timer_t pause_end; /* runs while any is paused */
-    uv_async_t closer;    /* client_memory wants a connection closed */
+    uv_idle_t runner;        /* runs while any connection is queued */
+    uv_prepare_t looker;     /* runs before each look at the sockets */
+    int64_t look_due_ns;     /* 0 until something has run since the last look */
+    aabb_list cheap;         /* see cheap_requests.h */
+    uv_check_t cheap_runner; /* runs after each look */
+    aabb_list paused;        /* those that wait for something that sends no event */
+    uv_timer_t pause_end;    /* runs while any is paused */
+    uv_async_t closer;       /* client_memory wants a connection closed */
     uint64_t next_warning_ms;
 
+    socket_ring ring;
     connection *output_owner; /* NULL while `output` is empty */
     buffer output;
     char input[READ_BYTES];
@@ -68,7 +72,7 @@ struct connection {
     int polled_events;
     peer_name peer; /* kept, since a socket that is reset or closed no longer tells */
     connection_group *group;
-    aabb_link link, spare_link, pause_link;
+    aabb_link link, spare_link, pause_link, cheap_link;
     connection_state state;
     http_connection http;
     turn_account turn;

@@ -4,6 +4,7 @@
 #include "server/base/thread_role.h"
 #include "server/http/reply.h"
 #include "server/net/admission.h"
+#include "server/net/cheap_requests.h"
 #include "server/net/connection.h"
 #include "server/net/serving.h"
 #include "server/net/sweep.h"
@@ -37,6 +38,7 @@ struct loop {
 static void close_handles(loop *self) {
     uv_close((uv_handle_t *)&self->wakeup_poll, NULL);
     uv_close((uv_handle_t *)&self->sweeper, NULL);
+    cheap_requests_stop(&self->group);
     serving_stop(&self->group);
 }
 
@@ -179,6 +181,7 @@ static bool start(loop *self) {
         run(self);
         return false;
     }
+    cheap_requests_start(&self->group);
     uv_poll_start(&self->wakeup_poll, UV_READABLE, on_wakeup);
     uv_timer_init(uv, &self->sweeper);
     uv_timer_start(&self->sweeper, on_sweep, SERVING_SWEEP_MS, SERVING_SWEEP_MS);

@@ -148,27 +148,36 @@ static bool requeue(connection *self) {
            !group->output.failed && !departure_is_open(&self->departure);
 }
 
-/* The input is either what is unread or `fresh`. */
-static void run_slice(connection *self, aabb_text fresh, int64_t now_ns) {
+http_connection_need serving_advance(connection *self, aabb_text *input, int64_t now_ns) {
     assert(thread_role_is(THREAD_LOOP));
     assert(self->state == CONNECTION_OPEN && !connection_has_unsent(self));
-    assert(!connection_has_unread(self) || fresh.length == 0);
     int64_t started_ns = claim_output(self) ? clock_steady_ns() : now_ns;
-    aabb_text input = connection_has_unread(self) ? backlog_text(&self->unread) : fresh;
     size_t requests_before = self->http.request_count;
-    http_connection_need need = advance_http(self, &input, started_ns + SLICE_NS);
+    http_connection_need need = advance_http(self, input, started_ns + SLICE_NS);
     turn_charge(
         &self->turn, started_ns, clock_steady_ns(), self->http.request_count - requests_before,
         need == NEED_ENGINE && self->http.exchange_count == 1 && self->group->output.length == 0);
     count_unless_watching(self);
-    self->has_excess &= input.length > 0;
-    if (!connection_keep_unread(self, input)) {
+    self->has_excess &= input->length > 0;
+    return need;
+}
+
+void serving_end_slice(connection *self, aabb_text unread, http_connection_need need) {
+    if (!connection_keep_unread(self, unread)) {
         connection_close(self);
     } else if (need == NEED_YIELD && requeue(self)) {
         update_polling(self);
     } else {
         finish_slice(self, need);
     }
+}
+
+/* The input is either what is unread or `fresh`. */
+static void run_slice(connection *self, aabb_text fresh, int64_t now_ns) {
+    assert(!connection_has_unread(self) || fresh.length == 0);
+    aabb_text input = connection_has_unread(self) ? backlog_text(&self->unread) : fresh;
+    http_connection_need need = serving_advance(self, &input, now_ns);
+    serving_end_slice(self, input, need);
 }
 
 /* Whether the loop has run for less than a slice since it last looked at its sockets. */
@@ -297,9 +306,22 @@ static void handle_events(connection *self, int events) {
     }
 }
 
+/* Whether it has nothing under way, and its last request came alone and was cheap. */
+static bool expects_cheap_request(const connection *self) {
+    return self->state == CONNECTION_OPEN && self->departure.state == DEPARTURE_NONE &&
+           turn_is_cheap(&self->turn) && !turn_is_queued(&self->turn) &&
+           !connection_has_unread(self) && !connection_has_unsent(self) &&
+           http_connection_waits_for(&self->http) == WAIT_REQUEST;
+}
+
 /* A request that arrived just before a reset is treated like one that arrived before a close. */
 static void on_events(uv_poll_t *poll, int status, int events) {
     connection *self = poll->data;
+    aabb_list_remove(&self->cheap_link); /* a look at very many sockets may report one twice */
+    if (status == 0 && events == UV_READABLE && expects_cheap_request(self)) {
+        aabb_list_push_back(&self->group->cheap, &self->cheap_link);
+        return;
+    }
     if (status == 0 && !(events & UV_PRIORITIZED)) {
         handle_events(self, events);
         return;

@@ -14,6 +14,11 @@ void serving_stop(connection_group *group);
 void serving_begin(connection *self, bool reads_now);
 /* Goes on after one of its exchanges has come back. */
 void serving_resume(http_connection *http);
+/* The two halves of a slice. The first takes from the input, charges the connection for the time
+ * since `now_ns`, and leaves its replies in the group's output. The second keeps the rest of the
+ * input, sends that output unless it is about to go on, and may close it. */
+http_connection_need serving_advance(connection *self, aabb_text *input, int64_t now_ns);
+void serving_end_slice(connection *self, aabb_text unread, http_connection_need need);
 /* Ends the output of an open connection that has nothing left to send, and closes it once its
  * client does. */
 void serving_linger(connection *self);
