@@ -25,6 +25,12 @@ enum {
     AABB_GROUP_MAX = 32,
 };
 
+/* A bit for each of a group's changes. */
+static inline unsigned aabb_group_bits(size_t count) {
+    assert(count <= AABB_GROUP_MAX);
+    return (unsigned)(((uint64_t)1 << count) - 1);
+}
+
 /* The first member of every shared block: 16 bytes. */
 typedef struct aabb_block {
     union {

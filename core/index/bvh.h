@@ -41,18 +41,20 @@ typedef struct aabb_bvh_editor {
 
 aabb_status aabb_bvh_insert(const aabb_bvh_editor *editor, aabb_entry *entry);
 aabb_status aabb_bvh_remove(const aabb_bvh_editor *editor, const aabb_entry *entry);
-
 /* `successor` takes the place of `entry`, whose box and layers are not read: the two are the same
- * when an entry was changed in place. */
+ * when an entry was changed in place. Call it before retiring `entry`. */
+aabb_status aabb_bvh_replace(const aabb_bvh_editor *editor, const aabb_entry *entry,
+                             aabb_entry *successor);
+
 typedef struct aabb_bvh_change {
     const aabb_entry *entry;
     aabb_entry *successor;
 } aabb_bvh_change;
 
-/* Makes up to AABB_GROUP_MAX changes, in order, and sooner than one at a time. No entry of theirs
- * may have been freed, and no successor is replaced by another. */
-aabb_status aabb_bvh_replace(const aabb_bvh_editor *editor, const aabb_bvh_change *changes,
-                             size_t count);
+/* The same for up to AABB_GROUP_MAX, in order, and sooner. Their entries may have been retired but
+ * not freed. A successor may come again, but only as changed in place. */
+aabb_status aabb_bvh_replace_group(const aabb_bvh_editor *editor, const aabb_bvh_change *changes,
+                                   size_t count);
 /* A hint that as many of the tree's entries will soon be replaced or removed. */
 void aabb_bvh_prefetch(const aabb_bvh_editor *editor, const aabb_entry *const *entries,
                        size_t count);

@@ -3,25 +3,23 @@
  * An entry keeps its slot while no ancestor outgrows its room, which bounds what such moves can do
  * to queries. Otherwise it is inserted anew. Whether a refit goes on to the next level is a coin
  * toss, so all of them climb together, in lists that are filled without a branch. */
+#include "core/index/credit.h"
 #include "core/index/update.h"
 #include "core/index/writer.h"
 
 #include <assert.h>
 
-/* One change, on its way up the tree. */
-typedef struct progress {
-    bvh_summary before, after; /* of its entry */
-    aabb_bvh_node *holder;
-    unsigned holder_slot;
-    /* The slot that the next round rewrites, and what it is to say. */
-    unsigned slot;
+/* One change, on its way up the tree. Sets of changes are bits. */
+typedef struct climber {
+    bvh_summary own;     /* of its entry */
+    bvh_summary summary; /* what is to be written in `slot` of `node` */
     aabb_bvh_node *node;
-    bvh_summary summary;
-} progress;
+    unsigned slot;
+} climber;
 
-/* Puts each successor in its entry's slot, and leaves the slot's summary. False without memory. */
+/* Puts each successor in its entry's slot, where its climber starts. False without memory. */
 static bool take_slots(const aabb_bvh_editor *editor, const aabb_bvh_change *changes, size_t count,
-                       progress *all) {
+                       climber *all) {
     uint32_t holders[AABB_GROUP_MAX];
     for (size_t i = 0; i < count; i++) {
         holders[i] = changes[i].successor->parent = changes[i].entry->parent;
@@ -30,97 +28,171 @@ static bool take_slots(const aabb_bvh_editor *editor, const aabb_bvh_change *cha
         return false;
     }
     for (size_t i = 0; i < count; i++) {
-        progress *each = &all[i];
-        each->holder = bvh_node_numbered(editor, holders[i]);
-        each->holder_slot = node_slot_of(each->holder, child_of_entry(changes[i].entry));
-        each->holder->child[each->holder_slot] = child_of_entry(changes[i].successor);
+        climber *each = &all[i];
+        each->node = bvh_node_numbered(editor, holders[i]);
+        each->slot = node_slot_of(each->node, child_of_entry(changes[i].entry));
+        each->node->child[each->slot] = child_of_entry(changes[i].successor);
     }
     return true;
 }
 
-/* Starts each change at its holder. Returns those that have gone so far that their slots are not
- * worth trying, as bits. */
-static unsigned measure(const aabb_bvh_change *changes, size_t count, progress *all) {
+/* Works out the entries' summaries. Returns the changes that go so far that their slots are not
+ * worth trying. */
+static unsigned measure(const aabb_bvh_change *changes, size_t count, climber *all) {
     unsigned distant = 0;
     for (size_t i = 0; i < count; i++) {
-        progress *each = &all[i];
-        each->node = each->holder;
-        each->slot = each->holder_slot;
-        each->before = node_slot_summary(each->node, each->slot);
-        each->summary = each->after = entry_summary(changes[i].successor);
-        float swept = bounds_cost(bounds_union(each->before.bounds, each->after.bounds));
-        distant |= (unsigned)(swept > 2 * each->node->room) << i;
+        climber *each = &all[i];
+        each->summary = each->own = entry_summary(changes[i].successor);
+        bvh_bounds before = node_slot_summary(each->node, each->slot).bounds;
+        distant |=
+            (unsigned)(bounds_cost(bounds_union(before, each->own.bounds)) > 2 * each->node->room)
+            << i;
     }
     return distant;
 }
 
-/* Rewrites the slots of these changes. Returns those that are not yet at the root. */
-static unsigned rewrite_slots(const aabb_bvh_editor *editor, progress *all, unsigned climbing) {
-    for (unsigned left = climbing; left;) {
-        unsigned i = bits_pop(&left);
-        assert(aabb_edit_owns(editor->edit, &all[i].node->block));
-        node_set_summary(all[i].node, all[i].slot, all[i].summary);
-        climbing ^= (unsigned)(all[i].node == editor->tree->root) << i;
+static void write_slots(const climber *all, unsigned chosen) {
+    while (chosen) {
+        const climber *each = &all[bits_pop(&chosen)];
+        node_set_summary(each->node, each->slot, each->summary);
     }
-    return climbing;
 }
 
-/* Refits the paths of these changes. Returns those whose entries lie on a face of a node that has
- * outgrown its room. */
-static unsigned refit_paths(const aabb_bvh_editor *editor, progress *all, unsigned climbing) {
+/* The parent of a node other than the root. */
+static inline aabb_bvh_node *node_above(const aabb_bvh_editor *editor, const aabb_bvh_node *node) {
+    return bvh_node_numbered(editor, editor->writer->records[node->number].parent);
+}
+
+static unsigned beneath_root(const aabb_bvh_editor *editor, const climber *all, unsigned chosen) {
+    for (unsigned left = chosen; left;) {
+        unsigned i = bits_pop(&left);
+        chosen ^= (unsigned)(all[i].node == editor->tree->root) << i;
+    }
+    return chosen;
+}
+
+/* Goes from a node to its slot in its parent. Returns whether that is right as it stands. */
+static inline bool climb(const aabb_bvh_editor *editor, climber *self) {
+    aabb_bvh_node *node = self->node;
+    aabb_bvh_node *parent = node_above(editor, node);
+    assert(aabb_edit_owns(editor->edit, &parent->block));
+    unsigned slot = node_slot_of(parent, child_of_node(node));
+    bvh_summary summary = node_summary(node);
+    bvh_summary stated = node_slot_summary(parent, slot);
+    self->node = parent;
+    self->slot = slot;
+    self->summary = summary;
+    return bounds_equal(summary.bounds, stated.bounds) & (summary.layers == stated.layers);
+}
+
+/* Brings the ancestors of these climbers' nodes up to date. Returns the changes whose entries lie
+ * on a face of a node that has outgrown its room. */
+static unsigned refit_paths(const aabb_bvh_editor *editor, climber *all, unsigned climbing) {
     unsigned outgrown = 0;
-    while ((climbing = rewrite_slots(editor, all, climbing))) {
+    while ((climbing = beneath_root(editor, all, climbing))) {
         for (unsigned left = climbing; left;) {
             unsigned i = bits_pop(&left);
-            progress *each = &all[i];
-            aabb_bvh_node *node = each->node;
-            aabb_bvh_node *parent =
-                bvh_node_numbered(editor, editor->writer->records[node->number].parent);
-            unsigned slot = node_slot_of(parent, child_of_node(node));
-            bvh_summary summary = node_summary(node);
-            bvh_summary stated = node_slot_summary(parent, slot);
-            bool is_same =
-                bounds_equal(summary.bounds, stated.bounds) & (summary.layers == stated.layers);
-            bool is_on_face = bounds_share_a_face(summary.bounds, each->after.bounds);
-            outgrown |= (unsigned)(is_on_face & (bounds_cost(summary.bounds) > node->room)) << i;
-            climbing ^= (unsigned)is_same << i;
-            each->node = parent;
-            each->slot = slot;
-            each->summary = summary;
+            float room = all[i].node->room;
+            climbing ^= (unsigned)climb(editor, &all[i]) << i;
+            bvh_bounds bounds = all[i].summary.bounds;
+            outgrown |= (unsigned)(bounds_share_a_face(bounds, all[i].own.bounds) &
+                                   (bounds_cost(bounds) > room))
+                        << i;
         }
+        write_slots(all, climbing);
     }
     return outgrown;
 }
 
-/* Gives these changes their old summaries again, since the nodes that they have stretched would
- * draw in what is inserted next. */
-static void take_back(const aabb_bvh_editor *editor, progress *all, unsigned chosen) {
+/* Takes these changes' entries out of their slots, and writes the lowest node that remains above
+ * each. Returns the changes less those that repeat an entry. */
+static unsigned detach_all(const aabb_bvh_editor *editor, const aabb_bvh_change *changes,
+                           unsigned chosen, aabb_bvh_node **lowest) {
+    uint32_t numbers[AABB_GROUP_MAX];
     for (unsigned left = chosen; left;) {
-        progress *each = &all[bits_pop(&left)];
-        each->node = each->holder;
-        each->slot = each->holder_slot;
-        each->summary = each->before;
+        unsigned i = bits_pop(&left);
+        aabb_entry *entry = changes[i].successor;
+        if (entry->parent == 0) {
+            chosen ^= 1U << i;
+            continue;
+        }
+        aabb_bvh_node *holder = bvh_node_numbered(editor, entry->parent);
+        numbers[i] =
+            aabb_bvh_detach(editor, holder, node_slot_of(holder, child_of_entry(entry)))->number;
+        entry->parent = 0;
     }
-    refit_paths(editor, all, chosen);
+    /* A node may have given way since. Its record still names its parent. */
+    const struct aabb_bvh_record *records = editor->writer->records;
+    for (unsigned left = chosen; left;) {
+        unsigned i = bits_pop(&left);
+        while (!records[numbers[i]].node) {
+            numbers[i] = records[numbers[i]].parent;
+        }
+        lowest[i] = records[numbers[i]].node;
+    }
+    return chosen;
 }
 
-aabb_status aabb_bvh_replace(const aabb_bvh_editor *editor, const aabb_bvh_change *changes,
-                             size_t count) {
-    assert(count <= AABB_GROUP_MAX);
-    if (count == 0) {
-        return AABB_OK;
+/* Counts each arrival out of the nodes from its top up to the first that covers it, or else the
+ * root, which becomes its top. */
+static void raise_tops(const aabb_bvh_editor *editor, bvh_arrival *arrivals, size_t count) {
+    for (unsigned climbing = aabb_group_bits(count); climbing;) {
+        for (unsigned left = climbing; left;) {
+            unsigned i = bits_pop(&left);
+            aabb_bvh_node *node = arrivals[i].top;
+            assert(aabb_edit_owns(editor->edit, &node->block) && node->size > 0);
+            node->size--;
+            credit_charge(node);
+            climbing ^=
+                (unsigned)((node == editor->tree->root) |
+                           bounds_contain(node_summary(node).bounds, arrivals[i].summary.bounds))
+                << i;
+        }
+        for (unsigned left = climbing; left;) {
+            bvh_arrival *each = &arrivals[bits_pop(&left)];
+            each->top = node_above(editor, each->top);
+        }
     }
-    progress all[AABB_GROUP_MAX];
+}
+
+/* All leave before any comes back, since nodes that one has stretched would draw the others in. */
+static aabb_status reinsert(const aabb_bvh_editor *editor, const aabb_bvh_change *changes,
+                            climber *all, unsigned chosen) {
+    aabb_bvh_node *lowest[AABB_GROUP_MAX];
+    chosen = detach_all(editor, changes, chosen, lowest);
+    bvh_arrival arrivals[AABB_GROUP_MAX];
+    size_t count = 0;
+    for (unsigned left = chosen; left;) {
+        unsigned i = bits_pop(&left);
+        all[i].node = lowest[i];
+        arrivals[count++] = (bvh_arrival){all[i].own, changes[i].successor, lowest[i]};
+    }
+    refit_paths(editor, all, chosen);
+    raise_tops(editor, arrivals, count);
+    return aabb_bvh_insert_beneath(editor, arrivals, count);
+}
+
+static aabb_status replace_each(const aabb_bvh_editor *editor, const aabb_bvh_change *changes,
+                                size_t count) {
+    aabb_status status = AABB_OK;
+    for (size_t i = 0; i < count && status == AABB_OK; i++) {
+        status = aabb_bvh_replace(editor, changes[i].entry, changes[i].successor);
+    }
+    return status;
+}
+
+aabb_status aabb_bvh_replace_group(const aabb_bvh_editor *editor, const aabb_bvh_change *changes,
+                                   size_t count) {
+    if (count <= 1 || !aabb_bvh_can_insert_together(editor->tree)) {
+        return replace_each(editor, changes, count);
+    }
+    climber all[AABB_GROUP_MAX];
     if (!take_slots(editor, changes, count, all)) {
         return AABB_NO_MEMORY;
     }
-    unsigned distant = measure(changes, count, all);
-    unsigned outgrown = refit_paths(editor, all, (unsigned)((1ULL << count) - 1) & ~distant);
-    take_back(editor, all, outgrown);
-    aabb_status status = AABB_OK;
-    for (unsigned left = distant | outgrown; left && status == AABB_OK;) {
-        unsigned i = bits_pop(&left);
-        status = aabb_bvh_reinsert(editor, changes[i].successor, all[i].after);
-    }
-    return status;
+    unsigned leaving = measure(changes, count, all);
+    unsigned trying = aabb_group_bits(count) & ~leaving;
+    write_slots(all, trying);
+    leaving |= refit_paths(editor, all, trying);
+    return reinsert(editor, changes, all, leaving);
 }

@@ -114,15 +114,15 @@ const aabb_version *aabb_draft_version(const aabb_draft *draft) {
 }
 
 /* A rollback finds new entries through the id map, so one that fails to get there is freed here. */
-static aabb_status supersede(aabb_draft *draft, aabb_id_path *path, aabb_entry *old,
-                             aabb_entry *entry) {
+aabb_status aabb_draft_supersede(aabb_draft *draft, aabb_id_path *path, aabb_entry *old,
+                                 aabb_entry *entry) {
     if (!aabb_id_map_replace(&draft->record->version.ids, &draft->edit, path, entry)) {
         aabb_edit_retire(&draft->edit, &entry->block);
         return AABB_NO_MEMORY;
     }
     aabb_hull_remove(&draft->record->version.hull, &old->box);
     aabb_hull_add(&draft->record->version.hull, &entry->box);
-    aabb_status status = aabb_bvh_replace(&draft->bvh, &(aabb_bvh_change){old, entry}, 1);
+    aabb_status status = aabb_bvh_replace(&draft->bvh, old, entry);
     aabb_edit_retire(&draft->edit, &old->block);
     return status;
 }
@@ -133,7 +133,7 @@ aabb_status aabb_draft_place(aabb_draft *draft, aabb_entry *entry) {
     aabb_id_path path;
     aabb_entry *old = aabb_id_map_seek(ids, aabb_id_of(entry), &path);
     if (old) {
-        return supersede(draft, &path, old, entry);
+        return aabb_draft_supersede(draft, &path, old, entry);
     }
     if (!aabb_id_map_insert(ids, &draft->edit, &path, entry)) {
         aabb_edit_retire(&draft->edit, &entry->block);

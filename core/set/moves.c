@@ -4,6 +4,10 @@
 #include "core/set/id_group.h"
 #include "core/set/set_internal.h"
 
+enum {
+    MIN_GROUP_MOVES = 2
+};
+
 aabb_box aabb_move_destination(const aabb_move *move, aabb_box box) {
     if (move->kind == AABB_MOVE_TO_BOX) {
         return move->box;
@@ -11,6 +15,12 @@ aabb_box aabb_move_destination(const aabb_move *move, aabb_box box) {
     return move->kind == AABB_MOVE_BY
                ? aabb_box_translate(box, move->vec)
                : aabb_box_from_half_extent(move->vec, aabb_box_half_extent(box));
+}
+
+/* NULL without memory. */
+static inline aabb_entry *copy_entry(aabb_draft *draft, const aabb_entry *entry) {
+    return aabb_edit_copy(&draft->edit, &entry->block, AABB_BLOCK_ENTRY,
+                          aabb_block_bytes(&entry->block));
 }
 
 /* Moves the entry at `link`, but for the BVH, which is to make `change`. An entry that the edit
@@ -24,8 +34,7 @@ static aabb_status rewrite(aabb_draft *draft, const aabb_move *move, void **link
     }
     aabb_entry *entry = old;
     if (!aabb_edit_owns(&draft->edit, &old->block)) {
-        entry = aabb_edit_copy(&draft->edit, &old->block, AABB_BLOCK_ENTRY,
-                               aabb_block_bytes(&old->block));
+        entry = copy_entry(draft, old);
         if (!entry) {
             return AABB_NO_MEMORY;
         }
@@ -73,11 +82,31 @@ static aabb_status move_group(aabb_draft *draft, const aabb_move *moves, size_t 
     aabb_bvh_change changes[AABB_GROUP_MAX];
     aabb_status status = rewrite_all(draft, moves, &group, changes);
     if (status == AABB_NO_MEMORY ||
-        aabb_bvh_replace(&draft->bvh, changes, group.count) != AABB_OK) {
+        aabb_bvh_replace_group(&draft->bvh, changes, group.count) != AABB_OK) {
         return AABB_NO_MEMORY;
     }
     *made += group.count;
     return status == AABB_OK && group.count < count ? AABB_NOT_FOUND : status;
+}
+
+/* A lone move has nothing to overlap its waits with. */
+static aabb_status move_alone(aabb_draft *draft, const aabb_move *move) {
+    aabb_id_path path;
+    aabb_entry *old = aabb_id_map_find(&draft->record->version.ids, move->id, &path);
+    if (!old) {
+        return AABB_NOT_FOUND;
+    }
+    aabb_box box = aabb_move_destination(move, old->box);
+    if (!aabb_box_is_valid(box)) {
+        return AABB_INVALID;
+    }
+    aabb_entry *entry = copy_entry(draft, old);
+    if (!entry) {
+        return AABB_NO_MEMORY;
+    }
+    entry->box = box;
+    entry->expires_at_ms = move->expires_at_ms != 0 ? move->expires_at_ms : old->expires_at_ms;
+    return aabb_draft_supersede(draft, &path, old, entry);
 }
 
 aabb_status aabb_draft_move_rows(aabb_draft *draft, const aabb_move *moves, size_t count,
@@ -85,13 +114,17 @@ aabb_status aabb_draft_move_rows(aabb_draft *draft, const aabb_move *moves, size
     aabb_status status = AABB_OK;
     for (*made = 0; *made < count && status == AABB_OK;) {
         size_t left = count - *made;
-        status =
-            move_group(draft, &moves[*made], left < AABB_GROUP_MAX ? left : AABB_GROUP_MAX, made);
+        if (left >= MIN_GROUP_MOVES) {
+            status = move_group(draft, &moves[*made], left < AABB_GROUP_MAX ? left : AABB_GROUP_MAX,
+                                made);
+        } else {
+            status = move_alone(draft, &moves[*made]);
+            *made += status == AABB_OK;
+        }
     }
     return status;
 }
 
 aabb_status aabb_draft_move(aabb_draft *draft, aabb_text id, aabb_box box) {
-    size_t made;
-    return aabb_draft_move_rows(draft, &(aabb_move){.id = id, .box = box}, 1, &made);
+    return move_alone(draft, &(aabb_move){.id = id, .kind = AABB_MOVE_TO_BOX, .box = box});
 }

@@ -110,6 +110,9 @@ const aabb_version *aabb_draft_seal_step(aabb_draft *draft, size_t boxes);
 
 /* Puts an entry of the draft's own in place of its namesake. Takes it, whatever the outcome. */
 aabb_status aabb_draft_place(aabb_draft *draft, aabb_entry *entry);
+/* The same, where the namesake is `old`, which was found at `path`. */
+aabb_status aabb_draft_supersede(aabb_draft *draft, aabb_id_path *path, aabb_entry *old,
+                                 aabb_entry *entry);
 
 /* Makes `ids`, a new map of `entries`, the draft's own, and builds the BVH afresh over those.
  * `dropped` are the draft's entries that are not among them. */
