@@ -2,6 +2,7 @@
 #include "tests/api/fixture.h"
 
 #include <fcntl.h>
+#include <inttypes.h>
 #include <sys/file.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -221,6 +222,28 @@ START_TEST(the_limit_on_connections_is_shared) {
 }
 END_TEST
 
+/* Each probe takes the only loop round once more, so by the last it has seen the close. A machine
+ * that is too busy may use up the grace meanwhile, so the test tries again. */
+START_TEST(a_small_request_outlasts_a_close_for_a_moment) {
+    served = daemon_start(on_socket, LIST("AABBD_THREADS=1"));
+    const char *line = kept_printf("GET /v1/sets/s?min_revision=%" PRIu64, load("[]") + 1);
+    bool has_outlasted = false;
+    for (int tries = 0; !has_outlasted; tries++) {
+        ck_assert_int_lt(tries, 100);
+        raw_client client = raw_connect(served);
+        raw_send(client, raw_request("GET /healthz", "", NULL));
+        ck_assert_int_eq(raw_read_reply(client).status, 200);
+        raw_send(client, raw_request(line, "", NULL));
+        raw_close(client);
+        for (int probe = 0; probe < 10; probe++) {
+            has_outlasted = metric("aabbd_connections") == 2;
+        }
+        await_metric("aabbd_connections", 1);
+    }
+    daemon_stop(served);
+}
+END_TEST
+
 /* The batch tests two million boxes, which makes it slow. */
 START_TEST(the_log_names_a_client_by_its_process) {
     served = daemon_start(on_socket, LIST("AABBD_SLOW_REQUEST=1ms"));
@@ -250,6 +273,7 @@ Suite *test_suite(void) {
     tcase_add_test(tests, the_health_check_asks_every_listener);
     tcase_add_test(tests, the_socket_is_guarded_as_loopback_is);
     tcase_add_test(tests, the_limit_on_connections_is_shared);
+    tcase_add_test(tests, a_small_request_outlasts_a_close_for_a_moment);
     tcase_add_test(tests, the_log_names_a_client_by_its_process);
     return suite;
 }
