@@ -47,34 +47,48 @@ size_t effect_size_of_entry(const aabb_entry *entry) {
     return entry ? effect_size(&(effect){EFFECT_PUT, aabb_entry_item(entry)}) : 0;
 }
 
-static void write_number(buffer *out, uint64_t value, size_t bytes) {
+/* These return the end of what they wrote. */
+
+static char *write_number(char *out, uint64_t value, size_t bytes) {
     value = htole64(value);
-    buffer_append(out, (aabb_text){(const char *)&value, bytes});
+    memcpy(out, &value, bytes);
+    return out + bytes;
 }
 
-void effect_write(buffer *out, const effect *change) {
+static char *write_text(char *out, aabb_text text) {
+    memcpy(out, text.bytes, text.length);
+    return out + text.length;
+}
+
+size_t effect_write(buffer *out, const effect *change) {
     const aabb_item *item = &change->item;
     unsigned extras = extras_of(change);
-    write_number(out, change->kind | extras, 1);
-    write_number(out, item->id.length - 1, 1);
-    buffer_append(out, item->id);
+    size_t size = effect_size(change);
+    char *at = buffer_room(out, size);
+    if (!at) {
+        return size;
+    }
+    at = write_number(at, change->kind | extras, 1);
+    at = write_number(at, item->id.length - 1, 1);
+    at = write_text(at, item->id);
     if (change->kind != EFFECT_DELETE) {
         uint64_t bits[BOX_NUMBERS];
         memcpy(bits, &item->box, sizeof bits);
         for (int i = 0; i < BOX_NUMBERS; i++) {
-            write_number(out, bits[i], sizeof bits[i]);
+            at = write_number(at, bits[i], sizeof bits[i]);
         }
     }
     if (extras & HAS_LAYERS) {
-        write_number(out, item->layers, sizeof(uint32_t));
+        at = write_number(at, item->layers, sizeof(uint32_t));
     }
     if (extras & HAS_DEADLINE) {
-        write_number(out, (uint64_t)item->expires_at_ms, sizeof(int64_t));
+        at = write_number(at, (uint64_t)item->expires_at_ms, sizeof(int64_t));
     }
     if (extras & HAS_DATA) {
-        write_number(out, item->data.length, sizeof(uint16_t));
-        buffer_append(out, item->data);
+        at = write_text(write_number(at, item->data.length, sizeof(uint16_t)), item->data);
     }
+    out->length = (size_t)(at - out->bytes);
+    return size;
 }
 
 /* Reading past the end gives nothing and is noted, so that an effect is checked once. */

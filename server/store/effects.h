@@ -35,7 +35,8 @@ size_t effect_size(const effect *change);
 /* What the entry takes in a whole record; 0 for NULL. */
 size_t effect_size_of_entry(const aabb_entry *entry);
 
-void effect_write(buffer *out, const effect *change);
+/* Returns effect_size. */
+size_t effect_write(buffer *out, const effect *change);
 /* Takes one from the front of `in`, borrowing its text. False if the bytes are no effect. */
 bool effect_read(aabb_text *in, effect *change);
 

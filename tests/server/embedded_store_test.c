@@ -265,6 +265,38 @@ START_TEST(a_small_limit_on_file_size_is_a_small_disk) {
 }
 END_TEST
 
+static int64_t page_count(void) {
+    sqlite3 *other;
+    sqlite3_stmt *rows;
+    ck_assert_int_eq(sqlite3_open(scratch_path("data/aabbd.db"), &other), SQLITE_OK);
+    ck_assert_int_eq(sqlite3_prepare_v2(other, "PRAGMA page_count", -1, &rows, NULL), SQLITE_OK);
+    ck_assert_int_eq(sqlite3_step(rows), SQLITE_ROW);
+    int64_t count = sqlite3_column_int64(rows, 0);
+    sqlite3_finalize(rows);
+    sqlite3_close(other);
+    return count;
+}
+
+/* The log is half as large again as its snapshot, or in the second round five times as large. */
+START_TEST(the_pages_that_a_compaction_frees_wait_to_be_used_again) {
+    enum {
+        SNAPSHOT_EFFECTS = 80
+    };
+    for (int i = 0; i < SNAPSHOT_EFFECTS * (_i == 0 ? 3 : 10) / 2; i++) {
+        ck_assert_int_eq(try_append(EFFECT_PUT), PROBLEM_NONE);
+    }
+    aabb_text snapshot = aabb_text_of(kept_repeat("x", (size_t)SNAPSHOT_EFFECTS * DATA_BYTES));
+    commit((store_write){.verb = STORE_SNAPSHOT, .set = the_set, .record.bytes = snapshot});
+    int64_t full_count = page_count();
+    tidy_up();
+    ck_assert_int_eq(page_count() >= full_count, _i == 0);
+    while (page_count() > full_count / 2) {
+        usleep(10000);
+        tidy_up();
+    }
+}
+END_TEST
+
 START_TEST(only_sqlite_may_cut_the_write_ahead_file_short) {
     sqlite3 *other;
     ck_assert_int_eq(sqlite3_open(scratch_path("data/aabbd.db"), &other), SQLITE_OK);
@@ -288,6 +320,7 @@ Suite *test_suite(void) {
     tcase_add_test(tests, a_reply_of_format_1_keeps_the_revision_that_its_body_has);
     tcase_add_test(tests, the_highest_revision_of_a_dropped_set_is_kept);
     tcase_add_loop_test(tests, a_small_limit_on_file_size_is_a_small_disk, 0, 3);
+    tcase_add_loop_test(tests, the_pages_that_a_compaction_frees_wait_to_be_used_again, 0, 2);
     tcase_add_test(tests, only_sqlite_may_cut_the_write_ahead_file_short);
     return suite;
 }

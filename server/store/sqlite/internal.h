@@ -85,6 +85,7 @@ typedef struct sqlite_store {
     /* See tidy.c. */
     bool has_garbage;
     bool shrinking;
+    int64_t shrink_at_ms; /* 0 unless shrinking has been put off */
     int64_t rest_until_ms;
 } sqlite_store;
 

@@ -14,6 +14,8 @@ enum {
     REST_MS = 1000,
     /* Free pages are not given back for less than this. */
     SLACK_PAGES = 64,
+    /* How long free pages wait for a busy set's log to fill them again. */
+    REUSE_MS = 1000,
 };
 
 void sqlite_start_tidying(sqlite_store *self) {
@@ -35,6 +37,7 @@ void sqlite_retire_log(sqlite_store *self, uint64_t set_id, uint64_t revision) {
     sql_run(&self->db, "REPLACE INTO old_logs VALUES (?1, ?2)",
             SQL_VALUES(SQL_NUMBER(set_id), SQL_NUMBER(revision)));
     self->has_garbage = true;
+    self->shrink_at_ms = 0;
 }
 
 void sqlite_retire_run(sqlite_store *self, uint64_t run) {
@@ -85,12 +88,31 @@ static void remove_old_runs(sql *db) {
     }
 }
 
-/* Later writes reuse free pages, so the file is cut only once most of it is free. Returns whether
- * it goes on. */
+static bool shrinking_is_due(const sqlite_store *self) {
+    return self->shrink_at_ms != 0 && sqlite_clock_ms(self) >= self->shrink_at_ms;
+}
+
+/* Later writes reuse free pages, so the file is cut only once most of it is free. That is so after
+ * every compaction of a set that fills the store, and cutting would write its new snapshot a second
+ * time. So it is put off, unless the file is larger than compaction alone can make it. */
+static bool begins_shrinking(sqlite_store *self, int64_t free_pages, int64_t used_pages) {
+    bool is_mostly_free = free_pages > used_pages + SLACK_PAGES;
+    bool may_wait = free_pages <= 2 * used_pages + SLACK_PAGES && !sqlite_is_short(self) &&
+                    !shrinking_is_due(self);
+    if (!is_mostly_free || !may_wait) {
+        self->shrink_at_ms = 0;
+    } else if (self->shrink_at_ms == 0) {
+        self->shrink_at_ms = sqlite_clock_ms(self) + REUSE_MS;
+    }
+    return is_mostly_free && !may_wait;
+}
+
+/* Returns whether it goes on. */
 static bool shrink(sqlite_store *self) {
     int64_t free_pages = sql_number(&self->db, "PRAGMA freelist_count", NULL);
     int64_t used_pages = sql_number(&self->db, "PRAGMA page_count", NULL) - free_pages;
-    self->shrinking = free_pages > (self->shrinking ? 0 : used_pages + SLACK_PAGES);
+    self->shrinking =
+        self->shrinking ? free_pages > 0 : begins_shrinking(self, free_pages, used_pages);
     if (self->shrinking) {
         sql_run(&self->db, "PRAGMA incremental_vacuum(128)", NULL);
     }
@@ -127,8 +149,8 @@ static bool take_step(sqlite_store *self) {
 bool sqlite_tidy(store *base) {
     sqlite_store *self = sqlite_store_of(base);
     problem failure; /* a disk that fails here fails the next write too, which is logged */
-    bool is_due =
-        self->has_garbage || sqlite_replies_are_untidy(self) || sqlite_pruning_is_due(self);
+    bool is_due = self->has_garbage || sqlite_replies_are_untidy(self) ||
+                  sqlite_pruning_is_due(self) || shrinking_is_due(self);
     if (!is_due || sqlite_clock_ms(self) < self->rest_until_ms ||
         !sqlite_check_files(self, &failure)) {
         return false;
