@@ -1,4 +1,5 @@
 /* A set that is not durable follows its requests from one healthy daemon to another. */
+#include "tests/api/keyed_forms.h"
 #include "tests/cluster/matches.h"
 #include "tests/cluster/writers.h"
 
@@ -78,6 +79,15 @@ START_TEST(a_box_expires_at_the_new_holder) {
                      "{}");
     await_reply(second, "GET /v1/sets/s", "{'count':1}");
     assert_reply_has(client_call(second, "GET /v1/sets/s/boxes/a", NULL), "{'id':'a'}");
+}
+END_TEST
+
+/* In the second round the set is durable, so its replies are in the database. */
+START_TEST(a_reply_keeps_its_form_on_another_daemon) {
+    (_i == 0 ? create_match : create_set)(first, "s");
+    keyed_forms written = keyed_forms_write(first);
+    keyed_forms_retry(&written, second);
+    keyed_forms_retry(&written, first);
 }
 END_TEST
 
@@ -212,6 +222,7 @@ Suite *test_suite(void) {
     tcase_add_test(tests, a_condition_on_the_revision_holds_across_a_handover);
     tcase_add_test(tests, a_box_expires_at_the_new_holder);
     tcase_add_test(tests, a_retry_on_another_daemon_is_not_applied_again);
+    tcase_add_loop_test(tests, a_reply_keeps_its_form_on_another_daemon, 0, 2);
     tcase_add_test(tests, a_match_outlives_the_clean_stop_of_every_daemon);
     tcase_add_loop_test(tests, no_write_is_lost_or_doubled_as_matches_go_back_and_forth, 0, 2);
     tcase_add_test(tests, no_write_to_a_match_is_lost_or_doubled_in_a_rolling_restart);

@@ -1,11 +1,17 @@
 #include "server/engine/calls/decode.h"
 
 #include "proto/base/gzip.h"
+#include "proto/packed/frame.h"
 #include "server/base/budget.h"
 #include "server/engine/task/stopwatch.h"
 
 enum {
     QUICK_BODY_BYTES = 32 * 1024,
+    /* Decoding checks each number of each packed column. This many take under a millisecond. */
+    QUICK_NUMBERS = 128 * 1024,
+    /* The least that it takes to name such a column, and to hold one of its numbers. */
+    COLUMN_BYTES = 32,
+    NUMBER_BYTES = 4,
     /* Up to this size, reading the clock would be much of the work. */
     UNTIMED_BODY_BYTES = 1024,
     /* Between checks of memory, and of whether the task is cancelled. */
@@ -13,9 +19,19 @@ enum {
     GZIP_STEP_BYTES = 256, /* which can inflate to a thousand times more */
 };
 
+/* Columns may share their data, so a small body can stand for very many numbers. */
+static bool may_have_many_numbers(const task *request) {
+    aabb_text json;
+    aabb_text data;
+    problem ignored; /* decoding reports it */
+    return request->body_form == BODY_PACKED &&
+           packed_split(buffer_text(&request->body), &json, &data, &ignored) &&
+           json.length / COLUMN_BYTES * (data.length / NUMBER_BYTES) > QUICK_NUMBERS;
+}
+
 bool decode_is_quick(const task *request) {
     return request->body.length <= QUICK_BODY_BYTES && !request->gzip &&
-           !route_is_bulk(&request->route);
+           !route_is_bulk(&request->route) && !may_have_many_numbers(request);
 }
 
 static bool feed_reader(const task_decoder *self, task *request) {
