@@ -23,8 +23,7 @@ static atomic_size_t largest_bytes;
 static atomic_bool is_watching;
 
 static bool pause_if_due(size_t bytes) {
-    budget_purpose purpose = budget_spend_on(BUDGET_SERVING);
-    budget_spend_on(purpose);
+    budget_purpose purpose = budget_current_purpose();
     if (is_watching && purpose == BUDGET_GROWTH && bytes >= STEP_BYTES) {
         largest_bytes = bytes > largest_bytes ? bytes : largest_bytes;
         if (--steps_until_pause == 0) {

@@ -136,11 +136,11 @@ const aabb_version *call_pins_open_revision(call_pins *self, uint64_t revision, 
         mutex_unlock(&self->lock);
     }
     if (status == AABB_NOT_FOUND) {
+        uint32_t history = hosted_set_options(self->set).history;
         problem_set(error, PROBLEM_REVISION_GONE,
                     "revision %" PRIu64 " is not kept: the set is at %" PRIu64
                     " and has a history of %" PRIu32 ", memory permitting",
-                    revision, aabb_version_revision(self->base),
-                    hosted_set_options(self->set).history);
+                    revision, aabb_version_revision(self->base), history);
     } else {
         problem_check(error, status);
     }
