@@ -80,31 +80,37 @@ static inline void float4_transpose(float4 row[4]) {
 }
 
 /* Leaves the greater of each lane in `pair[0]`, and the lesser in `pair[1]`. */
-ALWAYS_INLINE void int4_order(float4 pair[2], float4 one, float4 other) {
+ALWAYS_INLINE void int4_order(int4 pair[2], int4 one, int4 other) {
 #ifdef __SSE4_1__
-    pair[0] = (float4)_mm_max_epi32((__m128i)one, (__m128i)other);
-    pair[1] = (float4)_mm_min_epi32((__m128i)one, (__m128i)other);
+    pair[0] = (int4)_mm_max_epi32((__m128i)one, (__m128i)other);
+    pair[1] = (int4)_mm_min_epi32((__m128i)one, (__m128i)other);
 #else
-    int4 swap = ((int4)one ^ (int4)other) & ((int4)other > (int4)one);
-    pair[0] = (float4)((int4)one ^ swap);
-    pair[1] = (float4)((int4)other ^ swap);
+    int4 swap = (one ^ other) & (other > one);
+    pair[0] = one ^ swap;
+    pair[1] = other ^ swap;
 #endif
 }
 
-/* Sorts eight integers, the greatest first, by a bitonic network. They travel as floats, which SSE2
- * can shuffle from two registers at once. The comments give the network's wire in each lane. */
-ALWAYS_INLINE void int4_sort_falling(int4 half[2]) {
-#define PICK __builtin_shufflevector
-    float4 v[2];
-    int4_order(v, (float4)half[0], (float4)half[1]);                           /* 0246 1357 */
-    int4_order(v, v[0], PICK(v[1], v[1], 1, 0, 3, 2));                         /* 0145 3276 */
-    int4_order(v, PICK(v[0], v[1], 0, 2, 5, 7), PICK(v[0], v[1], 1, 3, 4, 6)); /* 0426 1537 */
-    int4_order(v, v[0], PICK(v[1], v[1], 3, 2, 1, 0));                         /* 0321 7456 */
-    int4_order(v, PICK(v[0], v[1], 0, 3, 5, 6), PICK(v[0], v[1], 2, 1, 7, 4)); /* 0145 2367 */
-    int4_order(v, PICK(v[0], v[1], 0, 2, 4, 6), PICK(v[0], v[1], 1, 3, 5, 7)); /* 0426 1537 */
-    half[0] = (int4)PICK(v[0], v[1], 0, 4, 2, 6);
-    half[1] = (int4)PICK(v[0], v[1], 1, 5, 3, 7);
-#undef PICK
+ALWAYS_INLINE void int4_interleave(int4 pair[2]) {
+    int4 low = __builtin_shufflevector(pair[0], pair[1], 0, 4, 1, 5);
+    pair[1] = __builtin_shufflevector(pair[0], pair[1], 2, 6, 3, 7);
+    pair[0] = low;
+}
+
+/* Sorts eight integers, the greatest first, by a bitonic network. The comments say which of the
+ * network's wires each lane then holds. */
+ALWAYS_INLINE void int4_sort_falling(int4 v[2]) {
+    int4_order(v, v[0], v[1]);                                            /* 0426 1537 */
+    int4_order(v, v[0], __builtin_shufflevector(v[1], v[1], 2, 3, 0, 1)); /* 0415 3726 */
+    int4_interleave(v);
+    int4_order(v, v[0], v[1]); /* 0246 1357 */
+    int4_order(v, __builtin_shufflevector(v[0], v[0], 0, 3, 1, 2),
+               __builtin_shufflevector(v[1], v[1], 3, 0, 2, 1)); /* 0123 7654 */
+    int4_interleave(v);
+    int4_order(v, v[0], v[1]); /* 0514 2736 */
+    int4_interleave(v);
+    int4_order(v, v[0], v[1]); /* 0246 1357 */
+    int4_interleave(v);
 }
 
 /* Removes the lowest set bit, of which there must be one, and returns its position. */

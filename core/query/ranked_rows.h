@@ -13,7 +13,7 @@
 /* A child that waits is one integer: its rank, whose last bits give way to the depth of its parent
  * and its slot there. That is enough to find it, since its parent is on the walker's path. */
 enum {
-    RANKED_WALKERS = 32,
+    RANKED_WALKERS = 16,
     RANK_PLACE_BITS = BVH_MAX_HEIGHT * BVH_WIDTH - 1,
 };
 
@@ -24,7 +24,7 @@ typedef struct ranked_walker {
     const aabb_scope *scope;
     bvh_child next;
     int32_t horizon;
-    unsigned depth; /* of `next` */
+    unsigned level; /* the depth of `next`, times BVH_WIDTH */
     unsigned top;   /* of `waiting`, which counts from 1 and is read past both its ends */
     uint32_t source;
     int32_t waiting[1 + BVH_STACK_SLOTS + LANES]; /* all within the horizon, the next on top */
@@ -45,14 +45,14 @@ typedef struct ranked_team {
 /* Stacks the children that are within the horizon. */
 ALWAYS_INLINE void walker_open(const ranked_rules *rules, const void *query, ranked_walker *self) {
     const aabb_bvh_node *node = child_node(self->next);
-    assert(self->top + BVH_WIDTH <= BVH_STACK_SLOTS && self->depth < BVH_MAX_HEIGHT);
+    assert(self->top + BVH_WIDTH <= BVH_STACK_SLOTS && self->level < RANK_PLACE_BITS);
     ranked_slots children;
     unsigned unwanted = 0;
 #pragma GCC unroll 2
     for (int part = 0; part < BVH_PARTS; part++) {
         ints rank = ranked_slots_in_scope(rules, query, self->scope, node, part);
         ints beyond = rank > ints_all(self->horizon);
-        ints place = LANE_NUMBERS + LANES * part + (int32_t)self->depth * BVH_WIDTH;
+        ints place = LANE_NUMBERS + LANES * part + (int32_t)self->level;
         children.part[part] = (rank & ~RANK_PLACE_BITS) | place | beyond;
         unwanted |= ints_bits(beyond) << LANES * part;
     }
@@ -60,7 +60,7 @@ ALWAYS_INLINE void walker_open(const ranked_rules *rules, const void *query, ran
     int32_t *above = &self->waiting[self->top + 1];
     memcpy(above, &children.half[0], sizeof(int4));
     memcpy(above + 4, &children.half[1], sizeof(int4));
-    self->path[self->depth] = node;
+    self->path[self->level / BVH_WIDTH] = node;
     self->top += BVH_WIDTH - (unsigned)__builtin_popcount(unwanted);
 }
 
@@ -97,7 +97,7 @@ ALWAYS_INLINE bool walker_advance(ranked_walker *self) {
     unsigned top = self->top;
     unsigned place = (unsigned)self->waiting[top] & RANK_PLACE_BITS;
     self->next = self->path[place / BVH_WIDTH]->child[place % BVH_WIDTH];
-    self->depth = place / BVH_WIDTH + 1;
+    self->level = (place | RANK_SLOT_BITS) + 1;
     self->top = top - 1;
     child_prefetch(self->next);
     return top > 0;
@@ -111,7 +111,7 @@ ALWAYS_INLINE bool walker_enter(const ranked_rules *rules, const void *query, ra
         self->next = child_of_node(self->scope->versions[source]->bvh.root);
         if (self->next) {
             self->horizon = walker_horizon(rules, query, self);
-            self->depth = self->top = 0;
+            self->level = self->top = 0;
             self->waiting[0] = 0;
             self->source = source;
             return true;
@@ -161,30 +161,41 @@ ALWAYS_INLINE aabb_status team_employ(const ranked_rules *rules, ranked_team *te
     return AABB_OK;
 }
 
-/* Each step of a turn has a loop of its own, short enough that the processor overlaps several
- * walkers. */
+/* Where the walkers are after a round of turns. */
+typedef struct team_places {
+    walker_set walking, at_entry;
+} team_places;
+
+ALWAYS_INLINE void team_advance(team_places *places, ranked_walker *walkers, size_t number) {
+    places->walking |= (walker_set)walker_advance(&walkers[number]) << number;
+    places->at_entry |= (walker_set)child_is_entry(walkers[number].next) << number;
+}
+
+/* A walker that has opened a node advances only after the next has opened its own. By then its
+ * children are sorted, so the processor need not wait for them. */
 ALWAYS_INLINE void team_take_turns(const ranked_rules *rules, ranked_team *team) {
     ranked_walker *walkers = team->walkers;
     const char *queries = team->queries;
+    team_places places = {0};
     walker_set at_node = team->walking & ~team->at_entry;
-    for (walker_set rest = at_node; rest;) {
-        size_t number = bits_pop(&rest);
-        walker_open(rules, queries + number * rules->query_bytes, &walkers[number]);
+    if (at_node) {
+        size_t last = bits_pop(&at_node);
+        walker_open(rules, queries + last * rules->query_bytes, &walkers[last]);
+        while (at_node) {
+            size_t number = bits_pop(&at_node);
+            walker_open(rules, queries + number * rules->query_bytes, &walkers[number]);
+            team_advance(&places, walkers, last);
+            last = number;
+        }
+        team_advance(&places, walkers, last);
     }
     for (walker_set rest = team->at_entry; rest;) {
         size_t number = bits_pop(&rest);
         walker_judge(rules, queries + number * rules->query_bytes, &walkers[number]);
+        team_advance(&places, walkers, number);
     }
-    walker_set walking = 0;
-    walker_set at_entry = 0;
-    for (walker_set rest = team->walking; rest; rest &= rest - 1) {
-        ranked_walker *walker = &walkers[__builtin_ctz(rest)];
-        walker_set bit = rest & -rest;
-        walking |= bit & -(walker_set)walker_advance(walker);
-        at_entry |= bit & -(walker_set)child_is_entry(walker->next);
-    }
-    team->walking = walking;
-    team->at_entry = at_entry & walking;
+    team->walking = places.walking;
+    team->at_entry = places.at_entry & places.walking;
 }
 
 /* `queries` has room for RANKED_WALKERS of the kind's own. */
@@ -198,7 +209,7 @@ ALWAYS_INLINE aabb_status ranked_rows(const ranked_rules *rules, const row_call 
         walker->sink.context = &walker->relay;
         walker->relay.call = call;
     }
-    for (walker_set idle = ~0U >> (32 - RANKED_WALKERS);; idle = team.has_row & ~team.walking) {
+    for (walker_set idle = (1U << RANKED_WALKERS) - 1;; idle = team.has_row & ~team.walking) {
         while (idle) {
             aabb_status status = team_employ(rules, &team, bits_pop(&idle));
             if (status != AABB_OK) {
