@@ -165,13 +165,10 @@ static inline unsigned node_on_layers(const aabb_bvh_node *node, uint32_t mask) 
 
 /* The slot that holds `child`, which one must. Free of branches, which would be mispredicted. */
 static inline unsigned node_slot_of(const aabb_bvh_node *node, const char *child) {
-    unsigned found = 0;
-#pragma GCC unroll 8
-    for (unsigned slot = 1; slot < BVH_WIDTH; slot++) {
-        found |= slot & -(unsigned)(node->child[slot] == child);
-    }
-    assert(node->child[found] == child);
-    return found;
+    unsigned slots =
+        addresses_equal(&node->child[0], child) | addresses_equal(&node->child[4], child) << 4;
+    assert(slots != 0);
+    return bits_pop(&slots);
 }
 
 static inline bvh_summary node_slot_summary(const aabb_bvh_node *node, unsigned slot) {
@@ -213,20 +210,22 @@ static inline bvh_summary entry_summary(const aabb_entry *entry) {
     return (bvh_summary){bounds_around(&entry->box), entry->layers};
 }
 
+/* Folds the row of each axis into that axis's lane, by float4_min or float4_max. */
+ALWAYS_INLINE float4 rows_fold(const bvh_row rows[BVH_AXES], float4 (*fold)(float4, float4)) {
+    float4 x = fold(rows[0].half[0], rows[0].half[1]);
+    float4 y = fold(rows[1].half[0], rows[1].half[1]);
+    float4 z = fold(rows[2].half[0], rows[2].half[1]);
+    float4 xy =
+        fold(__builtin_shufflevector(x, y, 0, 4, 1, 5), __builtin_shufflevector(x, y, 2, 6, 3, 7));
+    z = fold(z, __builtin_shufflevector(z, z, 2, 3, 0, 1));
+    return fold(__builtin_shufflevector(xy, z, 0, 1, 4, 4),
+                __builtin_shufflevector(xy, z, 2, 3, 5, 5));
+}
+
 /* Of all its slots together. */
 static inline bvh_summary node_summary(const aabb_bvh_node *node) {
-    float4 min[4] = {{0}};
-    float4 max[4] = {{0}};
-#pragma GCC unroll 3
-    for (int axis = 0; axis < BVH_AXES; axis++) {
-        min[axis] = float4_min(node->min[axis].half[0], node->min[axis].half[1]);
-        max[axis] = float4_max(node->max[axis].half[0], node->max[axis].half[1]);
-    }
-    float4_transpose(min);
-    float4_transpose(max);
     int4 layers = node->layers.half[0] | node->layers.half[1];
-    return (bvh_summary){{float4_min(float4_min(min[0], min[1]), float4_min(min[2], min[3])),
-                          float4_max(float4_max(max[0], max[1]), float4_max(max[2], max[3]))},
+    return (bvh_summary){{rows_fold(node->min, float4_min), rows_fold(node->max, float4_max)},
                          (uint32_t)(layers[0] | layers[1] | layers[2] | layers[3])};
 }
 

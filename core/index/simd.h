@@ -5,6 +5,7 @@
 
 #include <math.h>
 #include <stdint.h>
+#include <string.h>
 
 #ifdef __SSE4_1__
 #include <smmintrin.h>
@@ -111,6 +112,21 @@ ALWAYS_INLINE void int4_sort_falling(int4 v[2]) {
     int4_interleave(v);
     int4_order(v, v[0], v[1]); /* 0246 1357 */
     int4_interleave(v);
+}
+
+/* Which of four addresses are `wanted`, as bits. SSE2 can compare only their halves. */
+static inline unsigned addresses_equal(char *const four[4], const char *wanted) {
+    const char *keys[4] = {wanted, wanted, wanted, wanted};
+    int4 words[2] = {{0}};
+    int4 key;
+    memcpy(words, four, sizeof keys);
+    memcpy(&key, keys, sizeof key);
+    int4 first = words[0] == key;
+    int4 second = words[1] == key;
+    return int4_bits(sizeof wanted == sizeof(int32_t)
+                         ? first
+                         : __builtin_shufflevector(first, second, 0, 2, 4, 6) &
+                               __builtin_shufflevector(first, second, 1, 3, 5, 7));
 }
 
 /* Removes the lowest set bit, of which there must be one, and returns its position. */

@@ -19,10 +19,7 @@ static inline probe_box probe_box_of(float4 min, float4 max) {
 }
 
 ALWAYS_INLINE probe_box probe_box_from(const bvh_bounds *bounds) {
-    const float *min = (const float *)&bounds->min;
-    const float *max = (const float *)&bounds->max;
-    return (probe_box){{floats_all(min[0]), floats_all(min[1]), floats_all(min[2])},
-                       {floats_all(max[0]), floats_all(max[1]), floats_all(max[2])}};
+    return probe_box_of(bounds->min, bounds->max);
 }
 
 static inline bvh_bounds bounds_between(const aabb_vec *min, const aabb_vec *max) {

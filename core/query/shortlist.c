@@ -50,13 +50,28 @@ static inline bool precedes(const aabb_shortlist *list, const aabb_hit *a, const
     return __builtin_expect(a->key == b->key, 0) ? wins_tie(list, a, b) : a->key < b->key;
 }
 
-/* Adds a hit to `count` that are in order. */
-static inline void insert_in_order(const aabb_shortlist *list, size_t count, aabb_hit hit) {
+/* Moves the hit at `place` before those of the same key that it precedes. */
+static void settle_tie(const aabb_shortlist *list, size_t place) {
     aabb_hit *sorted = list->hits->hit;
-    for (; count > 0 && precedes(list, &hit, &sorted[count - 1]); count--) {
+    aabb_hit hit = sorted[place];
+    for (; place > 0 && precedes(list, &hit, &sorted[place - 1]); place--) {
+        sorted[place] = sorted[place - 1];
+    }
+    sorted[place] = hit;
+}
+
+/* Adds a hit to `count` that are in order. */
+static inline void insert_in_order(const aabb_shortlist *list, size_t count,
+                                   const aabb_hit *added) {
+    aabb_hit hit = {added->entry, added->key, added->source};
+    aabb_hit *sorted = list->hits->hit;
+    for (; count > 0 && hit.key < sorted[count - 1].key; count--) {
         sorted[count] = sorted[count - 1];
     }
     sorted[count] = hit;
+    if (__builtin_expect(count > 0 && hit.key == sorted[count - 1].key, 0)) {
+        settle_tie(list, count);
+    }
 }
 
 /* Puts a hit into the heap in place of the one at `hole`. */
@@ -96,7 +111,7 @@ static void displace_worst(aabb_shortlist *list, const aabb_hit *hit) {
         return;
     }
     if (is_short(list)) {
-        insert_in_order(list, list->limit - 1, *hit);
+        insert_in_order(list, list->limit - 1, hit);
     } else {
         sift_down(list, list->limit, 0, *hit);
     }
@@ -114,7 +129,7 @@ bool aabb_shortlist_offer(aabb_shortlist *list, const aabb_hit *hit) {
         return false;
     }
     if (is_short(list)) {
-        insert_in_order(list, hits->count++, *hit);
+        insert_in_order(list, hits->count++, hit);
     } else {
         hits->hit[hits->count++] = *hit;
     }
@@ -151,7 +166,7 @@ aabb_status aabb_shortlist_finish(aabb_shortlist *list, aabb_status searched, aa
     }
     if (hits->count <= SHORT_MAX_HITS) {
         for (size_t count = 1; count < hits->count; count++) {
-            insert_in_order(list, count, hits->hit[count]);
+            insert_in_order(list, count, &hits->hit[count]);
         }
         return AABB_OK;
     }
