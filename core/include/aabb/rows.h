@@ -1,7 +1,8 @@
 /* Many queries of one kind in one call. Each row gets exactly the answer that query.h or movement.h
  * would give it alone, but sooner, since the rows wait for memory together.
  *
- * Threads and statuses are as in query.h. If one row is AABB_INVALID, so is the call. */
+ * Threads and statuses are as in query.h. If one row is AABB_INVALID, so is the call, though a
+ * visitor may have seen other rows by then. A call needs up to 64 KB of stack. */
 #ifndef AABB_ROWS_H
 #define AABB_ROWS_H
 
