@@ -20,16 +20,8 @@ typedef enum aabb_block_kind {
 } aabb_block_kind;
 
 enum {
-    AABB_BLOCK_NOTES = 8,
-    /* The changes that are made side by side, at most. Each has a bit in an unsigned. */
-    AABB_GROUP_MAX = 32,
+    AABB_BLOCK_NOTES = 8
 };
-
-/* A bit for each of a group's changes. */
-static inline unsigned aabb_group_bits(size_t count) {
-    assert(count <= AABB_GROUP_MAX);
-    return (unsigned)(((uint64_t)1 << count) - 1);
-}
 
 /* The first member of every shared block: 16 bytes. */
 typedef struct aabb_block {

@@ -18,6 +18,14 @@ struct aabb_entry {
     char text[]; /* the id, then the data */
 };
 
+enum {
+    AABB_ENTRY_MIN_BYTES = 96
+};
+
+_Static_assert(AABB_ENTRY_MIN_BYTES - offsetof(aabb_entry, text) <= AABB_HEAP_GRAIN_BYTES &&
+                   AABB_ENTRY_MIN_BYTES % AABB_HEAP_GRAIN_BYTES == 0,
+               "an id of one byte rounds up to this");
+
 /* aabb_entry_id, for loops that cannot afford a call. */
 static inline aabb_text aabb_id_of(const aabb_entry *entry) {
     return (aabb_text){entry->text, entry->id_length};

@@ -10,6 +10,7 @@
 
 #include "core/block/edit.h"
 #include "core/block/entry.h"
+#include "core/block/group.h"
 
 typedef struct aabb_bvh_node aabb_bvh_node;
 
@@ -55,7 +56,7 @@ typedef struct aabb_bvh_change {
  * not freed. A successor may come again, but only as changed in place. */
 aabb_status aabb_bvh_replace_group(const aabb_bvh_editor *editor, const aabb_bvh_change *changes,
                                    size_t count);
-/* A hint that as many of the tree's entries will soon be replaced or removed. */
+/* A hint that up to AABB_GROUP_MAX of the tree's entries will soon be replaced or removed. */
 void aabb_bvh_prefetch(const aabb_bvh_editor *editor, const aabb_entry *const *entries,
                        size_t count);
 

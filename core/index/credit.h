@@ -15,8 +15,12 @@ static inline uint32_t credit_for(uint32_t size, bool is_root) {
     return credit < MAX_CREDIT ? credit : MAX_CREDIT;
 }
 
+static inline void credit_charge_if(aabb_bvh_node *node, bool condition) {
+    node->credit -= condition & (node->credit > 0);
+}
+
 static inline void credit_charge(aabb_bvh_node *node) {
-    node->credit -= node->credit > 0;
+    credit_charge_if(node, true);
 }
 
 #endif

@@ -1,5 +1,5 @@
 /* Inserting entries, each beneath the child that it enlarges least. A descent is one long chain of
- * dependent steps, so a few entries go down together, a level at a time. */
+ * dependent steps, so the entries of a group go down together, a level at a time. */
 #include "core/index/build.h"
 #include "core/index/credit.h"
 #include "core/index/update.h"
@@ -37,6 +37,20 @@ static inline bvh_row costs_with(const aabb_bvh_node *node, bvh_bounds bounds) {
     return costs;
 }
 
+/* The cost of each slot's bounds as they are. */
+static inline bvh_row costs_of(const aabb_bvh_node *node) {
+    const bvh_row *min = node->min;
+    const bvh_row *max = node->max;
+    bvh_row costs;
+#pragma GCC unroll 2
+    for (int half = 0; half < BVH_HALVES; half++) {
+        costs.half[half] = cost_of_sizes(max[0].half[half] - min[0].half[half],
+                                         max[1].half[half] - min[1].half[half],
+                                         max[2].half[half] - min[2].half[half]);
+    }
+    return costs;
+}
+
 /* The lanes of half a node whose slots are among these bits. */
 static inline int4 half_among(unsigned slots, int half) {
     return (int4_all((int32_t)(slots >> 4 * half)) & (int4){1, 2, 4, 8}) != 0;
@@ -57,7 +71,7 @@ static inline unsigned row_least_slot(const bvh_row *row) {
  * other by a little with each insert, so the more inserts a node sees, the less it counts. */
 ALWAYS_INLINE unsigned cheapest_slot(const aabb_bvh_node *node, bvh_bounds bounds) {
     bvh_row after = costs_with(node, bounds);
-    bvh_row before = costs_with(node, bounds_empty());
+    bvh_row before = costs_of(node);
     unsigned entries = node_entries(node);
     float counted =
         1 / (32 + (float)(node->size < MAX_DAMPED_SIZE ? node->size : MAX_DAMPED_SIZE) / 16);
@@ -112,13 +126,11 @@ static aabb_bvh_node *push_down(const aabb_bvh_editor *editor, aabb_bvh_node *no
     return lower;
 }
 
-/* Each set of bits has one for each arrival. */
 typedef struct descent {
     const aabb_bvh_editor *editor;
     const bvh_arrival *arrivals;
     aabb_bvh_node *reached[AABB_GROUP_MAX]; /* the edit's own, and yet to count the arrival */
-    unsigned under_way;
-    unsigned need_upkeep;
+    unsigned under_way, need_upkeep;        /* bits */
 } descent;
 
 ALWAYS_INLINE void count_in(descent *all, unsigned arrival) {
@@ -126,7 +138,7 @@ ALWAYS_INLINE void count_in(descent *all, unsigned arrival) {
     assert(aabb_edit_owns(all->editor->edit, &node->block));
     node->size++;
     credit_charge(node);
-    all->need_upkeep |= (unsigned)(node->credit == 0) << arrival;
+    all->need_upkeep |= aabb_group_bit_if(node->credit == 0, arrival);
 }
 
 /* Gives an arrival a vacant slot, unless others have just taken the last. */
@@ -156,8 +168,8 @@ ALWAYS_INLINE bool pass_slot(descent *all, unsigned arrival, unsigned slot) {
         }
     } else if (node_used(node) == ALL_SLOTS) {
         lower = push_down(editor, node, slot, summary.bounds);
-        all->need_upkeep |= (unsigned)(node_height(editor->tree->root) == BVH_MAX_HEIGHT)
-                            << arrival;
+        bool may_be_too_tall = node_height(editor->tree->root) == BVH_MAX_HEIGHT;
+        all->need_upkeep |= aabb_group_bit_if(may_be_too_tall, arrival);
     } else {
         return true;
     }
@@ -189,7 +201,7 @@ static bool descend_together(descent *all) {
     unsigned passing = 0;
     for (unsigned left = all->under_way; left;) {
         unsigned i = bits_pop(&left);
-        passing |= (unsigned)(node_used(all->reached[i]) == ALL_SLOTS) << i;
+        passing |= aabb_group_bit_if(node_used(all->reached[i]) == ALL_SLOTS, i);
     }
     unsigned slots[AABB_GROUP_MAX];
     for (unsigned left = passing; left;) {
@@ -209,7 +221,8 @@ static bool descend_together(descent *all) {
     return true;
 }
 
-/* A new node has this many vacant slots, so it takes as many arrivals to add another level. */
+/* Upkeep comes only after the last arrival, and can mend just one level too many. Arrivals must
+ * fill the vacant slots of a new node before they add a level beneath it. */
 bool aabb_bvh_can_insert_together(const aabb_bvh *tree) {
     enum {
         ARRIVALS_PER_LEVEL = BVH_WIDTH - 1 - MAX_FOLLOWERS

@@ -1,15 +1,14 @@
-/* Replacing a few entries at once.
- *
- * An entry keeps its slot while no ancestor outgrows its room, which bounds what such moves can do
- * to queries. Otherwise it is inserted anew. Whether a refit goes on to the next level is a coin
- * toss, so all of them climb together, in lists that are filled without a branch. */
+/* Replacing a group of entries, by the rule of aabb_bvh_replace: each keeps its slot while no
+ * ancestor outgrows its room, and is inserted anew otherwise. Their refits climb together, a level
+ * at a time. A round first reads for all of them and then writes, since a store whose address takes
+ * long to work out can hold up every load after it. */
 #include "core/index/credit.h"
 #include "core/index/update.h"
 #include "core/index/writer.h"
 
 #include <assert.h>
 
-/* One change, on its way up the tree. Sets of changes are bits. */
+/* One change, on its way up the tree. */
 typedef struct climber {
     bvh_summary own;     /* of its entry */
     bvh_summary summary; /* what is to be written in `slot` of `node` */
@@ -44,9 +43,8 @@ static unsigned measure(const aabb_bvh_change *changes, size_t count, climber *a
         climber *each = &all[i];
         each->summary = each->own = entry_summary(changes[i].successor);
         bvh_bounds before = node_slot_summary(each->node, each->slot).bounds;
-        distant |=
-            (unsigned)(bounds_cost(bounds_union(before, each->own.bounds)) > 2 * each->node->room)
-            << i;
+        float swept_cost = bounds_cost(bounds_union(before, each->own.bounds));
+        distant |= aabb_group_bit_if(swept_cost > 2 * each->node->room, i);
     }
     return distant;
 }
@@ -63,10 +61,11 @@ static inline aabb_bvh_node *node_above(const aabb_bvh_editor *editor, const aab
     return bvh_node_numbered(editor, editor->writer->records[node->number].parent);
 }
 
+/* Those of the chosen that have yet to reach the root. */
 static unsigned beneath_root(const aabb_bvh_editor *editor, const climber *all, unsigned chosen) {
     for (unsigned left = chosen; left;) {
         unsigned i = bits_pop(&left);
-        chosen ^= (unsigned)(all[i].node == editor->tree->root) << i;
+        chosen ^= aabb_group_bit_if(all[i].node == editor->tree->root, i);
     }
     return chosen;
 }
@@ -93,11 +92,10 @@ static unsigned refit_paths(const aabb_bvh_editor *editor, climber *all, unsigne
         for (unsigned left = climbing; left;) {
             unsigned i = bits_pop(&left);
             float room = all[i].node->room;
-            climbing ^= (unsigned)climb(editor, &all[i]) << i;
+            climbing ^= aabb_group_bit_if(climb(editor, &all[i]), i);
             bvh_bounds bounds = all[i].summary.bounds;
-            outgrown |= (unsigned)(bounds_share_a_face(bounds, all[i].own.bounds) &
-                                   (bounds_cost(bounds) > room))
-                        << i;
+            bool is_on_face = bounds_share_a_face(bounds, all[i].own.bounds);
+            outgrown |= aabb_group_bit_if(is_on_face & (bounds_cost(bounds) > room), i);
         }
         write_slots(all, climbing);
     }
@@ -105,7 +103,7 @@ static unsigned refit_paths(const aabb_bvh_editor *editor, climber *all, unsigne
 }
 
 /* Takes these changes' entries out of their slots, and writes the lowest node that remains above
- * each. Returns the changes less those that repeat an entry. */
+ * each. Returns the changes less those that repeat an entry, which it knows by having no parent. */
 static unsigned detach_all(const aabb_bvh_editor *editor, const aabb_bvh_change *changes,
                            unsigned chosen, aabb_bvh_node **lowest) {
     uint32_t numbers[AABB_GROUP_MAX];
@@ -134,7 +132,8 @@ static unsigned detach_all(const aabb_bvh_editor *editor, const aabb_bvh_change 
 }
 
 /* Counts each arrival out of the nodes from its top up to the first that covers it, or else the
- * root, which becomes its top. */
+ * root, which becomes its top. A move wears a node less than a delete and an insert do, since it
+ * leaves the size as it was, so only every other one pays for leaving. */
 static void raise_tops(const aabb_bvh_editor *editor, bvh_arrival *arrivals, size_t count) {
     for (unsigned climbing = aabb_group_bits(count); climbing;) {
         for (unsigned left = climbing; left;) {
@@ -142,11 +141,9 @@ static void raise_tops(const aabb_bvh_editor *editor, bvh_arrival *arrivals, siz
             aabb_bvh_node *node = arrivals[i].top;
             assert(aabb_edit_owns(editor->edit, &node->block) && node->size > 0);
             node->size--;
-            credit_charge(node);
-            climbing ^=
-                (unsigned)((node == editor->tree->root) |
-                           bounds_contain(node_summary(node).bounds, arrivals[i].summary.bounds))
-                << i;
+            credit_charge_if(node, i % 2 == 0);
+            bool covers = bounds_contain(node_summary(node).bounds, arrivals[i].summary.bounds);
+            climbing ^= aabb_group_bit_if(covers | (node == editor->tree->root), i);
         }
         for (unsigned left = climbing; left;) {
             bvh_arrival *each = &arrivals[bits_pop(&left)];
@@ -155,7 +152,8 @@ static void raise_tops(const aabb_bvh_editor *editor, bvh_arrival *arrivals, siz
     }
 }
 
-/* All leave before any comes back, since nodes that one has stretched would draw the others in. */
+/* All leave before any comes back, since nodes that one has stretched would seem to cover the
+ * others. */
 static aabb_status reinsert(const aabb_bvh_editor *editor, const aabb_bvh_change *changes,
                             climber *all, unsigned chosen) {
     aabb_bvh_node *lowest[AABB_GROUP_MAX];

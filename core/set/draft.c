@@ -29,6 +29,7 @@ aabb_draft *aabb_draft_begin(aabb_set *set) {
                 .writer = &set->bvh_writer,
                 .edit = &draft->edit,
                 .max_rebuild_boxes = SIZE_MAX},
+        .group_limit = AABB_GROUP_MAX,
     };
     aabb_upkeep_note_begin(set);
     start_edit(draft, set->tip->stamp);

@@ -4,59 +4,89 @@
 #include "core/memory/cache.h"
 
 #include <assert.h>
-#include <endian.h>
 
 typedef struct search {
     const void *reached; /* a node, and at last an entry */
     aabb_text id;        /* of at least a head's length, so that reading one takes no branch */
-    uint64_t padded;     /* the bytes of a shorter id */
+    unsigned char padded[AABB_HEAD_BYTES]; /* the bytes of a shorter id */
 } search;
 
 static void search_start(search *self, const aabb_id_map *map, aabb_text id) {
     self->reached = map->root;
     self->id = id;
     if (id.length < AABB_HEAD_BYTES) {
-        self->padded = htobe64(aabb_short_id_head(id));
-        self->id = (aabb_text){(const char *)&self->padded, AABB_HEAD_BYTES};
+        uint64_t head = aabb_short_id_head(id);
+#pragma GCC unroll 8
+        for (size_t i = 0; i < AABB_HEAD_BYTES; i++) {
+            self->padded[i] = (unsigned char)(head >> 8 * (AABB_HEAD_BYTES - 1 - i));
+        }
+        self->id = (aabb_text){(const char *)self->padded, AABB_HEAD_BYTES};
     }
 }
 
-/* Of the slots of a leaf that tie, up to `last`, one whose id ends as `id` does. */
-static unsigned slot_by_tail(const aabb_id_node *leaf, aabb_text id, unsigned last) {
-    uint64_t tail = aabb_id_tail(id);
-    unsigned slot = last;
-    while (slot > 0 && aabb_id_tail(aabb_id_of(leaf->child[slot])) != tail &&
-           leaf->head[slot - 1] == leaf->head[last]) {
-        slot--;
+/* Steps back through the slots that tie, to one whose id ends as the search's does. */
+static void break_leaf_ties(const search *searches, unsigned tied, uint8_t *slots) {
+    while (tied) {
+        unsigned i = bits_pop(&tied);
+        const aabb_id_node *leaf = searches[i].reached;
+        uint64_t tail = aabb_id_tail(searches[i].id);
+        unsigned slot = slots[i];
+        while (slot > 0 && aabb_id_tail(aabb_id_of(leaf->child[slot])) != tail &&
+               leaf->head[slot - 1] == leaf->head[slot]) {
+            slot--;
+        }
+        slots[i] = (uint8_t)slot;
     }
-    return slot;
 }
 
-/* Takes each search down a level. Heads decide for all but the long ids that tie. */
+/* aabb_id_node_break_tie for the searches among these bits, a step at a time. */
+static void break_ties(const search *searches, unsigned tied, uint8_t *slots) {
+    unsigned candidates[AABB_GROUP_MAX]; /* from the search's slot on */
+    for (unsigned left = tied; left;) {
+        unsigned i = bits_pop(&left);
+        const aabb_id_node *node = searches[i].reached;
+        unsigned first = aabb_id_node_slot_by_head(node, node->head[slots[i]] - 1);
+        candidates[i] = slots[i] - first + 1;
+        slots[i] = (uint8_t)first;
+    }
+    while (tied) {
+        aabb_text least[AABB_GROUP_MAX];
+        for (unsigned left = tied; left;) {
+            unsigned i = bits_pop(&left);
+            least[i] = aabb_id_node_least(searches[i].reached, slots[i] + candidates[i] / 2);
+        }
+        for (unsigned left = tied; left;) {
+            unsigned i = bits_pop(&left);
+            const aabb_id_node *node = searches[i].reached;
+            unsigned half = candidates[i] / 2;
+            bool is_passed = aabb_id_is_at_most(least[i], searches[i].id,
+                                                node->shared_bytes + (size_t)AABB_HEAD_BYTES);
+            slots[i] += half & -(unsigned)is_passed;
+            candidates[i] -= half;
+            tied ^= aabb_group_bit_if(candidates[i] == 1, i);
+        }
+    }
+}
+
+/* Takes each search down a level. Heads decide, but for ids that tie and fill a whole head. */
 ALWAYS_INLINE void descend(search *searches, size_t count, unsigned level, uint8_t *slots) {
     unsigned tied = 0;
     for (size_t i = 0; i < count; i++) {
         const aabb_id_node *node = searches[i].reached;
         uint64_t head = aabb_id_head(searches[i].id, node->shared_bytes);
         unsigned slot = aabb_id_node_slot_by_head(node, head);
-        unsigned rival = level > 0 ? slot : slot - (slot > 0);
         bool is_long = (head & UINT8_MAX) != 0;
-        tied |= (unsigned)((slot > 0) & is_long & (node->head[rival] == head)) << i;
+        tied |= aabb_group_bit_if(is_long & aabb_id_node_is_tie(node, slot, head), i);
         slots[i] = (uint8_t)slot;
     }
-    while (tied) {
-        unsigned i = bits_pop(&tied);
-        const search *each = &searches[i];
-        slots[i] = (uint8_t)(level > 0 ? aabb_id_node_break_tie(each->reached, each->id, slots[i])
-                                       : slot_by_tail(each->reached, each->id, slots[i]));
-    }
+    (level > 0 ? break_ties : break_leaf_ties)(searches, tied, slots);
     for (size_t i = 0; i < count; i++) {
         const void *child = ((const aabb_id_node *)searches[i].reached)->child[slots[i]];
         searches[i].reached = child;
         if (level > 0) {
             aabb_touch_lines(child, sizeof(aabb_id_node));
         } else {
-            aabb_touch(child, sizeof(aabb_entry) + AABB_HEAD_BYTES);
+            aabb_touch(child, AABB_ENTRY_MIN_BYTES);
         }
     }
 }
@@ -105,7 +135,7 @@ void aabb_id_group_find(aabb_id_group *group, const aabb_id_map *map, const aabb
 static bool own_linked(aabb_edit *edit, void **const *links, size_t count) {
     unsigned shared = 0;
     for (size_t i = 0; i < count; i++) {
-        shared |= (unsigned)!aabb_edit_owns(edit, *links[i]) << i;
+        shared |= aabb_group_bit_if(!aabb_edit_owns(edit, *links[i]), i);
     }
     while (shared) {
         void **link = links[bits_pop(&shared)];

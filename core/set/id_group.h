@@ -1,8 +1,8 @@
-/* Finding a few ids side by side, and replacing their entries. Each step is taken for all of them
- * before the next, so that their cache misses overlap. */
+/* Finding a group of ids side by side, and replacing their entries. */
 #ifndef CORE_SET_ID_GROUP_H
 #define CORE_SET_ID_GROUP_H
 
+#include "core/block/group.h"
 #include "core/set/id_map.h"
 #include "core/set/id_node.h"
 

@@ -37,7 +37,7 @@ static inline uint64_t aabb_short_id_head(aabb_text id) {
 
 /* The bytes from `start` on, padded with zeros. Among ids that agree before `start`, a lesser head
  * means a lesser id; equal heads decide nothing. */
-static inline uint64_t aabb_id_head(aabb_text id, size_t start) {
+__attribute__((always_inline)) static inline uint64_t aabb_id_head(aabb_text id, size_t start) {
     size_t from = 0;
     uint64_t bytes;
     if (id.length >= AABB_HEAD_BYTES) {

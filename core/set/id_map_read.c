@@ -5,12 +5,14 @@
 
 #include <assert.h>
 
-/* The last slot whose least id is not above `id`, or else the first, given that `id` starts with
- * the node's shared bytes. */
-static unsigned slot_for(const aabb_id_node *node, aabb_text id) {
+/* The slot where `id` belongs, given that it starts with the node's shared bytes: the last whose
+ * least id is not above it, or else the first. In a leaf it may be the next, if that alone has the
+ * head of `id`, since the caller compares the two anyway. */
+__attribute__((always_inline)) static inline unsigned slot_for(const aabb_id_node *node,
+                                                               aabb_text id) {
     uint64_t head = aabb_id_head(id, node->shared_bytes);
     unsigned slot = aabb_id_node_slot_by_head(node, head);
-    return node->head[slot] == head ? aabb_id_node_break_tie(node, id, slot) : slot;
+    return aabb_id_node_is_tie(node, slot, head) ? aabb_id_node_break_tie(node, id, slot) : slot;
 }
 
 /* How much of a child of a node at `level` a reader is sure to want. */

@@ -49,12 +49,18 @@ void aabb_id_node_rekey(aabb_id_node *node) {
 
 unsigned aabb_id_node_break_tie(const aabb_id_node *node, aabb_text id, unsigned last) {
     uint64_t head = node->head[last];
-    unsigned slot = head > 0 ? aabb_id_node_slot_by_head(node, head - 1) : 0;
-    for (unsigned left = last - slot + 1; left > 1; left -= left / 2) {
-        unsigned middle = slot + left / 2;
-        bool is_passed = aabb_id_is_at_most(aabb_id_node_least(node, middle), id,
-                                            node->shared_bytes + (size_t)AABB_HEAD_BYTES);
-        slot += left / 2 & -(unsigned)is_passed;
+    unsigned slot = last;
+    while (slot > 0 && node->head[slot - 1] == head)
+        slot--;
+    slot -= slot > 0;
+    while (slot < last) {
+        unsigned middle = (slot + last + 1) / 2;
+        if (aabb_id_is_at_most(aabb_id_node_least(node, middle), id,
+                               node->shared_bytes + (size_t)AABB_HEAD_BYTES)) {
+            slot = middle;
+        } else {
+            last = middle - 1;
+        }
     }
     return slot;
 }

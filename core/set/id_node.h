@@ -46,15 +46,32 @@ static inline aabb_text aabb_id_node_least(const aabb_id_node *node, unsigned sl
     return aabb_id_of(child);
 }
 
-/* The last slot whose head is not above `head`, or else the first. It picks a third, a third of
- * that and then a half, without a branch. */
+/* The last slot whose head is not above `head`, or else the first. It counts runs of slots and then
+ * slots in one run, since a branch would be mispredicted. */
 static inline unsigned aabb_id_node_slot_by_head(const aabb_id_node *node, uint64_t head) {
-    _Static_assert(AABB_ID_NODE_SLOTS == 3 * 3 * 2, "the search covers every slot");
-    const uint64_t *heads = node->head;
-    size_t slot = 6 * ((size_t)(heads[6] <= head) + (heads[12] <= head));
-    slot += 2 * ((size_t)(heads[slot + 2] <= head) + (heads[slot + 4] <= head));
-    slot += heads[slot + 1] <= head;
-    return slot < node->count ? (unsigned)slot : node->count - 1U;
+    enum {
+        RUN = AABB_ID_NODE_SLOTS / 3
+    };
+    _Static_assert(AABB_ID_NODE_SLOTS % RUN == 0, "the runs cover every slot");
+    size_t first = 0;
+#pragma GCC unroll 8
+    for (size_t slot = RUN; slot < AABB_ID_NODE_SLOTS; slot += RUN) {
+        first += node->head[slot] <= head;
+    }
+    first *= RUN;
+    size_t last = first;
+#pragma GCC unroll 8
+    for (size_t i = 1; i < RUN; i++) {
+        last += node->head[first + i] <= head;
+    }
+    return last < node->count ? (unsigned)last : node->count - 1U;
+}
+
+/* Whether ids must be read to choose between the slot found for `head` and an earlier one. A leaf
+ * holds the id, if at all, in a slot with its head. */
+static inline bool aabb_id_node_is_tie(const aabb_id_node *node, unsigned slot, uint64_t head) {
+    bool has_earlier = slot > 0;
+    return has_earlier & (node->head[slot - (has_earlier & (node->level == 0))] == head);
 }
 
 /* The last slot whose least id is not above `id`, or else the first, given that `last` is the last

@@ -1,12 +1,8 @@
-/* Moves, a few at a time. Each stage is done for all of them before the next, so that their cache
- * misses overlap: finding the ids, rewriting the entries, and then telling the BVH. */
+/* Moving boxes. A group of moves finds all its ids, rewrites their entries, and then tells the BVH.
+ */
 #include "core/geometry/kernel.h"
 #include "core/set/id_group.h"
 #include "core/set/set_internal.h"
-
-enum {
-    MIN_GROUP_MOVES = 2
-};
 
 aabb_box aabb_move_destination(const aabb_move *move, aabb_box box) {
     if (move->kind == AABB_MOVE_TO_BOX) {
@@ -15,6 +11,33 @@ aabb_box aabb_move_destination(const aabb_move *move, aabb_box box) {
     return move->kind == AABB_MOVE_BY
                ? aabb_box_translate(box, move->vec)
                : aabb_box_from_half_extent(move->vec, aabb_box_half_extent(box));
+}
+
+/* aabb_move_destination from a valid box, and whether that is valid too. The same arithmetic is
+ * inline here, since passing boxes by value takes several times as long. */
+static inline bool find_destination(const aabb_move *move, const aabb_box *from, aabb_box *to) {
+    bool is_valid = true;
+#pragma GCC unroll 3
+    for (int axis = 0; axis < KERNEL_AXES; axis++) {
+        double min = from->min.axis[axis];
+        double max = from->max.axis[axis];
+        if (move->kind == AABB_MOVE_TO_BOX) {
+            min = move->box.min.axis[axis];
+            max = move->box.max.axis[axis];
+        } else if (move->kind == AABB_MOVE_BY) {
+            min += move->vec.axis[axis];
+            max += move->vec.axis[axis];
+        } else {
+            double half_extent = fabs(max * 0.5 - min * 0.5);
+            min = move->vec.axis[axis] - half_extent;
+            max = move->vec.axis[axis] + half_extent;
+        }
+        is_valid =
+            is_valid && -AABB_COORDINATE_MAX <= min && min <= max && max <= AABB_COORDINATE_MAX;
+        to->min.axis[axis] = min;
+        to->max.axis[axis] = max;
+    }
+    return is_valid;
 }
 
 /* NULL without memory. */
@@ -28,8 +51,8 @@ static inline aabb_entry *copy_entry(aabb_draft *draft, const aabb_entry *entry)
 static aabb_status rewrite(aabb_draft *draft, const aabb_move *move, void **link,
                            aabb_bvh_change *change) {
     aabb_entry *old = *link;
-    aabb_box box = aabb_move_destination(move, old->box);
-    if (!aabb_box_is_valid(box)) {
+    aabb_box box;
+    if (!find_destination(move, &old->box, &box)) {
         return AABB_INVALID;
     }
     aabb_entry *entry = old;
@@ -66,7 +89,7 @@ static aabb_status rewrite_all(aabb_draft *draft, const aabb_move *moves, aabb_i
     return AABB_OK;
 }
 
-/* Adds to `made`. If memory runs out, none of the group counts. */
+/* Sets `made` unless memory runs out. */
 static aabb_status move_group(aabb_draft *draft, const aabb_move *moves, size_t count,
                               size_t *made) {
     aabb_id_map *map = &draft->record->version.ids;
@@ -85,7 +108,7 @@ static aabb_status move_group(aabb_draft *draft, const aabb_move *moves, size_t 
         aabb_bvh_replace_group(&draft->bvh, changes, group.count) != AABB_OK) {
         return AABB_NO_MEMORY;
     }
-    *made += group.count;
+    *made = group.count;
     return status == AABB_OK && group.count < count ? AABB_NOT_FOUND : status;
 }
 
@@ -96,8 +119,8 @@ static aabb_status move_alone(aabb_draft *draft, const aabb_move *move) {
     if (!old) {
         return AABB_NOT_FOUND;
     }
-    aabb_box box = aabb_move_destination(move, old->box);
-    if (!aabb_box_is_valid(box)) {
+    aabb_box box;
+    if (!find_destination(move, &old->box, &box)) {
         return AABB_INVALID;
     }
     aabb_entry *entry = copy_entry(draft, old);
@@ -109,18 +132,27 @@ static aabb_status move_alone(aabb_draft *draft, const aabb_move *move) {
     return aabb_draft_supersede(draft, &path, old, entry);
 }
 
+static size_t at_most(size_t count, size_t limit) {
+    return count < limit ? count : limit;
+}
+
+/* What a group has done for the moves after one that fails is lost. So for a caller that skips
+ * failures, groups stay about as long as the runs between them. */
 aabb_status aabb_draft_move_rows(aabb_draft *draft, const aabb_move *moves, size_t count,
                                  size_t *made) {
     aabb_status status = AABB_OK;
     for (*made = 0; *made < count && status == AABB_OK;) {
-        size_t left = count - *made;
-        if (left >= MIN_GROUP_MOVES) {
-            status = move_group(draft, &moves[*made], left < AABB_GROUP_MAX ? left : AABB_GROUP_MAX,
-                                made);
+        size_t tried = at_most(count - *made, draft->group_limit);
+        size_t good = 0;
+        if (tried > 1) {
+            status = move_group(draft, &moves[*made], tried, &good);
         } else {
             status = move_alone(draft, &moves[*made]);
-            *made += status == AABB_OK;
+            good = status == AABB_OK;
         }
+        *made += good;
+        draft->group_limit = status == AABB_OK ? at_most(2 * draft->group_limit, AABB_GROUP_MAX)
+                                               : (draft->group_limit + good + 1) / 2;
     }
     return status;
 }

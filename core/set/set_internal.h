@@ -41,6 +41,7 @@ struct aabb_draft {
     aabb_version_record *record; /* NULL while no draft is open */
     aabb_edit edit;              /* since the mark */
     aabb_bvh_editor bvh;
+    size_t group_limit; /* the moves that the next group takes, at most */
     aabb_version marked;
     uint64_t marked_stamp;
     aabb_block_stack retired_before_mark; /* the tip's blocks that were retired before the mark */

@@ -180,6 +180,54 @@ START_TEST(the_height_limit_holds_while_every_rebuild_is_put_off) {
 }
 END_TEST
 
+enum {
+    ROWS = 64
+};
+
+/* Moves the numbered boxes from `first` on, ROWS of them, in one call or in one each. */
+static void move_numbered(aabb_draft *draft, uint32_t first, const aabb_vec *centers,
+                          bool together) {
+    numbered_id storage[ROWS];
+    aabb_move moves[ROWS];
+    for (uint32_t i = 0; i < ROWS; i++) {
+        moves[i] = (aabb_move){.id = numbered_id_of(&storage[i], first + i),
+                               .kind = AABB_MOVE_TO_CENTER,
+                               .vec = centers[i]};
+    }
+    for (size_t done = 0, made; done < ROWS; done += made) {
+        if (aabb_draft_move_rows(draft, &moves[done], together ? ROWS : 1, &made) != AABB_OK) {
+            ck_abort_msg("cannot move box %zu", first + done + made);
+        }
+    }
+}
+
+START_TEST(the_height_limit_holds_for_moves_that_arrive_together) {
+    enum {
+        ID_COUNT = 40 * ROWS
+    };
+    aabb_set *set = aabb_set_new(1);
+    aabb_draft *draft = aabb_draft_begin(set);
+    aabb_draft_postpone_rebuilds(draft, 0);
+    const aabb_version *version = aabb_draft_version(draft);
+    unsigned tallest = 0;
+    for (uint32_t first = 0; first < ID_COUNT; first += ROWS) {
+        aabb_vec centers[ROWS];
+        for (uint32_t i = 0; i < ROWS; i++) {
+            numbered_put(draft, first + i, in_a_row(2 * first + i));
+            centers[i] = aabb_box_center(in_a_row(2 * first + ROWS + i));
+        }
+        move_numbered(draft, first, centers, true);
+        expect_sound(version, &set->bvh_writer);
+        unsigned height = aabb_bvh_height(&version->bvh);
+        tallest = height > tallest ? height : tallest;
+    }
+    ck_assert_uint_ge(tallest, BVH_MAX_HEIGHT - 1);
+    expect_right_answers(version);
+    aabb_draft_drop(draft);
+    aabb_set_free(set);
+}
+END_TEST
+
 START_TEST(a_build_fits_the_least_height_that_it_can) {
     static const struct {
         uint32_t count;
@@ -298,6 +346,39 @@ START_TEST(churn_keeps_it_close_to_a_fresh_build) {
 }
 END_TEST
 
+/* The steps of queries, summed over a time in which all boxes keep jumping. One in 16 is a long
+ * wall, as in a game's level, so some nodes have room for a box from anywhere. */
+static double steps_among_teleports(bool together) {
+    enum {
+        ID_COUNT = 32 * ROWS
+    };
+    rng random = {8};
+    aabb_set *set = aabb_set_new(1);
+    aabb_draft *draft = aabb_draft_begin(set);
+    for (uint32_t number = 0; number < ID_COUNT; number++) {
+        aabb_vec size = aabb_vec_of(4, 4, 4);
+        size.axis[number % 3] = number % 16 == 0 ? SPARSE.side : 4;
+        numbered_put(draft, number, aabb_box_from_size(scene_point(&SPARSE, &random), size));
+    }
+    double steps = 0;
+    for (uint32_t call = 1; call <= 300; call++) {
+        aabb_vec centers[ROWS];
+        for (uint32_t i = 0; i < ROWS; i++) {
+            centers[i] = scene_point(&SPARSE, &random);
+        }
+        move_numbered(draft, call * ROWS % ID_COUNT, centers, together);
+        steps += call % 11 == 0 ? steps_to_query(aabb_draft_version(draft)) : 0;
+    }
+    aabb_draft_drop(draft);
+    aabb_set_free(set);
+    return steps;
+}
+
+START_TEST(teleports_wear_it_no_more_together_than_alone) {
+    ck_assert_double_lt(steps_among_teleports(true), 1.05 * steps_among_teleports(false));
+}
+END_TEST
+
 START_TEST(it_shrinks_as_boxes_are_deleted) {
     enum {
         ID_COUNT = 3000
@@ -361,10 +442,12 @@ Suite *test_suite(void) {
     tcase_add_test(tests, the_validator_sees_damage);
     tcase_add_loop_test(tests, awkward_input_stays_shallow, 0, AWKWARD_COUNT);
     tcase_add_test(tests, the_height_limit_holds_while_every_rebuild_is_put_off);
+    tcase_add_test(tests, the_height_limit_holds_for_moves_that_arrive_together);
     tcase_add_test(tests, a_build_fits_the_least_height_that_it_can);
     tcase_add_test(tests, a_build_is_compact_and_prunes_well);
     tcase_add_test(tests, one_distant_box_does_not_spoil_a_build);
     tcase_add_loop_test(tests, churn_keeps_it_close_to_a_fresh_build, 0, 2);
+    tcase_add_test(tests, teleports_wear_it_no_more_together_than_alone);
     tcase_add_test(tests, it_shrinks_as_boxes_are_deleted);
     tcase_add_loop_test(tests, an_edit_without_memory_rolls_back, 0, 2);
     return suite;

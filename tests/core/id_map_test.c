@@ -5,6 +5,8 @@
 #include "tests/core/set_model.h"
 #include "tests/support/suite.h"
 
+#include <stdio.h>
+
 /* A map, and the entry that each id of a list should have in it. */
 typedef struct fixture {
     rng random;
@@ -220,6 +222,31 @@ START_TEST(guesses_are_right_for_short_ids) {
 }
 END_TEST
 
+START_TEST(guesses_are_right_for_long_ids_that_tie) {
+    enum {
+        COUNT = 20 * AABB_GROUP_MAX
+    };
+    static char bytes[COUNT][32];
+    aabb_text ids[COUNT];
+    aabb_entry *entries[COUNT];
+    aabb_heap heap = {0};
+    aabb_edit edit = {.heap = &heap, .stamp = 1};
+    for (int i = 0; i < COUNT; i++) {
+        snprintf(bytes[i], sizeof bytes[i], "%02d/wall/north/merlon/%02d", i / 50, i % 50);
+        ids[i] = aabb_text_of(bytes[i]);
+        entries[i] = aabb_entry_new(&edit, &(aabb_item){.id = ids[i]});
+    }
+    aabb_id_map map = {0};
+    ck_assert(aabb_id_map_build(&map, &edit, entries, COUNT));
+    for (size_t i = 0; i < COUNT; i += AABB_GROUP_MAX) {
+        aabb_id_group group;
+        aabb_id_group_guess(&group, &map, ids + i, AABB_GROUP_MAX);
+        ck_assert_mem_eq(group.entry, entries + i, sizeof group.entry);
+    }
+    aabb_id_map_clear(&map, &edit, true);
+}
+END_TEST
+
 Suite *test_suite(void) {
     TCase *tests;
     Suite *suite = suite_with_case("id map", &tests);
@@ -230,5 +257,6 @@ Suite *test_suite(void) {
     tcase_add_test(tests, ascending_ids_fill_their_leaves);
     tcase_add_test(tests, a_diff_does_not_enter_a_shared_subtree);
     tcase_add_test(tests, guesses_are_right_for_short_ids);
+    tcase_add_test(tests, guesses_are_right_for_long_ids_that_tie);
     return suite;
 }
