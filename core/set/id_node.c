@@ -48,11 +48,10 @@ void aabb_id_node_rekey(aabb_id_node *node) {
 }
 
 unsigned aabb_id_node_break_tie(const aabb_id_node *node, aabb_text id, unsigned last) {
-    uint64_t head = node->head[last];
     unsigned slot = last;
-    while (slot > 0 && node->head[slot - 1] == head)
+    while (slot > 0 && node->head[slot] == node->head[last]) {
         slot--;
-    slot -= slot > 0;
+    }
     while (slot < last) {
         unsigned middle = (slot + last + 1) / 2;
         if (aabb_id_is_at_most(aabb_id_node_least(node, middle), id,
