@@ -8,6 +8,14 @@
 
 #include <assert.h>
 
+enum {
+    /* A distant entry wears the nodes that it leaves less than one that has stretched them, so only
+     * one in this many pays for leaving. */
+    DISTANT_PER_PAYER = 3,
+    /* Small moves seldom reach the root, yet in time they wear the top of a small tree. */
+    SMALL_TREE_ENTRIES = 8192,
+};
+
 /* One change, on its way up the tree. */
 typedef struct climber {
     bvh_summary own;     /* of its entry */
@@ -132,16 +140,16 @@ static unsigned detach_all(const aabb_bvh_editor *editor, const aabb_bvh_change 
 }
 
 /* Counts each arrival out of the nodes from its top up to the first that covers it, or else the
- * root, which becomes its top. A move wears a node less than a delete and an insert do, since it
- * leaves the size as it was, so only every other one pays for leaving. */
-static void raise_tops(const aabb_bvh_editor *editor, bvh_arrival *arrivals, size_t count) {
+ * root, which becomes its top. Those among `paying` use up the nodes' credit. */
+static void raise_tops(const aabb_bvh_editor *editor, bvh_arrival *arrivals, size_t count,
+                       unsigned paying) {
     for (unsigned climbing = aabb_group_bits(count); climbing;) {
         for (unsigned left = climbing; left;) {
             unsigned i = bits_pop(&left);
             aabb_bvh_node *node = arrivals[i].top;
             assert(aabb_edit_owns(editor->edit, &node->block) && node->size > 0);
             node->size--;
-            credit_charge_if(node, i % 2 == 0);
+            credit_charge_if(node, paying >> i & 1);
             bool covers = bounds_contain(node_summary(node).bounds, arrivals[i].summary.bounds);
             climbing ^= aabb_group_bit_if(covers | (node == editor->tree->root), i);
         }
@@ -155,18 +163,20 @@ static void raise_tops(const aabb_bvh_editor *editor, bvh_arrival *arrivals, siz
 /* All leave before any comes back, since nodes that one has stretched would seem to cover the
  * others. */
 static aabb_status reinsert(const aabb_bvh_editor *editor, const aabb_bvh_change *changes,
-                            climber *all, unsigned chosen) {
+                            climber *all, unsigned distant, unsigned outgrown) {
     aabb_bvh_node *lowest[AABB_GROUP_MAX];
-    chosen = detach_all(editor, changes, chosen, lowest);
+    unsigned chosen = detach_all(editor, changes, distant | outgrown, lowest);
     bvh_arrival arrivals[AABB_GROUP_MAX];
     size_t count = 0;
+    unsigned paying = 0;
     for (unsigned left = chosen; left;) {
         unsigned i = bits_pop(&left);
         all[i].node = lowest[i];
+        paying |= aabb_group_bit_if((outgrown >> i & 1) | (i % DISTANT_PER_PAYER == 0), count);
         arrivals[count++] = (bvh_arrival){all[i].own, changes[i].successor, lowest[i]};
     }
     refit_paths(editor, all, chosen);
-    raise_tops(editor, arrivals, count);
+    raise_tops(editor, arrivals, count, paying);
     return aabb_bvh_insert_beneath(editor, arrivals, count);
 }
 
@@ -188,9 +198,11 @@ aabb_status aabb_bvh_replace_group(const aabb_bvh_editor *editor, const aabb_bvh
     if (!take_slots(editor, changes, count, all)) {
         return AABB_NO_MEMORY;
     }
-    unsigned leaving = measure(changes, count, all);
-    unsigned trying = aabb_group_bits(count) & ~leaving;
-    write_slots(all, trying);
-    leaving |= refit_paths(editor, all, trying);
-    return reinsert(editor, changes, all, leaving);
+    unsigned distant = measure(changes, count, all);
+    unsigned near = aabb_group_bits(count) & ~distant;
+    write_slots(all, near);
+    unsigned outgrown = refit_paths(editor, all, near);
+    aabb_bvh_node *root = editor->tree->root;
+    credit_charge_if(root, outgrown != 0 && root->size <= SMALL_TREE_ENTRIES);
+    return reinsert(editor, changes, all, distant, outgrown);
 }
