@@ -22,6 +22,10 @@ ALWAYS_INLINE probe_box probe_box_from(const bvh_bounds *bounds) {
     return probe_box_of(bounds->min, bounds->max);
 }
 
+static inline float4 float4_nearest(const aabb_vec *vec) {
+    return __builtin_convertvector(((double4){vec->x, vec->y, vec->z, 0}), float4);
+}
+
 static inline bvh_bounds bounds_between(const aabb_vec *min, const aabb_vec *max) {
     return (bvh_bounds){float4_below(min), float4_above(max)};
 }
@@ -84,7 +88,7 @@ typedef struct probe_ray {
 
 /* Moved toward the `side`, 1 or -1, by more than two roundings can lose. */
 ALWAYS_INLINE float4 padded(const aabb_vec *vec, float side) {
-    float4 nearest = __builtin_convertvector(((double4){vec->x, vec->y, vec->z, 0}), float4);
+    float4 nearest = float4_nearest(vec);
     float4 magnitude = (float4)((int4)nearest & INT32_MAX);
     return nearest + side * (magnitude * 0x1p-22F + 1e-18F);
 }
@@ -94,7 +98,7 @@ ALWAYS_INLINE void probe_ray_init(probe_ray *ray, const aabb_vec *min, const aab
                                   const aabb_vec *by) {
     float4 low = padded(min, -1);
     float4 high = padded(max, 1);
-    float4 speed = __builtin_convertvector(((double4){by->x, by->y, by->z, 0}), float4);
+    float4 speed = float4_nearest(by);
     int4 falls = speed <= -1e-20F;
     float4 rate = 1 / float4_select(falls, speed, float4_max(speed, float4_all(1e-20F)));
     ray->front = float4_select(falls, low, high);

@@ -11,7 +11,7 @@ aabb_status LANES_NAME(aabb_visit_region)(const aabb_scope *scope, const aabb_re
     region_search search = {scope, region, visit, context,
                             .steps_per_node = steps_per_node(region)};
     region_probe probe;
-    switch (probe_for(&probe, region)) {
+    switch (probe_for(&probe, region, false)) {
     case PROBE_BOX:
         return region_walk(&REGION_TESTS[PROBE_BOX], &probe, &search);
     case PROBE_ENCLOSURE:
@@ -51,7 +51,7 @@ static void gather_run(region_run *run, const row_call *call, size_t first) {
         row->region = &regions[row->number];
         row->scope = rows_scope(call->rows, row->number);
         row->stopped = false;
-        probe_kind kind = probe_for(&row->probe, row->region);
+        probe_kind kind = probe_for(&row->probe, row->region, true);
         if (run->count > 0 && kind != run->kind) {
             return;
         }

@@ -133,7 +133,7 @@ static const region_tests REGION_TESTS[] = {
     [PROBE_PLANES] = {may_meet_planes, surely_in_planes},
 };
 
-ALWAYS_INLINE probe_kind probe_for_box(region_probe *probe, const aabb_region *region) {
+ALWAYS_INLINE probe_kind probe_for_box(region_probe *probe, const aabb_region *region, bool rough) {
     const aabb_box *box = &region->box;
     if (!search_accepts_box(box)) {
         return PROBE_NONE;
@@ -142,7 +142,11 @@ ALWAYS_INLINE probe_kind probe_for_box(region_probe *probe, const aabb_region *r
         probe->enclosure = (enclosure){inside_out(box), bounds_around(box)};
         return PROBE_ENCLOSURE;
     }
-    probe->box = region->relation == AABB_CONTAINING ? bounds_around(box) : inside_out(box);
+    bool contains = region->relation == AABB_CONTAINING;
+    const aabb_vec *min = contains ? &box->min : &box->max;
+    const aabb_vec *max = contains ? &box->max : &box->min;
+    probe->box =
+        rough ? (bvh_bounds){float4_nearest(min), float4_nearest(max)} : bounds_between(min, max);
     return PROBE_BOX;
 }
 
@@ -165,13 +169,15 @@ ALWAYS_INLINE probe_kind probe_for_planes(region_probe *probe, const aabb_region
     return PROBE_PLANES;
 }
 
-ALWAYS_INLINE probe_kind probe_for(region_probe *probe, const aabb_region *region) {
+/* A `rough` probe is quicker to make, and fit only for the test `maybe`. Its faces may be rounded
+ * to the nearest float, which is never past a slot's face that the exact one is not past. */
+ALWAYS_INLINE probe_kind probe_for(region_probe *probe, const aabb_region *region, bool rough) {
     if (!relation_suits_shape(region)) {
         return PROBE_NONE;
     }
     switch (region->shape) {
     case AABB_SHAPE_BOX:
-        return probe_for_box(probe, region);
+        return probe_for_box(probe, region, rough);
     case AABB_SHAPE_SPHERE:
         return probe_for_sphere(probe, &region->sphere);
     case AABB_SHAPE_PLANES:

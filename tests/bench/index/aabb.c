@@ -115,7 +115,8 @@ static void point(void *index, const probe *probes, size_t count, tally *found) 
     const our_index *ours = index;
     aabb_region region = {.relation = AABB_CONTAINING, .shape = AABB_SHAPE_BOX};
     for (size_t i = 0; i < count; i++) {
-        region.box = aabb_box_of(probes[i].point, probes[i].point);
+        region.box.min = probes[i].point;
+        region.box.max = probes[i].point;
         fatal_unless_ok(aabb_visit_region(&ours->scope, &region, tally_hit, &(visit){found, i}),
                         "a point query");
     }
@@ -209,8 +210,8 @@ static void region_rows(const our_index *ours, aabb_relation relation, const pro
         for (size_t row = 0; row < rows.count; row++) {
             const probe *asked = &probes[first + row];
             regions[row].relation = relation;
-            regions[row].box =
-                relation == AABB_CONTAINING ? aabb_box_of(asked->point, asked->point) : asked->box;
+            regions[row].box.min = *(relation == AABB_CONTAINING ? &asked->point : &asked->box.min);
+            regions[row].box.max = *(relation == AABB_CONTAINING ? &asked->point : &asked->box.max);
         }
         fatal_unless_ok(
             aabb_visit_region_rows(&rows, regions, tally_row_hit, &(visit){found, first}),
@@ -246,12 +247,12 @@ static void nearest_rows(void *index, const probe *probes, size_t count, tally *
 
 static void segment_rows(void *index, const probe *probes, size_t count, tally *found) {
     our_index *ours = index;
-    aabb_segment paths[AABB_ROWS_PER_CALL];
+    aabb_segment paths[AABB_ROWS_PER_CALL] = {0};
     for (size_t first = 0; first < count; first += AABB_ROWS_PER_CALL) {
         aabb_rows rows = rows_of(ours, count - first);
         for (size_t row = 0; row < rows.count; row++) {
-            paths[row] =
-                (aabb_segment){.from = probes[first + row].point, .to = probes[first + row].to};
+            paths[row].from = probes[first + row].point;
+            paths[row].to = probes[first + row].to;
         }
         fatal_unless_ok(aabb_query_segment_rows(&rows, paths, 1, ours->row_hits),
                         "rows of segments");

@@ -102,7 +102,9 @@ void tally_meeting(bullet_index *peer, const aabb_box &region, size_t probe_numb
 
 void point(void *index, const probe *probes, size_t count, tally *found) {
     for (size_t i = 0; i < count; i++) {
-        aabb_box region = aabb_box_of(probes[i].point, probes[i].point);
+        aabb_box region;
+        region.min = probes[i].point;
+        region.max = probes[i].point;
         tally_meeting(static_cast<bullet_index *>(index), region, i, found);
     }
 }

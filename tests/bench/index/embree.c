@@ -119,14 +119,15 @@ static void search_sphere(const embree_index *embree, const aabb_vec *center, do
 
 typedef struct region_search {
     const scene *boxes;
-    aabb_box region;
+    const aabb_vec *min, *max;
     size_t probe_number;
     tally *found;
 } region_search;
 
 static bool offer_to_region(struct RTCPointQueryFunctionArguments *call) {
     const region_search *search = call->userPtr;
-    if (kernel_intersects(&search->boxes->boxes[call->primID], &search->region)) {
+    const aabb_box *box = &search->boxes->boxes[call->primID];
+    if (kernel_all_at_most(&box->min, search->max) && kernel_all_at_most(search->min, &box->max)) {
         tally_id(search->found, search->probe_number, &search->boxes->ids[call->primID]);
     }
     return false;
@@ -136,7 +137,7 @@ static void point(void *index, const probe *probes, size_t count, tally *found) 
     const embree_index *embree = index;
     for (size_t i = 0; i < count; i++) {
         const aabb_vec *at = &probes[i].point;
-        region_search search = {embree->boxes, aabb_box_of(*at, *at), i, found};
+        region_search search = {embree->boxes, at, at, i, found};
         search_sphere(embree, at, 0, offer_to_region, &search);
     }
 }
@@ -151,7 +152,7 @@ static void overlap(void *index, const probe *probes, size_t count, tally *found
     const embree_index *embree = index;
     for (size_t i = 0; i < count; i++) {
         aabb_sphere sphere = sphere_around(&probes[i].box);
-        region_search search = {embree->boxes, probes[i].box, i, found};
+        region_search search = {embree->boxes, &probes[i].box.min, &probes[i].box.max, i, found};
         search_sphere(embree, &sphere.center, sphere.radius, offer_to_region, &search);
     }
 }
@@ -240,11 +241,15 @@ static void region_packets(const embree_index *embree, bool of_points, const pro
     for (size_t first = 0; first < count; first += PACKET_MAX) {
         for (size_t lane = 0; lane < at_most(count - first, PACKET_MAX); lane++) {
             const probe *asked = &probes[first + lane];
-            aabb_box box = of_points ? aabb_box_of(asked->point, asked->point) : asked->box;
-            searches[lane] = (region_search){embree->boxes, box, first + lane, found};
+            region_search *search = &searches[lane];
+            search->boxes = embree->boxes;
+            search->min = of_points ? &asked->point : &asked->box.min;
+            search->max = of_points ? &asked->point : &asked->box.max;
+            search->probe_number = first + lane;
+            search->found = found;
             pack_sphere(embree, &packet, lane,
-                        of_points ? (aabb_sphere){asked->point, 0} : sphere_around(&box),
-                        &searches[lane]);
+                        of_points ? (aabb_sphere){asked->point, 0} : sphere_around(&asked->box),
+                        search);
         }
         search_packet(embree, &packet, offer_to_region);
     }
@@ -294,21 +299,27 @@ static inline struct RTCIntersectContext *fresh_context(struct RTCIntersectConte
 }
 #endif
 
-static inline struct RTCRayHit start_ray(embree_index *embree, unsigned id, const probe *path) {
+/* Writes each member in place, since a copy of a struct that was just written stalls the processor.
+ * The others must be zero. */
+static inline void start_ray(embree_index *embree, unsigned id, const probe *path, void *packet,
+                             size_t width) {
+    size_t lane = id % width;
     first_hit *first = &embree->first[id];
-    *first = first_hit_along(path);
-    return (struct RTCRayHit){
-        .ray.org_x = float_at(&embree->frame, &first->from, 0),
-        .ray.org_y = float_at(&embree->frame, &first->from, 1),
-        .ray.org_z = float_at(&embree->frame, &first->from, 2),
-        .ray.dir_x = (float)first->delta.x,
-        .ray.dir_y = (float)first->delta.y,
-        .ray.dir_z = (float)first->delta.z,
-        .ray.tfar = 1,
-        .ray.mask = UINT32_MAX,
-        .ray.id = id,
-        .hit.geomID = RTC_INVALID_GEOMETRY_ID,
-    };
+    first->t = INFINITY;
+    first->id = NULL;
+#pragma GCC unroll 3
+    for (int axis = 0; axis < 3; axis++) {
+        double delta = path->to.axis[axis] - path->point.axis[axis];
+        first->from.axis[axis] = path->point.axis[axis];
+        first->delta.axis[axis] = delta;
+        IN_LANE(float, packet, width, axis *width + lane, ray.org_x) =
+            float_at(&embree->frame, &path->point, axis);
+        IN_LANE(float, packet, width, axis *width + lane, ray.dir_x) = (float)delta;
+    }
+    IN_LANE(float, packet, width, lane, ray.tfar) = 1;
+    IN_LANE(unsigned, packet, width, lane, ray.mask) = UINT32_MAX;
+    IN_LANE(unsigned, packet, width, lane, ray.id) = id;
+    IN_LANE(unsigned, packet, width, lane, hit.geomID) = RTC_INVALID_GEOMETRY_ID;
 }
 
 static void tally_rays(const embree_index *embree, size_t first, size_t count, tally *found) {
@@ -319,39 +330,26 @@ static void tally_rays(const embree_index *embree, size_t first, size_t count, t
 
 static void segment(void *index, const probe *probes, size_t count, tally *found) {
     embree_index *embree = index;
+    struct RTCRayHit ray = {0};
     for (size_t i = 0; i < count; i++) {
-        struct RTCRayHit ray = start_ray(embree, 0, &probes[i]);
+        start_ray(embree, 0, &probes[i], &ray, 1);
         INTERSECT(rtcIntersect1, &ray, embree->world);
         tally_rays(embree, i, 1, found);
     }
 }
 
-static inline void pack_ray(void *packet, size_t width, struct RTCRayHit alone) {
-    unsigned lane = alone.ray.id;
-    IN_LANE(float, packet, width, lane, ray.org_x) = alone.ray.org_x;
-    IN_LANE(float, packet, width, lane, ray.org_y) = alone.ray.org_y;
-    IN_LANE(float, packet, width, lane, ray.org_z) = alone.ray.org_z;
-    IN_LANE(float, packet, width, lane, ray.dir_x) = alone.ray.dir_x;
-    IN_LANE(float, packet, width, lane, ray.dir_y) = alone.ray.dir_y;
-    IN_LANE(float, packet, width, lane, ray.dir_z) = alone.ray.dir_z;
-    IN_LANE(float, packet, width, lane, ray.tfar) = alone.ray.tfar;
-    IN_LANE(unsigned, packet, width, lane, ray.mask) = alone.ray.mask;
-    IN_LANE(unsigned, packet, width, lane, ray.id) = alone.ray.id;
-    IN_LANE(unsigned, packet, width, lane, hit.geomID) = alone.hit.geomID;
-}
-
 static inline void segment_packets(embree_index *embree, unsigned width, const probe *probes,
                                    size_t count, tally *found) {
     union {
-        struct RTCRayHit4 of_4;
-        struct RTCRayHit8 of_8;
         struct RTCRayHit16 of_16;
-    } packet = {.of_16.ray.tnear = {0}};
+        struct RTCRayHit8 of_8;
+        struct RTCRayHit4 of_4;
+    } packet = {0};
     for (size_t first = 0; first < count; first += width) {
         _Alignas(64) int valid[PACKET_MAX] = {0};
         size_t lanes = at_most(count - first, width);
         for (unsigned lane = 0; lane < lanes; lane++) {
-            pack_ray(&packet, width, start_ray(embree, lane, &probes[first + lane]));
+            start_ray(embree, lane, &probes[first + lane], &packet, width);
             valid[lane] = -1;
         }
         if (width == 4) {
@@ -381,11 +379,11 @@ static void segments_by_16(void *index, const probe *probes, size_t count, tally
 #if RTC_VERSION_MAJOR < 4
 static void segment_streams(void *index, const probe *probes, size_t count, tally *found) {
     embree_index *embree = index;
-    struct RTCRayHit rays[STREAM_RAYS];
+    struct RTCRayHit rays[STREAM_RAYS] = {0};
     for (size_t first = 0; first < count; first += STREAM_RAYS) {
         unsigned length = (unsigned)at_most(count - first, STREAM_RAYS);
         for (unsigned id = 0; id < length; id++) {
-            rays[id] = start_ray(embree, id, &probes[first + id]);
+            start_ray(embree, id, &probes[first + id], &rays[id], 1);
         }
         struct RTCIntersectContext context;
         rtcIntersect1M(embree->world, fresh_context(&context), rays, length, sizeof *rays);
