@@ -25,7 +25,7 @@ typedef struct ranked_walker {
     bvh_child next;
     int32_t horizon;
     unsigned level; /* the depth of `next`, times BVH_WIDTH */
-    unsigned top;   /* of `waiting`, which counts from 1 and is read past both its ends */
+    unsigned top;   /* of `waiting`, which counts from 1 and is read past its end */
     uint32_t source;
     int32_t waiting[1 + BVH_STACK_SLOTS + LANES]; /* all within the horizon, the next on top */
     const aabb_bvh_node *path[BVH_MAX_HEIGHT];
@@ -92,7 +92,8 @@ ALWAYS_INLINE void walker_judge(const ranked_rules *rules, const void *query, ra
     self->horizon = horizon;
 }
 
-/* Takes the next child off the stack. Returns false if there was none. */
+/* Takes the next child off the stack. Returns false if there was none: to spare a branch, it has
+ * then taken element 0, which is any child of the root. */
 ALWAYS_INLINE bool walker_advance(ranked_walker *self) {
     unsigned top = self->top;
     unsigned place = (unsigned)self->waiting[top] & RANK_PLACE_BITS;
@@ -108,11 +109,12 @@ ALWAYS_INLINE bool walker_advance(ranked_walker *self) {
 ALWAYS_INLINE bool walker_enter(const ranked_rules *rules, const void *query, ranked_walker *self,
                                 uint32_t source) {
     for (; source < self->scope->version_count && !self->sink.stopped; source++) {
-        self->next = child_of_node(self->scope->versions[source]->bvh.root);
-        if (self->next) {
+        aabb_bvh_node *root = self->scope->versions[source]->bvh.root;
+        if (root) {
+            self->next = child_of_node(root);
             self->horizon = walker_horizon(rules, query, self);
             self->level = self->top = 0;
-            self->waiting[0] = 0;
+            self->waiting[0] = __builtin_ctz(node_used(root));
             self->source = source;
             return true;
         }
