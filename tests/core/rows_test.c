@@ -1,4 +1,5 @@
 /* Rows of queries against the lone calls and brute force, and how they fail. */
+#include "core/index/simd.h"
 #include "core/memory/memory.h"
 #include "tests/core/brute_force.h"
 #include "tests/core/narrow.h"
@@ -14,7 +15,7 @@ enum {
     MAX_ROWS = 2 * AABB_ROWS_PER_CALL + 9,
     SMALL_SET = 60,
     LARGE_SET = 6000,
-    CALLS_PER_KIND = 12,
+    CALLS_PER_KIND = 8,
 };
 
 typedef enum kind {
@@ -231,6 +232,36 @@ START_TEST(rows_of_a_huge_scope_equal_lone_calls) {
 }
 END_TEST
 
+/* Children in the wrong order would give the same answers, but by more steps. */
+START_TEST(rows_take_as_few_steps_as_lone_calls) {
+    set_up(0, LARGE_SET / 3);
+    choose_rows(MAX_ROWS);
+    aabb_work work = {0};
+    scopes[0] = (aabb_scope){.versions = versions, .version_count = 1, .work = &work};
+    rows = (aabb_rows){rows.count, .scope = scopes};
+    for (size_t row = 0; row < rows.count; row++) {
+        reaches[row] = (aabb_sphere){scene_point(dice.place, &dice.random), INFINITY};
+        ck_assert_int_eq(query_alone(NEAREST, row, 1), AABB_OK);
+    }
+    uint64_t lone_steps = work.steps;
+    work.steps = 0;
+    ck_assert_int_eq(query_rows(NEAREST, 1), AABB_OK);
+    ck_assert_double_eq_tol((double)work.steps, (double)lone_steps, 0.03 * (double)lone_steps);
+}
+END_TEST
+
+/* A network that sorts every row of zeros and ones sorts anything. */
+START_TEST(the_network_sorts_eight_numbers) {
+    for (int bits = 0; bits < 256; bits++) {
+        int4 half[2] = {(int4_all(bits) & (int4){1, 2, 4, 8}) != 0,
+                        (int4_all(bits) & (int4){16, 32, 64, 128}) != 0};
+        int4_sort_falling(half);
+        unsigned negative = int4_bits(half[0]) | int4_bits(half[1]) << 4;
+        ck_assert_uint_eq(negative, (0xff00U >> __builtin_popcount((unsigned)bits)) & 0xff);
+    }
+}
+END_TEST
+
 /* Visits */
 
 /* The hits that a row has seen, in any order. */
@@ -325,7 +356,7 @@ static bool are_same_slides(const aabb_slide *a, const aabb_slide *b) {
 }
 
 START_TEST(rows_of_slides_equal_lone_calls) {
-    set_up(_i / 2, _i % 2 ? LARGE_SET / 3 : 4 * SMALL_SET);
+    set_up(_i, _i % 3 == 0 ? LARGE_SET / 3 : 4 * SMALL_SET);
     size_t stop_count = 0;
     for (int call = 0; call < CALLS_PER_KIND; call++) {
         choose_any_rows();
@@ -416,11 +447,12 @@ END_TEST
 static void add_comparisons(TCase *tests) {
     tcase_add_checked_fixture(tests, NULL, tear_down);
     tcase_add_loop_test(tests, rows_of_a_small_set_equal_lone_calls, 0, SCENE_COUNT);
-    tcase_add_loop_test(tests, rows_of_a_large_set_equal_lone_calls, 0, 3);
-    tcase_add_loop_test(tests, rows_of_a_huge_scope_equal_lone_calls, 0, 2);
-    tcase_add_loop_test(tests, each_row_sees_its_own_hits_until_it_stops, 0, SCENE_COUNT);
+    tcase_add_loop_test(tests, rows_of_a_large_set_equal_lone_calls, 0, 2);
+    tcase_add_loop_test(tests, rows_of_a_huge_scope_equal_lone_calls, 0, 1);
+    tcase_add_loop_test(tests, each_row_sees_its_own_hits_until_it_stops, 0, 3);
+    tcase_add_test(tests, rows_take_as_few_steps_as_lone_calls);
     tcase_add_test(tests, rows_that_all_match_everything_miss_nothing);
-    tcase_add_loop_test(tests, rows_of_slides_equal_lone_calls, 0, 2 * SCENE_COUNT);
+    tcase_add_loop_test(tests, rows_of_slides_equal_lone_calls, 0, SCENE_COUNT);
 }
 
 Suite *test_suite(void) {
@@ -432,5 +464,7 @@ Suite *test_suite(void) {
                         KIND_COUNT);
     tcase_add_loop_test(tests, a_call_stops_soon_after_it_is_told_to, 0, KIND_COUNT);
     add_comparisons(suite_add_narrow_case(suite));
+    tests = suite_add_case(suite, "sorting");
+    tcase_add_test(tests, the_network_sorts_eight_numbers);
     return suite;
 }

@@ -15,12 +15,12 @@ enum {
 typedef struct trial {
     const scene *place;
     rng random;
-    uint32_t id_count; /* of the numbered boxes that the sets may hold */
     aabb_scope scope;
-    numbered_id excluded_ids[TRIAL_MAX_EXCLUDED];
     aabb_text excluded[TRIAL_MAX_EXCLUDED];
-    unsigned char refused_digit;
     aabb_plane planes[TRIAL_MAX_PLANES];
+    uint32_t id_count; /* of the numbered boxes that the sets may hold */
+    unsigned char refused_digit;
+    numbered_id excluded_ids[TRIAL_MAX_EXCLUDED];
 } trial;
 
 bool trial_one_in(trial *run, uint32_t count);
