@@ -86,6 +86,7 @@ struct hosted_set {
     set_pending_reads pending_reads;
     set_expiry expiry;
     set_compaction compaction;
+    set_repack repack;
     set_reclaim reclaim;
     set_write_lock write_lock;
     set_copy copy;

@@ -84,6 +84,13 @@ typedef struct set_expiry {
     atomic_bool in_batches;           /* the store had no room to delete all that is due at once */
 } set_expiry;
 
+/* write/repack.h: by the steady clock, with 0 for never. */
+typedef struct set_repack {
+    _Atomic int64_t snapshot_ended_ns;
+    _Atomic int64_t busy_until_ns;    /* while its snapshots follow each other closely */
+    _Atomic int64_t waiting_since_ns; /* set by the writer */
+} set_repack;
+
 /* upkeep/compaction.h: under the lock, but for `job`, which goes with `is_running`. */
 typedef struct set_compaction {
     bool is_running;

@@ -4,6 +4,7 @@
 #include "server/base/budget.h"
 #include "server/base/clock.h"
 #include "server/base/log.h"
+#include "server/engine/write/repack.h"
 
 #include <inttypes.h>
 
@@ -67,6 +68,7 @@ static void compact(job *work, thread_state *thread) {
     const compactor *self = work->context;
     hosted_set *set = AABB_CONTAINER_OF(work, hosted_set, compaction.job);
     set_log *log = &set->log;
+    int64_t began_ns = clock_steady_ns();
     mutex_lock(&set->lock);
     assert(set->compaction.is_running);
     const aabb_version *version = aabb_set_pin(set->boxes);
@@ -77,6 +79,7 @@ static void compact(job *work, thread_state *thread) {
     uint64_t revision = aabb_version_revision(version);
     recorder snapshot = {.parts_to = self->writes->committer, .stop = &self->cancelled};
     bool written = write_snapshot(self, set, version, then.mark, &snapshot);
+    repack_note_snapshot(&set->repack, began_ns, clock_steady_ns());
     aabb_version_unpin(version);
 
     mutex_lock(&set->lock);

@@ -5,6 +5,7 @@
 #include "server/base/budget.h"
 #include "server/base/clock.h"
 #include "server/engine/upkeep/memory_users.h"
+#include "server/engine/write/repack.h"
 #include "server/engine/write/writer.h"
 
 /* For a small write, or the next piece of a bulk body. */
@@ -130,10 +131,11 @@ void reclaimer_init(reclaimer *self, const write_path *writes) {
                         .writes = writes};
 }
 
-/* Readers never free, so what the last of them let go waits here if the set is not written. */
+/* Readers never free, so what the last of them let go waits here if the set is not written. So does
+ * a repacking that was put off. */
 static void collect_if_needed(void *context, hosted_set *set) {
     const reclaimer *self = context;
-    if (aabb_set_has_garbage(set->boxes)) {
+    if (aabb_set_has_garbage(set->boxes) || repack_has_waited(&set->repack, clock_steady_ns())) {
         writer_request_maintenance(self->writes, set);
     }
 }

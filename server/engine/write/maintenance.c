@@ -3,6 +3,7 @@
 #include "core/set/staging.h"
 #include "core/set/upkeep.h"
 #include "server/base/budget.h"
+#include "server/base/clock.h"
 #include "server/base/log.h"
 #include "server/engine/write/publish.h"
 #include "server/engine/write/queue.h"
@@ -67,10 +68,15 @@ static void rebuild(hosted_set *set, size_t boxes) {
     }
 }
 
+static bool should_repack(hosted_set *set) {
+    return repack_is_due(&set->repack, aabb_set_is_fragmented(set->boxes),
+                         !budget_could_grow_by(aabb_set_bytes(set->boxes)), clock_steady_ns());
+}
+
 /* Repacking goes first, since it makes room for a rebuild. Returns whether there was a step. */
 static bool take_step(hosted_set *set) {
     assert(set->commits.in_flight == 0);
-    if (aabb_set_is_fragmented(set->boxes)) {
+    if (should_repack(set)) {
         repack(set);
         return true;
     }
@@ -84,12 +90,12 @@ static bool take_step(hosted_set *set) {
 /* Queued writes go first until a step is owed, so that each waits for only a few, however many
  * writes are ahead of it. */
 static void improve(const write_path *path, hosted_set *set) {
-    bool is_fragmented = aabb_set_is_fragmented(set->boxes);
-    if ((!is_fragmented && !aabb_set_is_worn(set->boxes)) ||
+    bool repacks = should_repack(set);
+    if ((!aabb_set_is_fragmented(set->boxes) && !aabb_set_is_worn(set->boxes)) ||
         aabb_set_step_was_refused(set->boxes)) {
         return;
     }
-    if (!is_fragmented && rebuild_step_boxes(set) == 0) {
+    if (!repacks && rebuild_step_boxes(set) == 0) {
         aabb_set_postpone_steps(set->boxes);
     } else if (write_queue_is_empty(set) || aabb_set_step_is_owed(set->boxes)) {
         path->placement->release_write_lock(path->placement, set);
