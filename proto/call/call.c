@@ -48,6 +48,7 @@ struct call {
     const origin *body; /* NULL if there is none */
     other_set *other_sets;
     size_t other_set_count;
+    size_t row_count;
 };
 
 static call *call_new(const op_kind *kind, arena *memory, problem *error) {
@@ -108,6 +109,7 @@ static call *decode(const op_kind *kind, aabb_text set, json_ops body, arena *me
     }
     body.op_depth = kind == &batch_op ? BATCH_STEP_DEPTH : 0;
     made->body = json_decode_ops(&body, kind->request, made->request, memory, error);
+    made->row_count = body.row_count;
     bool is_made =
         made->body && (!body.sets || list_other_sets(made, set, body.sets, memory, error));
     return is_made ? made : NULL;
@@ -171,6 +173,10 @@ op_cost call_cost(const call *self) {
 
 size_t call_op_count(const call *self) {
     return self->request->kind == &batch_op ? batch_step_count(self->request) : 1;
+}
+
+size_t call_row_count(const call *self) {
+    return self->row_count;
 }
 
 uint64_t call_min_revision(const call *self) {

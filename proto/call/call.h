@@ -43,6 +43,8 @@ bool call_only_deletes(const call *self);
 op_cost call_cost(const call *self);
 /* The steps of a batch, and otherwise 1. */
 size_t call_op_count(const call *self);
+/* The rows of all its `each` members. */
+size_t call_row_count(const call *self);
 
 /* The revision that the set must have reached before it runs; 0 for any. */
 uint64_t call_min_revision(const call *self);

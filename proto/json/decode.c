@@ -219,6 +219,7 @@ const origin *json_decode_ops(json_ops *body, const value_type *type, void *valu
     };
     bool decoded = decode_root(&in, type, value);
     body->sets = in.mentions;
+    body->row_count = in.row_count;
     return decoded ? origin_of(in.root) : NULL;
 }
 

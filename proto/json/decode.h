@@ -19,6 +19,7 @@ typedef struct json_ops {
     int op_depth;          /* how many objects and arrays lie around an op */
     /* Decoding lists the sets that it names, in no order and with any repeats. */
     const set_mention *sets;
+    size_t row_count; /* decoding also counts those of all its ops */
 } json_ops;
 
 /* The same as json_decode_body. */
