@@ -7,6 +7,11 @@
 /* However short --request-timeout is, a request may wait this long for a worker. */
 #define LEAST_WAIT_NS NS_PER_SECOND
 
+enum {
+    /* More would probably outrun a loop, and be run a second time. */
+    LOOP_ROWS = 1024
+};
+
 static bool is_control(const task *request) {
     route_kind kind = request->route.kind;
     return task_manages_set(request) || kind == ROUTE_GET_SET || kind == ROUTE_LIST_SETS ||
@@ -22,6 +27,11 @@ static workers *first_pool(const dispatcher *self, const task *request) {
         return self->lanes.background;
     }
     return decode_is_quick(request) ? NULL : self->lanes.interactive;
+}
+
+/* For a task that has been decoded. */
+static bool has_many_rows(const task *request) {
+    return request->cost.row_count > LOOP_ROWS;
 }
 
 /* A route that names no set is its own owner. */
@@ -64,6 +74,8 @@ static void dispatch(job *work, thread_state *thread) {
     } else if (writes(request) && request->caller.read_only) {
         problem_set(&request->problem, PROBLEM_FORBIDDEN, "this token allows reading only");
         task_finish(request);
+    } else if (thread->lane == LANE_LOOP && has_many_rows(request)) {
+        task_defer(request, self->lanes.interactive);
     } else if (!is_ready(self, thread, request)) {
         return;
     } else if (writes(request)) {
@@ -113,7 +125,8 @@ bool dispatch_keeps_order(const dispatcher *self, const thread_state *thread, ta
     placement *where = self->writes->placement;
     return request->key.length == 0 && !first_pool(self, request) &&
            decode_task(&self->decoder, thread, request) && writes(request) &&
-           request->input.min_revision == 0 && where->can_queue_now(where, thread->stripe, request);
+           !has_many_rows(request) && request->input.min_revision == 0 &&
+           where->can_queue_now(where, thread->stripe, request);
 }
 
 static void feed_piece(job *work, thread_state *thread) {

@@ -52,6 +52,18 @@ static const char *vectors(int count) {
     return kept_printf("{'type':'f32','offset':0,'count':%d}", 3 * count);
 }
 
+START_TEST(a_small_body_of_many_rows_is_not_begun_on_the_loop) {
+    start_harness();
+    int count = _i == 0 ? 1000 : 2000;
+    size_t bytes = 12 * (size_t)count;
+    const char *read = kept_printf("{'each':{'point':%s}}", vectors(count));
+    const char *write = kept_printf("{'each':{'id':{'type':'i32','offset':0,'count':%d},'by':%s}}",
+                                    count, vectors(count));
+    ck_assert_int_eq(leaves_loop("nearest", packed(read, bytes), 404), _i);
+    ck_assert_int_eq(leaves_loop("move", packed(write, bytes), 404), _i);
+}
+END_TEST
+
 START_TEST(a_small_body_whose_columns_share_their_data_is_not_decoded_on_the_loop) {
     start_harness();
     const char *step = kept_printf("{'op':'nearest','each':{'point':%s}},", vectors(1000));
@@ -113,6 +125,7 @@ END_TEST
 Suite *test_suite(void) {
     TCase *tests;
     Suite *suite = suite_with_harness("many rows", &tests);
+    tcase_add_loop_test(tests, a_small_body_of_many_rows_is_not_begun_on_the_loop, 0, 2);
     tcase_add_loop_test(
         tests, a_small_body_whose_columns_share_their_data_is_not_decoded_on_the_loop, 0, 2);
     tcase_add_test(tests, threads_that_share_rows_each_see_the_revision_that_a_row_names);

@@ -166,7 +166,10 @@ static void decode_body(const task_decoder *self, const thread_state *thread, ta
     decode_with_reclaim(self, request);
     budget_spend_on(before);
     finish_fingerprint(request);
-    request->cost.op_count = request->input.call ? call_op_count(request->input.call) : 0;
+    if (request->input.call) {
+        request->cost.op_count = call_op_count(request->input.call);
+        request->cost.row_count = call_row_count(request->input.call);
+    }
     request->cost.ran_ns += is_timed ? stopwatch_read_ns(running) : 0;
 }
 

@@ -25,6 +25,7 @@ typedef struct task_cost {
     int64_t ran_ns;      /* its own running, without any wait */
     uint64_t body_bytes; /* as they were sent */
     size_t op_count;     /* 0 if it has no operations */
+    size_t row_count;    /* of all their `each` members */
 } task_cost;
 
 typedef struct task {
