@@ -14,7 +14,7 @@
 enum {
     /* The standard streams, one listener, the acceptor's loop and the store. */
     BASE_FILES = 32,
-    FILES_PER_LOOP = 8,
+    FILES_PER_LOOP = 7,
 };
 
 static uint64_t least_of(uint64_t a, uint64_t b) {

@@ -2,45 +2,55 @@
 
 #include "server/net/connection.h"
 #include "server/net/serving.h"
+#include "server/net/socket.h"
 
-/* Connections, each with a part of the group's input buffer, for its request or for its reply. */
+enum {
+    MOST_TOGETHER = 32
+};
+
+/* A connection with its share of the group's input buffer, which holds its request and then its
+ * reply. */
+typedef struct transfer {
+    connection *of;
+    char *room;
+    ssize_t received; /* as socket_receive says */
+    size_t reply_bytes;
+} transfer;
+
+/* Those before `sent` are done, and those from there to `run` may have a reply to send. */
 typedef struct transfer_list {
-    size_t count;
-    connection *of[SOCKET_RING_TRANSFERS];
-    socket_transfer item[SOCKET_RING_TRANSFERS];
+    size_t count, room_bytes;
+    size_t sent, run;
+    transfer item[MOST_TOGETHER];
 } transfer_list;
 
-static void add_transfer(transfer_list *list, connection *of, char *bytes, size_t length) {
-    list->of[list->count] = of;
-    list->item[list->count++] = (socket_transfer){of->socket, bytes, length, 0};
-}
-
-static void receive_cheap_requests(connection_group *group, transfer_list *requests) {
-    requests->count = 0;
-    while (requests->count < SOCKET_RING_TRANSFERS && !aabb_list_is_empty(&group->cheap)) {
+static void receive_requests(connection_group *group, transfer_list *list) {
+    list->count = list->sent = list->run = 0;
+    while (list->count < MOST_TOGETHER && !aabb_list_is_empty(&group->cheap)) {
         aabb_link *link = aabb_list_pop_front(&group->cheap);
-        add_transfer(requests, AABB_CONTAINER_OF(link, connection, cheap_link), NULL, 0);
+        list->item[list->count++] =
+            (transfer){.of = AABB_CONTAINER_OF(link, connection, cheap_link)};
     }
-    size_t share_bytes = READ_BYTES / requests->count;
-    for (size_t i = 0; i < requests->count; i++) {
-        requests->item[i].bytes = group->input + i * share_bytes;
-        requests->item[i].length = share_bytes;
+    list->room_bytes = READ_BYTES / list->count;
+    for (size_t i = 0; i < list->count; i++) {
+        transfer *each = &list->item[i];
+        each->room = group->input + i * list->room_bytes;
+        each->received = socket_receive(each->of->socket, each->room, list->room_bytes);
     }
-    socket_ring_receive(&group->ring, requests->item, requests->count);
 }
 
-static void send_cheap_replies(connection_group *group, transfer_list *replies) {
-    socket_ring_send(&group->ring, replies->item, replies->count);
-    for (size_t i = 0; i < replies->count; i++) {
-        const socket_transfer *sent = &replies->item[i];
-        if (connection_note_sent(replies->of[i], (aabb_text){sent->bytes, sent->length},
-                                 sent->result)) {
-            serving_end_slice(replies->of[i], (aabb_text){0}, NEED_INPUT);
+static void send_replies(transfer_list *list) {
+    for (; list->sent < list->run; list->sent++) {
+        const transfer *each = &list->item[list->sent];
+        if (each->reply_bytes == 0) {
+            continue;
+        }
+        if (connection_send_taken(each->of, (aabb_text){each->room, each->reply_bytes})) {
+            serving_end_slice(each->of, (aabb_text){0}, NEED_INPUT);
         } else {
-            connection_close(replies->of[i]);
+            connection_close(each->of);
         }
     }
-    replies->count = 0;
 }
 
 /* Whether the slice did no more than answer one cheap request, in at most so many bytes. */
@@ -50,48 +60,45 @@ static bool was_cheap(const connection *self, http_connection_need need, size_t 
            output->length > 0 && output->length <= reply_bytes && !output->failed;
 }
 
-/* The reply takes the place of the request. One that is not cheap after all ends like any slice,
- * and the replies before it wait no longer. Returns the time. */
-static int64_t run_cheap_request(connection *self, const socket_transfer *received,
-                                 transfer_list *replies, int64_t now_ns) {
-    aabb_text input = connection_note_received(self, received->bytes, received->result);
+/* One that is not cheap after all ends like any slice, and the replies before it wait no longer.
+ * Returns the time. */
+static int64_t run_next_request(transfer_list *list, int64_t now_ns) {
+    transfer *next = &list->item[list->run++];
+    connection *self = next->of;
+    aabb_text input = connection_note_received(self, next->room, next->received);
     if (input.length == 0) {
         return now_ns;
     }
     turn_begin_burst(&self->turn, now_ns);
     http_connection_need need = serving_advance(self, &input, now_ns);
-    if (!was_cheap(self, need, received->length)) {
-        send_cheap_replies(self->group, replies);
+    if (!was_cheap(self, need, list->room_bytes)) {
+        send_replies(list);
         serving_end_slice(self, input, need);
         return clock_steady_ns();
     }
     aabb_text reply = connection_take_output(self);
-    add_transfer(replies, self, memcpy(received->bytes, reply.bytes, reply.length), reply.length);
+    memcpy(next->room, reply.bytes, reply.length);
+    next->reply_bytes = reply.length;
     return self->turn.stopped_ns;
 }
 
 static void on_cheap_runner(uv_check_t *runner) {
     connection_group *group = AABB_CONTAINER_OF(runner, connection_group, cheap_runner);
     while (!aabb_list_is_empty(&group->cheap)) {
-        transfer_list requests;
-        transfer_list replies;
-        receive_cheap_requests(group, &requests);
-        replies.count = 0;
-        int64_t now_ns = clock_steady_ns();
-        for (size_t i = 0; i < requests.count; i++) {
-            now_ns = run_cheap_request(requests.of[i], &requests.item[i], &replies, now_ns);
+        transfer_list list;
+        receive_requests(group, &list);
+        for (int64_t now_ns = clock_steady_ns(); list.run < list.count;) {
+            now_ns = run_next_request(&list, now_ns);
         }
-        send_cheap_replies(group, &replies);
+        send_replies(&list);
     }
 }
 
 void cheap_requests_start(connection_group *group) {
-    socket_ring_init(&group->ring);
     uv_check_init(&group->uv, &group->cheap_runner);
     uv_check_start(&group->cheap_runner, on_cheap_runner);
 }
 
 void cheap_requests_stop(connection_group *group) {
     uv_close((uv_handle_t *)&group->cheap_runner, NULL);
-    socket_ring_close(&group->ring);
 }

@@ -99,21 +99,16 @@ static bool keep(connection *self, backlog *kept, aabb_text rest) {
     return !kept->bytes.failed;
 }
 
-bool connection_note_sent(connection *self, aabb_text output, ssize_t result) {
-    if (result < 0) {
-        return false;
-    }
-    size_t sent = (size_t)result;
-    self->has_replied = true;
-    self->passed_bytes += sent;
-    self->reply_bytes += sent;
-    self->moved_ms = self->started_ms = connection_now_ms(self);
-    return keep(self, &self->unsent, (aabb_text){output.bytes + sent, output.length - sent});
-}
-
 /* Keeps what the socket will not take. False if it is broken. */
 static bool send_bytes(connection *self, aabb_text bytes) {
-    return connection_note_sent(self, bytes, socket_send(self->socket, bytes));
+    ssize_t sent = socket_send(self->socket, bytes);
+    if (sent < 0) {
+        return false;
+    }
+    self->passed_bytes += (size_t)sent;
+    self->reply_bytes += (size_t)sent;
+    self->moved_ms = self->started_ms = connection_now_ms(self);
+    return keep(self, &self->unsent, (aabb_text){bytes.bytes + sent, bytes.length - (size_t)sent});
 }
 
 bool connection_keep_unread(connection *self, aabb_text rest) {
@@ -124,10 +119,11 @@ bool connection_send_unsent(connection *self) {
     return send_bytes(self, backlog_text(&self->unsent));
 }
 
-static bool send_output(connection *self, aabb_text output) {
+bool connection_send_taken(connection *self, aabb_text output) {
     size_t early_bytes = self->departure.early_bytes;
     self->departure.early_bytes = 0;
     self->passed_bytes += early_bytes;
+    self->has_replied = true;
     return send_bytes(self, (aabb_text){output.bytes + early_bytes, output.length - early_bytes});
 }
 
@@ -144,7 +140,7 @@ bool connection_flush(connection *self) {
     }
     bool sound = !self->group->output.failed;
     aabb_text output = connection_take_output(self);
-    return sound && (output.length == 0 || send_output(self, output));
+    return sound && (output.length == 0 || connection_send_taken(self, output));
 }
 
 aabb_text connection_note_received(connection *self, const char *room, ssize_t result) {
@@ -178,7 +174,7 @@ void connection_dismiss(connection *self, const problem *reason) {
         http_connection_waits_for(&self->http) != WAIT_NOTHING) {
         size_t start = output->length;
         http_connection_refuse(&self->http, reason, output);
-        send_output(self, (aabb_text){output->bytes + start, output->length - start});
+        connection_send_taken(self, (aabb_text){output->bytes + start, output->length - start});
         output->length = start;
     }
     connection_close(self);

@@ -32,8 +32,8 @@ bool connection_keep_unread(connection *self, aabb_text rest);
 /* Sends the group's output if it is this connection's. What the socket refuses is left unsent. */
 bool connection_flush(connection *self);
 bool connection_send_unsent(connection *self);
-/* For output that the caller has taken and sent, with that result. */
-bool connection_note_sent(connection *self, aabb_text output, ssize_t result);
+/* The same as connection_flush, for output that the caller has taken. */
+bool connection_send_taken(connection *self, aabb_text output);
 
 /* For loop_state. */
 void connection_describe_peer(const http_connection *http, char *out, size_t bytes);

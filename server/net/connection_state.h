@@ -6,7 +6,6 @@
 #include "server/net/address.h"
 #include "server/net/departure.h"
 #include "server/net/server_state.h"
-#include "server/net/socket_ring.h"
 #include "server/net/turns.h"
 
 #include <uv.h>
@@ -37,7 +36,6 @@ typedef struct connection_group {
     uv_async_t closer;       /* client_memory wants a connection closed */
     uint64_t next_warning_ms;
 
-    socket_ring ring;
     connection *output_owner; /* NULL while `output` is empty */
     buffer output;
     char input[READ_BYTES];
