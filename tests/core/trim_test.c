@@ -61,13 +61,22 @@ START_TEST(free_pages_of_a_region_in_use_go_back) {
 }
 END_TEST
 
+/* Or the process's own size, if it lay just under what is allowed, would count toward the next. */
+static void force_a_trim(void) {
+    static volatile char uncounted[4 * 1024 * 1024];
+    for (size_t i = 0; i < sizeof uncounted; i += AABB_PAGE_BYTES) {
+        uncounted[i] = 1;
+    }
+    aabb_memory_trim();
+}
+
 START_TEST(the_few_pages_that_come_and_go_stay_resident) {
     enum {
         FEW = 100
     };
     char *starts[FEW];
     char *kept = take_filled_page(1);
-    aabb_memory_trim();
+    force_a_trim();
     for (int tick = 0; tick < 10; tick++) {
         for (size_t i = 0; i < FEW; i++) {
             starts[i] = take_filled_page(1);
