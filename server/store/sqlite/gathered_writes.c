@@ -24,18 +24,28 @@ static gatherer *gatherer_of(const sqlite3_file *file) {
     return (gatherer *)file->pMethods;
 }
 
-/* A failure is a write's, whichever method reports it, and so ends the transaction. */
+/* What cannot be written is kept, since a transaction may outlive the failure of a read. */
 static int flush(sqlite3_file *file) {
     gatherer *self = gatherer_of(file);
-    int length = self->length;
-    self->length = 0;
-    return length > 0 ? self->plain->xWrite(file, self->bytes, length, self->offset) : SQLITE_OK;
+    int code = self->length > 0 ? self->plain->xWrite(file, self->bytes, self->length, self->offset)
+                                : SQLITE_OK;
+    if (code == SQLITE_OK) {
+        self->length = 0;
+    }
+    return code;
+}
+
+/* For a write or a sync, whose failure ends the transaction that the bytes belong to. */
+static int flush_or_drop(sqlite3_file *file) {
+    int code = flush(file);
+    gatherer_of(file)->length = 0;
+    return code;
 }
 
 static int write_file(sqlite3_file *file, const void *bytes, int length, sqlite3_int64 offset) {
     gatherer *self = gatherer_of(file);
     bool follows = offset == self->offset + self->length && length <= GATHERED_BYTES - self->length;
-    int code = follows ? SQLITE_OK : flush(file);
+    int code = follows ? SQLITE_OK : flush_or_drop(file);
     if (code != SQLITE_OK) {
         return code;
     }
@@ -47,12 +57,14 @@ static int write_file(sqlite3_file *file, const void *bytes, int length, sqlite3
 }
 
 static int read_file(sqlite3_file *file, void *bytes, int length, sqlite3_int64 offset) {
-    int code = flush(file);
-    return code != SQLITE_OK ? code : gatherer_of(file)->plain->xRead(file, bytes, length, offset);
+    const gatherer *self = gatherer_of(file);
+    bool overlaps = offset < self->offset + self->length && self->offset < offset + length;
+    int code = overlaps ? flush(file) : SQLITE_OK;
+    return code != SQLITE_OK ? code : self->plain->xRead(file, bytes, length, offset);
 }
 
 static int sync_file(sqlite3_file *file, int flags) {
-    int code = flush(file);
+    int code = flush_or_drop(file);
     return code != SQLITE_OK ? code : gatherer_of(file)->plain->xSync(file, flags);
 }
 
@@ -74,7 +86,18 @@ static int close_file(sqlite3_file *file) {
     return file->pMethods->xClose(file);
 }
 
+/* Unless overwriting is safe from power loss, SQLite pads a commit to a whole sector, and writes
+ * the end of its last frame after the sync. */
+static bool commits_end_with_sync(sqlite3 *connection) {
+    int is_powersafe = -1; /* which only asks */
+    sqlite3_file_control(connection, "main", SQLITE_FCNTL_POWERSAFE_OVERWRITE, &is_powersafe);
+    return is_powersafe == 1;
+}
+
 void gathered_writes_begin(sqlite3 *connection) {
+    if (!commits_end_with_sync(connection)) {
+        return;
+    }
     sqlite3_file *file = NULL;
     sqlite3_file_control(connection, "main", SQLITE_FCNTL_JOURNAL_POINTER, (void *)&file);
     gatherer *self = file && file->pMethods ? sqlite3_malloc(sizeof *self) : NULL;

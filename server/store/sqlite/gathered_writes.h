@@ -6,8 +6,8 @@
 #include <sqlite3.h>
 
 /* For a connection in WAL mode that has read its database. It must sync every commit, since the
- * sync is what writes the last frames. Gathering ends when it closes, and without memory does not
- * begin. */
+ * sync is what writes the last frames. Gathering ends when it closes. It does not begin without
+ * memory, or if SQLite would write a part of a commit after the sync. */
 void gathered_writes_begin(sqlite3 *connection);
 
 #endif
