@@ -32,8 +32,7 @@ static bool record_change(void *context, const aabb_entry *before, const aabb_en
     size_t size = effect_write(&self->bytes, &change);
     self->puts_or_moves |= change.kind != EFFECT_DELETE;
     if (change.kind != EFFECT_MOVE) {
-        self->live_growth +=
-            (int64_t)(after ? size : 0) - (int64_t)effect_size_of_entry(before);
+        self->live_growth += (int64_t)(after ? size : 0) - (int64_t)effect_size_of_entry(before);
     }
     if (self->bytes.failed) {
         return problem_no_memory(self->error);

@@ -175,8 +175,7 @@ static void do_own_parts(shared_job *self, time_limit *limit, aabb_work *work,
     work->asked_at = own.asked_at;
 }
 
-/* Lets no more parts begin, and returns whether all have ended. It waits up to `max_ns` for that.
- */
+/* Lets no more parts begin, and returns whether all have ended within `max_ns`. */
 static bool end_within(shared_job *self, int64_t max_ns) {
     mutex_lock(&self->lock);
     self->is_over = true;
