@@ -3,6 +3,7 @@
 #include "proto/base/decimal.h"
 
 #include <arpa/inet.h>
+#include <ctype.h>
 #include <netdb.h>
 #include <stdio.h>
 
@@ -30,6 +31,9 @@ static const char *parse_path(const char *path, address *out) {
     size_t bytes = strlen(path) + 1;
     if (bytes == 1) {
         return "write a path after unix:, such as unix:/run/aabbd/aabbd.sock";
+    }
+    if (isspace((unsigned char)path[bytes - 2])) {
+        return "the path ends in a space or a line break";
     }
     if (bytes > sizeof out->local.sun_path) {
         return "the path is too long, since that of a Unix socket has at most 107 bytes";

@@ -26,8 +26,8 @@ static void poll_for(connection *self, int events) {
 }
 
 /* libuv reports a reset only while it polls for something. Urgent data, which HTTP never sends,
- * serves for that. A Unix socket would report a plain close too, and cut its requests' grace short.
- */
+ * serves for that. A Unix socket would then report a plain close too, which would cut short the
+ * grace of its requests. */
 static void update_polling(connection *self) {
     int events = (self->input_ended || self->has_excess ? 0 : UV_READABLE) |
                  (connection_has_unsent(self) ? UV_WRITABLE : 0) |

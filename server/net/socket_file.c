@@ -64,7 +64,12 @@ static const char *take_lock(int lock, const char *path) {
     if (!is_locked && errno != EWOULDBLOCK) {
         return strerror(errno);
     }
-    return is_locked && path_names(path, &opened) ? NULL : "another daemon is starting there";
+    if (!is_locked || !path_names(path, &opened)) {
+        return "another daemon is starting there";
+    }
+    bool is_ours = S_ISREG(opened.st_mode) && opened.st_size == 0;
+    return is_ours ? NULL
+                   : "the file beside it that ends in " LOCK_SUFFIX " is not a lock; move it";
 }
 
 /* Without the lock, two daemons could both find a file stale, and the second would remove the

@@ -100,7 +100,18 @@ START_TEST(no_other_file_is_replaced) {
 }
 END_TEST
 
+START_TEST(no_other_file_is_taken_for_the_lock) {
+    const char *notes = scratch_file("a.aabbd-lock", aabb_text_of("text"));
+    ck_assert_int_eq(mkfifo(scratch_path("b.aabbd-lock"), 0600), 0);
+    assert_no_start(LIST(LISTEN("unix:a"), "--load", "a=missing"), 1, ".aabbd-lock");
+    assert_no_start(LIST(LISTEN("unix:b"), "--load", "a=missing"), 1, ".aabbd-lock");
+    ck_assert_str_eq(file_content(notes), "text");
+    ck_assert(S_ISFIFO(mode_of("b.aabbd-lock")));
+}
+END_TEST
+
 START_TEST(a_mistaken_address_is_named) {
+    assert_no_start(LIST(LISTEN("unix:missing/s\r")), 2, "ends in a space or a line break");
     assert_no_start(LIST(LISTEN("unix:")), 2, "write a path");
     assert_no_start(LIST(LISTEN("")), 2, "write HOST:PORT");
     assert_no_start(LIST(LISTEN("/a.sock")), 2, "unix:PATH");
@@ -265,6 +276,7 @@ Suite *test_suite(void) {
     tcase_add_test(tests, a_stale_socket_is_replaced_and_a_live_one_is_not);
     tcase_add_test(tests, a_socket_of_another_type_is_live_too);
     tcase_add_test(tests, no_other_file_is_replaced);
+    tcase_add_test(tests, no_other_file_is_taken_for_the_lock);
     tcase_add_test(tests, a_mistaken_address_is_named);
     tcase_add_test(tests, a_failed_start_leaves_no_file);
     tcase_add_test(tests, a_stop_during_the_start_leaves_no_file);
