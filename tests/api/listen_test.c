@@ -233,24 +233,31 @@ START_TEST(the_limit_on_connections_is_shared) {
 }
 END_TEST
 
+static void probe(raw_client client) {
+    raw_send(client, raw_request("GET /healthz", "", NULL));
+    ck_assert_int_eq(raw_read_reply(client).status, 200);
+}
+
 /* Each probe takes the only loop round once more, so by the last it has seen the close. A machine
  * that is too busy may use up the grace meanwhile, so the test tries again. */
 START_TEST(a_small_request_outlasts_a_close_for_a_moment) {
     served = daemon_start(on_socket, LIST("AABBD_THREADS=1"));
     const char *line = kept_printf("GET /v1/sets/s?min_revision=%" PRIu64, load("[]") + 1);
+    raw_client prober = raw_connect(served);
     bool has_outlasted = false;
     for (int tries = 0; !has_outlasted; tries++) {
         ck_assert_int_lt(tries, 100);
         raw_client client = raw_connect(served);
-        raw_send(client, raw_request("GET /healthz", "", NULL));
-        ck_assert_int_eq(raw_read_reply(client).status, 200);
+        probe(client);
         raw_send(client, raw_request(line, "", NULL));
         raw_close(client);
-        for (int probe = 0; probe < 10; probe++) {
-            has_outlasted = metric("aabbd_connections") == 2;
+        for (int round = 0; round < 30; round++) {
+            probe(prober);
         }
-        await_metric("aabbd_connections", 1);
+        has_outlasted = metric("aabbd_connections") == 3;
+        await_metric("aabbd_connections", 2);
     }
+    raw_close(prober);
     daemon_stop(served);
 }
 END_TEST
