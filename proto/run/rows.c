@@ -132,7 +132,6 @@ static void start_part(row_part *part, row_job *job, size_t index, const call_wo
     part->run.request = whole->request;
     part->run.at = whole->at;
     part->scope = &job->scope;
-    part->results = &job->results[index];
     part->job = job;
     part->next = index * job->part_rows;
     part->end = lesser(part->next + job->part_rows, job->each->row_count);
@@ -149,8 +148,11 @@ static bool do_part(void *argument, aabb_work *work, call_scratch *scratch) {
     world.work = work;
     world.scratch = scratch;
     problem error;
+    /* Not in the job's array, where it would share a cache line with another thread's. */
+    row_results results = job->results[index];
     row_part part;
     start_part(&part, job, index, &world, &error);
+    part.results = &results;
     part.row = arena_alloc(&scratch->memory, job->each->row_bytes);
     if (part.row) {
         memcpy(part.row, job->each->common, job->each->row_bytes);
@@ -158,6 +160,7 @@ static bool do_part(void *argument, aabb_work *work, call_scratch *scratch) {
     if (!(part.row ? job->plan->run_part(&part) : problem_no_memory(&error))) {
         fail_job(job, &part);
     }
+    job->results[index] = results;
     arena_reset(&scratch->memory);
     return atomic_load(&job->next_part) < job->part_count;
 }
