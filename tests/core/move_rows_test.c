@@ -28,14 +28,16 @@ typedef struct fixture {
     items expected;
 } fixture;
 
-/* Some ids are missing, all through the order. */
+/* Some ids are missing, all through the order, but never all. */
 static fixture *fixture_new(id_style style, unsigned edits) {
     static fixture at;
     static set_model model;
     at = (fixture){.random = {style + edits}, .twin = aabb_set_new(0)};
     at.ids = id_list_of(style, &at.random);
     at.set = model_set_new(&model, at.ids, 0);
-    model_commit(&model, at.set, &at.random, edits);
+    do {
+        model_commit(&model, at.set, &at.random, edits);
+    } while (aabb_version_count(aabb_set_tip(at.set)) == 0);
     at.first = aabb_set_pin(at.set);
     aabb_draft *draft = aabb_draft_begin(at.twin);
     for (size_t i = 0; i < MODEL_IDS; i++) {
@@ -203,10 +205,10 @@ static unsigned churn(fixture *at, aabb_draft *draft, aabb_draft *twin) {
     return outcomes;
 }
 
-/* The edits make sets of a few boxes, of a few dozen and of hundreds. */
+/* The edits make sets of one box, of a few, of a few dozen and of hundreds. */
 START_TEST(rows_equal_lone_moves_and_the_model) {
     static items before;
-    const unsigned edits[] = {15, 150, 3000};
+    const unsigned edits[] = {1, 15, 150, 3000};
     fixture *at = fixture_new(_i % ID_STYLES, edits[_i / ID_STYLES]);
     unsigned outcomes = 0;
     for (int round = 0; round < 12; round++) {
@@ -291,7 +293,7 @@ END_TEST
 Suite *test_suite(void) {
     TCase *tests;
     Suite *suite = suite_with_case("move rows", &tests);
-    tcase_add_loop_test(tests, rows_equal_lone_moves_and_the_model, 0, 3 * ID_STYLES);
+    tcase_add_loop_test(tests, rows_equal_lone_moves_and_the_model, 0, 4 * ID_STYLES);
     tcase_add_test(tests, the_deadlines_of_rows_come_due);
     tcase_add_test(tests, an_empty_set_has_nothing_to_move);
     tcase_add_test(tests, running_out_of_memory_in_rows_leaves_the_set_whole);
