@@ -75,15 +75,17 @@ static aabb_status walk_run(region_run *run, const row_call *call) {
     if (run->count < ROWS_WORTH_INTERLEAVING || run->steps_per_node > WAVE_MAX_STEPS_PER_NODE) {
         return walk_one_by_one(run, call);
     }
+    region_waves waves;
     switch (run->kind) {
     case PROBE_BOX:
-        return region_rows_walk(&REGION_TESTS[PROBE_BOX], call, run->rows, run->count, 1);
+        return region_rows_walk(&REGION_TESTS[PROBE_BOX], &waves, call, run->rows, run->count, 1);
     case PROBE_ENCLOSURE:
-        return region_rows_walk(&REGION_TESTS[PROBE_ENCLOSURE], call, run->rows, run->count, 1);
+        return region_rows_walk(&REGION_TESTS[PROBE_ENCLOSURE], &waves, call, run->rows, run->count,
+                                1);
     case PROBE_BALL:
-        return region_rows_walk(&REGION_TESTS[PROBE_BALL], call, run->rows, run->count, 1);
+        return region_rows_walk(&REGION_TESTS[PROBE_BALL], &waves, call, run->rows, run->count, 1);
     case PROBE_PLANES:
-        return region_rows_walk(&REGION_TESTS[PROBE_PLANES], call, run->rows, run->count,
+        return region_rows_walk(&REGION_TESTS[PROBE_PLANES], &waves, call, run->rows, run->count,
                                 run->steps_per_node);
     case PROBE_NONE:
         break;

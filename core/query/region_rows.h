@@ -121,24 +121,24 @@ static inline bool waves_start(region_waves *self, region_row *rows, size_t coun
     return any;
 }
 
-/* For up to AABB_ROWS_PER_CALL rows, whose probes all suit the tests. */
-ALWAYS_INLINE aabb_status region_rows_walk(const region_tests *tests, const row_call *call,
-                                           region_row *rows, size_t count,
+/* For up to AABB_ROWS_PER_CALL rows, whose probes all suit the tests. The caller lends `waves`,
+ * since a compiler may keep a separate one on the stack for each place where this is inlined. */
+ALWAYS_INLINE aabb_status region_rows_walk(const region_tests *tests, region_waves *waves,
+                                           const row_call *call, region_row *rows, size_t count,
                                            unsigned steps_per_node) {
-    region_waves waves;
-    waves.call = call;
-    for (waves.source = 0; waves_start(&waves, rows, count); waves.source++) {
-        while (waves.node_count + waves.entry_count > 0) {
-            wave_test(tests, &waves);
-            wave_report(&waves);
-            unsigned steps = waves.wave_count * steps_per_node + waves.entry_count;
+    waves->call = call;
+    for (waves->source = 0; waves_start(waves, rows, count); waves->source++) {
+        while (waves->node_count + waves->entry_count > 0) {
+            wave_test(tests, waves);
+            wave_report(waves);
+            unsigned steps = waves->wave_count * steps_per_node + waves->entry_count;
             if (!aabb_work_spend(rows->scope->work, steps)) {
                 return AABB_INTERRUPTED;
             }
-            waves.node_count +=
-                wave_spread(&waves, waves.passing_nodes, false, &waves.nodes[waves.node_count]);
-            assert(waves.node_count <= WAVE_BACKLOG + BVH_STACK_SLOTS);
-            waves.entry_count = wave_spread(&waves, waves.passing_entries, true, waves.entries);
+            waves->node_count +=
+                wave_spread(waves, waves->passing_nodes, false, &waves->nodes[waves->node_count]);
+            assert(waves->node_count <= WAVE_BACKLOG + BVH_STACK_SLOTS);
+            waves->entry_count = wave_spread(waves, waves->passing_entries, true, waves->entries);
         }
     }
     return AABB_OK;

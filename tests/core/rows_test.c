@@ -9,6 +9,7 @@
 
 #include <aabb/rows.h>
 
+#include <pthread.h>
 #include <stdlib.h>
 
 enum {
@@ -376,6 +377,39 @@ START_TEST(rows_of_slides_equal_lone_calls) {
 }
 END_TEST
 
+/* Sanitizers make frames larger. */
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+#define STACK_IS_MEASURED
+
+static void *ask_every_kind(void *frame) {
+    static aabb_slide slides[MAX_ROWS];
+    *(char **)frame = __builtin_frame_address(0);
+    for (kind which = 0; which < KIND_COUNT; which++) {
+        ck_assert_int_eq(query_rows(which, 50), AABB_OK);
+    }
+    ck_assert_int_eq(aabb_query_slide_rows(&rows, movers, aabb_vec_of(0, 1, 0), slides), AABB_OK);
+    return NULL;
+}
+
+START_TEST(a_call_needs_no_more_stack_than_it_says) {
+    static _Alignas(64) char stack[512 * 1024];
+    set_up(0, SMALL_SET);
+    choose_rows(MAX_ROWS);
+    memset(stack, 'u', sizeof stack);
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    ck_assert_int_eq(pthread_attr_setstack(&attributes, stack, sizeof stack), 0);
+    pthread_t thread;
+    char *frame;
+    ck_assert_int_eq(pthread_create(&thread, &attributes, ask_every_kind, &frame), 0);
+    pthread_join(thread, NULL);
+    pthread_attr_destroy(&attributes);
+    const char *deepest = stack + strspn(stack, "u");
+    ck_assert_int_le((frame - deepest) / 1024, 63);
+}
+END_TEST
+#endif
+
 /* Failures */
 
 START_TEST(one_invalid_row_makes_the_call_invalid) {
@@ -453,6 +487,9 @@ static void add_comparisons(TCase *tests) {
     tcase_add_test(tests, rows_take_as_few_steps_as_lone_calls);
     tcase_add_test(tests, rows_that_all_match_everything_miss_nothing);
     tcase_add_loop_test(tests, rows_of_slides_equal_lone_calls, 0, SCENE_COUNT);
+#ifdef STACK_IS_MEASURED
+    tcase_add_test(tests, a_call_needs_no_more_stack_than_it_says);
+#endif
 }
 
 Suite *test_suite(void) {
