@@ -265,6 +265,25 @@ START_TEST(a_small_limit_on_file_size_is_a_small_disk) {
 }
 END_TEST
 
+static int fill_the_disk(void) {
+    int count = 0;
+    while (try_append(EFFECT_PUT) == PROBLEM_NONE) {
+        count++;
+    }
+    return count;
+}
+
+START_TEST(a_dropped_set_makes_room_before_it_is_tidied_away) {
+    signal(SIGXFSZ, SIG_IGN);
+    ck_assert_int_eq(setrlimit(RLIMIT_FSIZE, &(struct rlimit){4 << 20, 4 << 20}), 0);
+    int first = fill_the_disk();
+    commit((store_write){.verb = STORE_DROP, .set = the_set});
+    the_set.id++;
+    commit((store_write){.verb = STORE_CREATE, .set = the_set});
+    ck_assert_int_gt(fill_the_disk(), first * 9 / 10);
+}
+END_TEST
+
 static int64_t page_count(void) {
     sqlite3 *other;
     sqlite3_stmt *rows;
@@ -319,6 +338,7 @@ Suite *test_suite(void) {
     tcase_add_test(tests, the_oldest_bodies_of_the_largest_set_are_given_up);
     tcase_add_test(tests, a_reply_of_format_1_keeps_the_revision_that_its_body_has);
     tcase_add_test(tests, the_highest_revision_of_a_dropped_set_is_kept);
+    tcase_add_test(tests, a_dropped_set_makes_room_before_it_is_tidied_away);
     tcase_add_loop_test(tests, a_small_limit_on_file_size_is_a_small_disk, 0, 3);
     tcase_add_loop_test(tests, the_pages_that_a_compaction_frees_wait_to_be_used_again, 0, 2);
     tcase_add_test(tests, only_sqlite_may_cut_the_write_ahead_file_short);

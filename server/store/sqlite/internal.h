@@ -218,5 +218,7 @@ void sqlite_retire_log(sqlite_store *self, uint64_t set_id, uint64_t revision);
 void sqlite_retire_run(sqlite_store *self, uint64_t run);
 void sqlite_discard(store *base, uint64_t run);
 bool sqlite_tidy(store *base);
+/* Takes a step of that now, if old logs or runs wait to be removed. Returns whether it did. */
+bool sqlite_remove_garbage(sqlite_store *self);
 
 #endif

@@ -176,3 +176,8 @@ bool sqlite_tidy(store *base) {
     self->has_garbage = more;
     return more;
 }
+
+bool sqlite_remove_garbage(sqlite_store *self) {
+    const char *has_any = "SELECT EXISTS (SELECT 1 FROM old_logs UNION ALL SELECT 1 FROM old_runs)";
+    return sql_number(&self->db, has_any, NULL) != 0 && sqlite_tidy(&self->base);
+}

@@ -166,9 +166,26 @@ static bool try_commit(sqlite_store *self, const store_write *writes, problem *e
     return true;
 }
 
+/* What a drop or a compaction has left is room too. Other writes wait while it is removed, so only
+ * so much of it is. */
+static bool admit(sqlite_store *self, const store_write *writes, problem *error) {
+    enum {
+        MOST_STEPS = 128
+    };
+    problem refusal;
+    for (int steps = 0; !sqlite_admit(self, writes, &refusal); steps++) {
+        if (refusal.kind != PROBLEM_STORAGE_FULL || steps == MOST_STEPS ||
+            !sqlite_remove_garbage(self)) {
+            *error = refusal;
+            return false;
+        }
+    }
+    return true;
+}
+
 bool sqlite_commit(store *base, const store_write *writes, problem *error) {
     sqlite_store *self = sqlite_store_of(base);
-    if (!sqlite_check_files(self, error) || !sqlite_admit(self, writes, error)) {
+    if (!sqlite_check_files(self, error) || !admit(self, writes, error)) {
         return false;
     }
     if (try_commit(self, writes, error)) {
