@@ -2,8 +2,6 @@
 #include "tests/api/events.h"
 #include "tests/cluster/cluster.h"
 
-#include <signal.h>
-
 static void start_database(void) {
     database_do("start primary");
     database_await_primary();
@@ -114,12 +112,12 @@ START_TEST(a_daemon_that_was_not_stopped_drops_what_was_lost) {
     make_base_backup();
     step(first);
     uint64_t lost = step(first);
-    kill(first->pid, SIGSTOP);
+    raw_freeze(first);
     start_base_backup();
     if (_i == 1) {
         step(cluster_join(NULL));
     }
-    kill(first->pid, SIGCONT);
+    raw_thaw(first);
     await_reply(first, "GET /v1/sets/s/boxes/a", kept_printf("{'min':[%d,0,0]}", _i));
     ck_assert_uint_gt(step(first), lost);
     assert_contains(daemon_log(first), "the database has lost writes");

@@ -2,8 +2,6 @@
 #include "tests/api/events.h"
 #include "tests/cluster/cluster.h"
 
-#include <signal.h>
-
 enum {
     SET_COUNT = 12,
     BOXES_PER_SET = 20000,
@@ -74,7 +72,7 @@ START_TEST(a_daemon_left_behind_by_compaction_reloads) {
     event_stream watch = events_watch(second, "", "{'op':'containing','point':[0,0,0]}");
     ck_assert_uint_eq(events_next(&watch).id, left_at);
 
-    kill(second->pid, SIGSTOP);
+    raw_freeze(second);
     uint64_t missed = step(first);
     uint64_t revision = outgrow_log(first);
     if (_i == 0) {
@@ -83,7 +81,7 @@ START_TEST(a_daemon_left_behind_by_compaction_reloads) {
     } else {
         sql("DELETE FROM aabbd.records WHERE revision = %" PRIu64, missed + 1);
     }
-    kill(second->pid, SIGCONT);
+    raw_thaw(second);
 
     ck_assert_uint_eq(step(second), revision + 1);
     ck_assert(strcmp(export_at(second, "s", revision + 1), export_at(first, "s", revision + 1)) ==
