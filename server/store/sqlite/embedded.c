@@ -5,12 +5,12 @@
 #include "server/store/sqlite/internal.h"
 #include "server/store/sqlite/write_ahead.h"
 
-/* The write-ahead file is folded in at 1 MiB, and keeps that size and one part of a record:
- * rewriting a file in place syncs faster than growing it. Stale copies of rows are zeroed only in
- * pages that are written anyway; Debian's SQLite would zero every freed page. */
+/* The write-ahead file is folded in at 1 MiB, and keeps that size: rewriting a file in place syncs
+ * faster than growing it. Stale copies of rows are zeroed only in pages that are written anyway;
+ * Debian's SQLite would zero every freed page. */
 static const char settings[] = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
                                "PRAGMA wal_autocheckpoint = 256;"
-                               "PRAGMA journal_size_limit = 1700000;"
+                               "PRAGMA journal_size_limit = 1250000;"
                                "PRAGMA secure_delete = FAST; PRAGMA temp_store = MEMORY";
 
 sqlite_store *sqlite_new(const store_methods *methods, problem *error) {
