@@ -4,24 +4,12 @@
 
 #include "core/block/entry.h"
 #include "core/query/shortlist.h"
-
-#include <endian.h>
+#include "core/set/id_head.h"
 
 enum {
     WORD_BYTES = sizeof(uint64_t),
     PLACES_AT_ONCE = 4,
 };
-
-_Static_assert(offsetof(aabb_entry, text) >= WORD_BYTES, "a word may start before the id");
-
-/* Eight bytes of the id from `skip` on, padded with zeros, as a number that orders as they do. It
- * reads the word that ends with the last of them, so as never to read past the entry. */
-static inline uint64_t word_of_id(const aabb_entry *entry, size_t skip) {
-    size_t end = entry->id_length < skip + WORD_BYTES ? entry->id_length : skip + WORD_BYTES;
-    uint64_t word;
-    memcpy(&word, (const char *)entry + offsetof(aabb_entry, text) + end - WORD_BYTES, sizeof word);
-    return end > skip ? be64toh(word) << 8 * (skip + WORD_BYTES - end) : 0;
-}
 
 /* Takes the words from past the bytes that all the ids start with. */
 static void fill_words(uint64_t *words, const aabb_hit *hits, size_t count) {
@@ -29,7 +17,7 @@ static void fill_words(uint64_t *words, const aabb_hit *hits, size_t count) {
         uint64_t differing = 0;
         size_t longest = 0;
         for (size_t i = 0; i < count; i++) {
-            words[i] = word_of_id(hits[i].entry, skip);
+            words[i] = aabb_id_head(aabb_id_of(hits[i].entry), skip);
             differing |= words[i] ^ words[0];
             longest = hits[i].entry->id_length > longest ? hits[i].entry->id_length : longest;
         }
