@@ -168,6 +168,16 @@ aabb_status aabb_draft_delete(aabb_draft *draft, aabb_text id) {
     return status;
 }
 
+aabb_status aabb_draft_set_time(aabb_draft *draft, double time_ms) {
+    aabb_version *version = &draft->record->version;
+    if (!isfinite(time_ms) || time_ms < version->time_ms) {
+        return AABB_INVALID;
+    }
+    version->has_clock = true;
+    version->time_ms = fabs(time_ms); /* never -0 */
+    return AABB_OK;
+}
+
 aabb_status aabb_draft_reindex(aabb_draft *draft, aabb_id_map ids, aabb_entry *const *entries,
                                const aabb_entry *const *dropped, size_t dropped_count) {
     aabb_bvh_clear(&draft->bvh);

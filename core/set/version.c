@@ -4,6 +4,14 @@ uint64_t aabb_version_revision(const aabb_version *version) {
     return version->revision;
 }
 
+bool aabb_version_has_clock(const aabb_version *version) {
+    return version->has_clock;
+}
+
+double aabb_version_time_ms(const aabb_version *version) {
+    return version->time_ms;
+}
+
 size_t aabb_version_count(const aabb_version *version) {
     return version->ids.count;
 }

@@ -11,6 +11,8 @@ struct aabb_version {
     aabb_bvh bvh;
     aabb_id_map ids;
     uint64_t revision;
+    bool has_clock;
+    double time_ms;
     aabb_hull hull; /* only a draft's has loose faces */
 };
 

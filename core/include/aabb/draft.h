@@ -32,6 +32,9 @@ aabb_status aabb_draft_delete(aabb_draft *draft, aabb_text id);
 /* Deletes the items whose deadline is `now_ms` or earlier, and says how many. The cost follows
  * those, and the ones whose deadline was put off, not the set's size. */
 aabb_status aabb_draft_expire(aabb_draft *draft, int64_t now_ms, size_t *count);
+/* Gives the set a clock of its own, or moves that on. Later versions keep the time until it is set
+ * again. Expires nothing. AABB_INVALID unless it is finite, and not below the draft's time. */
+aabb_status aabb_draft_set_time(aabb_draft *draft, double time_ms);
 
 typedef enum aabb_move_kind {
     AABB_MOVE_TO_BOX,

@@ -31,6 +31,9 @@ aabb_text aabb_entry_id(const aabb_entry *entry);
 aabb_box aabb_entry_box(const aabb_entry *entry);
 
 uint64_t aabb_version_revision(const aabb_version *version);
+/* Whether aabb_draft_set_time has given the set a clock of its own, and its time; otherwise 0. */
+bool aabb_version_has_clock(const aabb_version *version);
+double aabb_version_time_ms(const aabb_version *version);
 size_t aabb_version_count(const aabb_version *version);
 /* The exact hull of all boxes, with 0 for -0. A committed version knows it. For a draft it
  * takes a search, if a box on one of the hull's faces was moved or deleted. */
