@@ -3,6 +3,7 @@
 #include "proto/base/limits.h"
 #include "proto/ops/list.h"
 #include "proto/run/revisions.h"
+#include "proto/schema/set.h"
 
 static const member step_members[] = {
     {OPTIONAL("optional", op, optional, boolean_type),
@@ -72,11 +73,16 @@ typedef struct batch_request {
     op op;
     array steps; /* of pointers to op */
     const origin *steps_origin;
+    double time_ms;
+    const origin *time_origin; /* NULL if it leaves the clock alone */
 } batch_request;
 
 static const member request_members[] = {
     {OPTIONAL("min_revision", batch_request, op.min_revision, min_revision_type)},
-    {NULLABLE("ops", batch_request, steps, steps_type)},
+    {OPTIONAL("time_ms", batch_request, time_ms, set_time_type),
+     .doc = "Sets a manual clock, which cannot go back, and deletes the boxes that are then due, "
+            "before the ops run. It makes the batch a write."},
+    {OPTIONAL("ops", batch_request, steps, steps_type), .doc = "Needed unless there is `time_ms`."},
     {0},
 };
 
@@ -84,7 +90,12 @@ static bool request_rule(members *in, void *value) {
     batch_request *batch = value;
     const op *const *steps = batch->steps.elements;
     batch->steps_origin = members_given(in, "ops");
-    batch->op.effects = OP_READS;
+    batch->time_origin = members_given(in, "time_ms");
+    if (!batch->time_origin && !members_named(in, "ops")) {
+        return members_require(in, NAMES("ops"));
+    }
+    /* Like any expiry it only deletes, so it goes on when memory or the disk is full. */
+    batch->op.effects = batch->time_origin ? OP_DELETES : OP_READS;
     for (size_t i = 0; i < batch->steps.count; i++) {
         batch->op.effects |= steps[i]->effects;
         if (steps[i]->min_revision > batch->op.min_revision) {
@@ -138,11 +149,49 @@ static bool run_steps(const void *source, value_sink *results) {
     return going;
 }
 
+static bool check_time(runner *run, double time_ms) {
+    const aabb_version *base = run->world->base;
+    if (!aabb_version_has_clock(base)) {
+        return problem_set(run->error, PROBLEM_BAD_VALUE,
+                           "set \"%.*s\" goes by the wall clock; time_ms is for a set that is "
+                           "created with \"clock\":\"manual\"",
+                           TEXT_ARGS(run->world->set_name));
+    }
+    return time_ms >= aabb_version_time_ms(base) ||
+           problem_set(run->error, PROBLEM_BAD_VALUE, "the clock is at %.17g and cannot go back",
+                       aabb_version_time_ms(base));
+}
+
+/* Expiry spends no work, so that no number of due boxes can stop the clock for good. */
+static bool set_time(runner *run, const batch_request *batch) {
+    if (!check_time(run, batch->time_ms)) {
+        return runner_point_at(run, batch->time_origin);
+    }
+    aabb_draft *draft = run->world->draft;
+    size_t expired;
+    return runner_check(run, aabb_draft_set_time(draft, batch->time_ms)) &&
+           runner_check(run, aabb_draft_expire(draft, (int64_t)batch->time_ms, &expired));
+}
+
 /* The steps run as the reply is written, so that each result is encoded before the next step
  * changes the entries that it borrows. */
-static bool run_request(runner *run, const void *request) {
-    const running_batch self = {run, request};
+static bool reply(runner *run, const batch_request *batch) {
+    const running_batch self = {run, batch};
     return op_reply(run, &(sequence){run_steps, &self});
+}
+
+static bool run_request(runner *run, const void *request) {
+    const batch_request *batch = request;
+    if (!batch->time_origin) {
+        return reply(run, batch);
+    }
+    const call_world *before = run->world;
+    call_world after = *before;
+    after.now_ms = (int64_t)batch->time_ms;
+    run->world = &after;
+    const bool answered = set_time(run, batch) && reply(run, batch);
+    run->world = before;
+    return answered;
 }
 
 const op_kind batch_op = {

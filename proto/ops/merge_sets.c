@@ -59,6 +59,7 @@ typedef struct copier {
     runner *run;
     const merge_sets_request *request;
     const reference *source; /* the set being read */
+    int64_t source_now_ms;   /* by its clock */
     size_t count;
 
     /* This set's items as the op found them, if it is a source too: a draft cannot be walked while
@@ -119,6 +120,10 @@ static bool store(const copier *copy, const aabb_item *item) {
 static bool copy_item(copier *copy, aabb_item item) {
     char id[AABB_ID_MAX_BYTES];
     copy->count++;
+    if (item.expires_at_ms != 0) {
+        const int64_t left_ms = item.expires_at_ms - copy->source_now_ms;
+        item.expires_at_ms = deadline_after(copy->run->world->now_ms, left_ms);
+    }
     return transform(copy, &item) && add_prefix(copy, &item.id, id) && store(copy, &item) &&
            runner_spend(copy->run, STEPS_TO_EDIT);
 }
@@ -153,10 +158,14 @@ static bool is_own_set(const copier *copy, const reference *set) {
 }
 
 static bool copy_set(copier *copy, const reference *set) {
+    const aabb_version *version = runner_open_set(copy->run, set);
+    if (!version) {
+        return false;
+    }
     copy->source = set;
+    copy->source_now_ms = set_clock_ms(version, copy->run->world->unix_ms);
     if (!is_own_set(copy, set)) {
-        const aabb_version *version = runner_open_set(copy->run, set);
-        return version && aabb_version_scan(version, TEXT(""), copy_entry, copy);
+        return aabb_version_scan(version, TEXT(""), copy_entry, copy);
     }
     for (size_t i = 0; i < copy->own_count; i++) {
         if (!copy_item(copy, copy->own_items[i])) {
@@ -196,6 +205,7 @@ const op_kind merge_sets_op = {
     .reply = &count_reply_type,
     .run = run_request,
     .doc.summary = "Copy the items of other sets into this one",
+    .doc.description = "To or from a manual clock, a box keeps the time that it has left.",
     .doc.reply = "How many were read.",
     .doc.examples = EXAMPLE("{'from':['props'],'add_prefix':'north/"
                             "','matrix':[1,0,0,0,0,1,0,0,0,0,1,0,0,0,8,1],'on_conflict':'keep'}",

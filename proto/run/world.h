@@ -33,13 +33,18 @@ void call_scratch_free(call_scratch *scratch);
  * calls it. Returns whether more may be left. Any number of threads may call it at once. */
 typedef bool call_part_function(void *job, aabb_work *work, call_scratch *scratch);
 
+/* The whole milliseconds that a set's deadlines go by: of its own clock, or else of the wall's. */
+static inline int64_t set_clock_ms(const aabb_version *version, int64_t unix_ms) {
+    return aabb_version_has_clock(version) ? (int64_t)aabb_version_time_ms(version) : unix_ms;
+}
+
 /* Versions stay pinned until the call has run. */
 typedef struct call_world {
     aabb_text set_name;
     const aabb_version *base; /* the set as the call finds it */
     aabb_draft *draft;        /* begun from `base` if the call writes, else NULL */
     uint64_t revision;        /* for the reply: the one that the draft will become, or base's */
-    int64_t now_ms;           /* Unix time */
+    int64_t unix_ms, now_ms;  /* if the call writes: the wall clock, and set_clock_ms of `base` */
     aabb_work *work;
     body_form reply_form;
     size_t max_reply_bytes;

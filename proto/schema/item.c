@@ -1,6 +1,5 @@
 #include "proto/schema/item.h"
 
-#include "proto/base/limits.h"
 #include "proto/schema/box.h"
 #include "proto/schema/members.h"
 #include "proto/schema/vector.h"
@@ -16,7 +15,7 @@ const value_type ttl_type = {
     .least = 1,
     .most = LIMIT_TTL_MS,
     .name = "Lifetime",
-    .doc = "Milliseconds from now until the item is deleted.",
+    .doc = "Milliseconds of the set's clock from now until the item is deleted.",
 };
 
 static const value_type deadline_type = {
@@ -24,7 +23,7 @@ static const value_type deadline_type = {
     .least = 1,
     .most = LIMIT_WHOLE,
     .name = "Deadline",
-    .doc = "The Unix time, in milliseconds, at which the item is deleted.",
+    .doc = "When the item is deleted: in Unix milliseconds, or the `time_ms` of a manual clock.",
 };
 
 static const value_type ignored_revision_type = {

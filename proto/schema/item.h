@@ -2,12 +2,20 @@
 #ifndef PROTO_SCHEMA_ITEM_H
 #define PROTO_SCHEMA_ITEM_H
 
+#include "proto/base/limits.h"
 #include "proto/schema/type.h"
 
 #include <aabb/version.h>
 
 /* aabb_text, and int64_t. */
 extern const value_type data_type, ttl_type;
+
+/* The deadline `left_ms` after `now_ms`, or the nearest that a request could give outright, so that
+ * an export can always be loaded. It is never 0, which stands for none. */
+static inline int64_t deadline_after(int64_t now_ms, int64_t left_ms) {
+    const int64_t deadline_ms = now_ms + left_ms;
+    return deadline_ms < 1 ? 1 : deadline_ms > LIMIT_WHOLE ? LIMIT_WHOLE : deadline_ms;
+}
 
 /* An item as it is sent, before it is known when it will be stored. */
 typedef struct sent_item {
@@ -19,7 +27,8 @@ typedef struct sent_item {
 
 static inline aabb_item sent_item_at(const sent_item *sent, int64_t now_ms) {
     aabb_item item = sent->item;
-    item.expires_at_ms = sent->ttl_ms > 0 ? now_ms + sent->ttl_ms : item.expires_at_ms;
+    item.expires_at_ms =
+        sent->ttl_ms > 0 ? deadline_after(now_ms, sent->ttl_ms) : item.expires_at_ms;
     return item;
 }
 

@@ -5,6 +5,15 @@
 #include "proto/schema/members.h"
 #include "proto/schema/scalars.h"
 
+const value_type set_time_type = {
+    .kind = VALUE_NUMBER,
+    .least = 0,
+    .most = LIMIT_WHOLE, /* no double lies between this and 2^53 */
+    .expected = "a number from 0 and below 2^53",
+    .name = "Time",
+    .doc = "Milliseconds on a set's manual clock.",
+};
+
 static const value_type history_type = {
     .kind = VALUE_INTEGER,
     .least = 0,

@@ -6,6 +6,9 @@
 
 #include <aabb/box.h>
 
+/* double: what a manual clock shows. */
+extern const value_type set_time_type;
+
 typedef struct sent_set_options {
     bool has_durable, has_history, has_checkpoint;
     bool durable;

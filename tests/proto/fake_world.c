@@ -100,6 +100,39 @@ void world_setup(void) {
     }
 }
 
+static aabb_draft *begin_draft(const char *set) {
+    int index = 0;
+    while (strcmp(set_names[index], set) != 0) {
+        ck_assert_int_lt(++index, SET_COUNT);
+    }
+    return aabb_draft_begin(sets[index]);
+}
+
+void world_give_clock(const char *set, double time_ms) {
+    aabb_draft *draft = begin_draft(set);
+    ck_assert_int_eq(aabb_draft_set_time(draft, time_ms), AABB_OK);
+    aabb_draft_commit(draft);
+}
+
+void world_start_clocked(size_t history) {
+    aabb_set_free(sets[0]);
+    sets[0] = aabb_set_new(99);
+    world_give_clock("main", 0);
+    ck_assert_int_eq(aabb_set_keep_history(sets[0], history), AABB_OK);
+}
+
+void world_put_expiring(const char *set, const char *id, int64_t expires_at_ms) {
+    const aabb_item item = {
+        .id = aabb_text_of(id),
+        .box = aabb_box_of(aabb_vec_of(0, 0, 0), aabb_vec_of(1, 1, 1)),
+        .layers = 1,
+        .expires_at_ms = expires_at_ms,
+    };
+    aabb_draft *draft = begin_draft(set);
+    ck_assert_int_eq(aabb_draft_put(draft, &item), AABB_OK);
+    aabb_draft_commit(draft);
+}
+
 void world_teardown(void) {
     for (int i = 0; i < SET_COUNT; i++) {
         aabb_set_free(sets[i]);
@@ -204,7 +237,8 @@ static bool run(const call *request, body_form reply_form, buffer *out) {
         .base = pins[0],
         .draft = world.wrote ? aabb_draft_begin(sets[0]) : NULL,
         .revision = aabb_version_revision(pins[0]) + world.wrote,
-        .now_ms = world.now_ms,
+        .unix_ms = world.now_ms,
+        .now_ms = set_clock_ms(pins[0], world.now_ms),
         .work = &world.work,
         .reply_form = reply_form,
         .max_reply_bytes = world.max_reply_bytes,

@@ -16,13 +16,17 @@
  * "main" got a, b and c at revisions 101, 102 and 103, and has a history of 2. Another daemon
  * holds "remote". */
 void world_setup(void);
+/* Gives the set of that name a manual clock at `time_ms`, as one more revision. */
+void world_give_clock(const char *set, double time_ms);
+/* Makes "main" anew: empty at revision 100, with a manual clock at 0 and that history. */
+void world_start_clocked(size_t history);
 /* Fails the test if any memory is still held. */
 void world_teardown(void);
 
 typedef struct world_settings {
     size_t max_reply_bytes;
     aabb_work work;
-    int64_t now_ms;      /* at first 1000 */
+    int64_t now_ms;      /* the wall clock; at first 1000 */
     uint64_t rewound_to; /* the revision that replies must carry, unless 0 */
     bool shares_jobs;    /* with two more threads */
     bool drops_writes;
@@ -38,6 +42,8 @@ const char *world_ask(const char *op, const char *body);
 /* The same for a body as it is, in either form. It appends the reply, or returns false. */
 bool world_send(const char *op, aabb_text body, body_form form, body_form reply_form,
                 buffer *reply);
+/* Puts a box in the set of that name, from 0 to 1 on each axis, as one more revision. */
+void world_put_expiring(const char *set, const char *id, int64_t expires_at_ms);
 /* The boxes of "main" on x, such as "a 0..1 b 1..2". */
 const char *world_content(void);
 
