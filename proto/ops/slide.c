@@ -6,17 +6,30 @@
 typedef struct slide_request {
     op op;
     sent_mover who;
-    aabb_vec step;
+    aabb_slide_options options;
     bool apply;
     scope_options scope;
     word_set fields;
     const origin *by; /* at fault if the slide ends out of range */
 } slide_request;
 
+static const value_type tread_type = {
+    .kind = VALUE_NUMBER,
+    .least = 0,
+    .most = AABB_COORDINATE_MAX,
+    .expected = "a positive length of at most 1e15",
+};
+
 static const member request_members[] = {
     {GROUP(slide_request, who, mover_group)},
-    {OPTIONAL("step", slide_request, step, vector_input_type),
+    {OPTIONAL("step", slide_request, options.step, vector_input_type),
      .doc = "The highest ledge to climb, pointing up along one axis."},
+    {OPTIONAL("tread", slide_request, options.tread, tread_type),
+     .doc = "With `step`, climb every ledge on the way that has this much room beyond its edge."},
+    {OPTIONAL("snap", slide_request, options.snap, vector_input_type),
+     .doc = "How far down to follow the ground, pointing down along one axis."},
+    {OPTIONAL("stop", slide_request, options.stop, boolean_type),
+     .doc = "End at the first box that blocks. Not with `step` or `snap`."},
     {OPTIONAL("apply", slide_request, apply, boolean_type),
      .doc = "Store the new box under `id`. Without it, this is a read."},
     {GROUP(slide_request, scope, scope_group)},
@@ -25,11 +38,34 @@ static const member request_members[] = {
     {0},
 };
 
-static bool request_rule(members *in, void *value) {
-    slide_request *request = value;
-    if (!aabb_step_is_valid(request->step)) {
+static bool check_options(members *in, const aabb_slide_options *options) {
+    const aabb_vec *snap = &options->snap;
+    if (!aabb_step_is_valid(options->step)) {
         return members_refuse(in, "step",
                               "step must lie on one axis, pointing up, such as [0,0.5,0]");
+    }
+    if (members_given(in, "tread") && options->tread == 0) {
+        return members_refuse(in, "tread", "tread must be more than 0");
+    }
+    if (members_given(in, "tread") && !members_given(in, "step")) {
+        return members_refuse(in, "tread", "tread needs step, the highest ledge to climb");
+    }
+    if (members_given(in, "snap") && (snap->x != 0) + (snap->y != 0) + (snap->z != 0) != 1) {
+        return members_refuse(in, "snap",
+                              "snap must lie on one axis, pointing down, such as [0,-0.5,0]");
+    }
+    if (options->stop && members_any_given(in, NAMES("step", "snap"))) {
+        return members_refuse(in, "stop",
+                              "stop ends the move at the first box, so it takes no step or snap");
+    }
+    return aabb_slide_options_are_valid(options) ||
+           members_refuse(in, "snap", "snap must point the opposite way to step");
+}
+
+static bool request_rule(members *in, void *value) {
+    slide_request *request = value;
+    if (!check_options(in, &request->options)) {
+        return false;
     }
     if (request->apply && !members_given(in, "id")) {
         return members_refuse(in, "apply",
@@ -78,7 +114,7 @@ typedef struct slide_reply {
 static const member reply_members[] = {
     {OPTIONAL("box", slide_reply, box, box_type), .when = IS_LONE},
     {OPTIONAL("contacts", slide_reply, contacts, contacts_type), .when = IS_LONE,
-     .doc = "One for each axis that was dropped, in order."},
+     .doc = "One for each axis that was dropped, in order. The floor that `snap` found is last."},
     {0},
 };
 
@@ -116,7 +152,8 @@ static bool run_request(runner *run, const void *argument) {
     open_scope scope;
     aabb_slide slide;
     return mover_locate(run, &request->who, &mover) && scope_open(run, &request->scope, &scope) &&
-           runner_check(run, aabb_query_slide(&scope.core, &mover, request->step, &slide)) &&
+           runner_check(run,
+                        aabb_query_slide_with(&scope.core, &mover, &request->options, &slide)) &&
            end_slide(run, request, request->who.id.name, slide.box) &&
            reply_slide(run, &slide, &scope, request->fields.chosen);
 }
@@ -156,7 +193,7 @@ static size_t answer_rows(row_part *part, void *argument, size_t count) {
     const aabb_rows rows = row_scopes_of(&block->scopes, count);
     aabb_slide slides[AABB_ROWS_PER_CALL];
     if (!runner_check(&part->run,
-                      aabb_query_slide_rows(&rows, block->movers, request->step, slides))) {
+                      aabb_query_slide_rows(&rows, block->movers, &request->options, slides))) {
         return 0;
     }
     size_t done = 0;

@@ -104,7 +104,9 @@ START_TEST(a_slide_passes_through_what_is_refused) {
         movers[i] = trial_mover(&run);
     }
     aabb_rows rows = {MOVERS, .scope = &filtered};
-    ck_assert_int_eq(aabb_query_slide_rows(&rows, movers, step, in_rows), AABB_OK);
+    ck_assert_int_eq(
+        aabb_query_slide_rows(&rows, movers, &(aabb_slide_options){.step = step}, in_rows),
+        AABB_OK);
     size_t changed = 0;
     for (int i = 0; i < MOVERS; i++) {
         aabb_slide got;

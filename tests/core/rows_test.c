@@ -363,7 +363,9 @@ START_TEST(rows_of_slides_equal_lone_calls) {
         choose_any_rows();
         aabb_vec step = {{0, (call % 3 - 1) * dice.place->max_size / 2, 0}};
         aabb_slide slides[MAX_ROWS];
-        ck_assert_int_eq(aabb_query_slide_rows(&rows, movers, step, slides), AABB_OK);
+        ck_assert_int_eq(
+            aabb_query_slide_rows(&rows, movers, &(aabb_slide_options){.step = step}, slides),
+            AABB_OK);
         for (size_t row = 0; row < rows.count; row++) {
             aabb_slide lone;
             if (aabb_query_slide(scope_of(row), &movers[row], step, &lone) != AABB_OK ||
@@ -387,7 +389,10 @@ static void *ask_every_kind(void *frame) {
     for (kind which = 0; which < KIND_COUNT; which++) {
         ck_assert_int_eq(query_rows(which, 50), AABB_OK);
     }
-    ck_assert_int_eq(aabb_query_slide_rows(&rows, movers, aabb_vec_of(0, 1, 0), slides), AABB_OK);
+    ck_assert_int_eq(aabb_query_slide_rows(&rows, movers,
+                                           &(aabb_slide_options){.step = aabb_vec_of(0, 1, 0)},
+                                           slides),
+                     AABB_OK);
     return NULL;
 }
 
@@ -418,7 +423,9 @@ START_TEST(one_invalid_row_makes_the_call_invalid) {
     set_up(0, SMALL_SET);
     choose_rows(bad < 2 ? 2 + 20 * bad : MAX_ROWS);
     aabb_slide slides[MAX_ROWS];
-    ck_assert_int_eq(aabb_query_slide_rows(&rows, movers, aabb_vec_of(1, 1, 0), slides),
+    ck_assert_int_eq(aabb_query_slide_rows(&rows, movers,
+                                           &(aabb_slide_options){.step = aabb_vec_of(1, 1, 0)},
+                                           slides),
                      AABB_INVALID);
     regions[bad] = (aabb_region){.shape = AABB_SHAPE_SPHERE, .sphere.radius = -1};
     segments[bad].to.z = movers[bad].by.x = reaches[bad].radius = points[bad].y = NAN;
@@ -426,7 +433,9 @@ START_TEST(one_invalid_row_makes_the_call_invalid) {
         ck_assert_int_eq(query_rows(which, 0), AABB_INVALID);
         ck_assert_int_eq(query_rows(which, 3), AABB_INVALID);
     }
-    ck_assert_int_eq(aabb_query_slide_rows(&rows, movers, aabb_vec_of(0, 1, 0), slides),
+    ck_assert_int_eq(aabb_query_slide_rows(&rows, movers,
+                                           &(aabb_slide_options){.step = aabb_vec_of(0, 1, 0)},
+                                           slides),
                      AABB_INVALID);
 }
 END_TEST

@@ -80,6 +80,33 @@ bool aabb_step_is_valid(aabb_vec step);
 aabb_status aabb_query_slide(const aabb_scope *scope, const aabb_mover *mover, aabb_vec step,
                              aabb_slide *slide);
 
+/* Each is off when it is zero. A mover is grounded if it starts within a skin of a floor and is not
+ * rising, and only such a one climbs or snaps. */
+typedef struct aabb_slide_options {
+    aabb_vec step; /* as for aabb_query_slide */
+
+    /* With a step, the mover climbs every ledge that its move reaches. At each it first comes back
+     * down by what it has risen. It goes up only if a slide with the step alone, by `tread`
+     * straight at the ledge, would come within a skin of the whole way. If it climbs, its stops
+     * are those of the way across, and then what it came down on. */
+    double tread;
+
+    /* Points down. At the end, the mover is put on the first floor within this and a skin below it.
+     * That is then its last stop, and its only one on a floor. With none, it has no such stop. */
+    aabb_vec snap;
+
+    bool stop; /* the move ends at the `t` of the first box that blocks */
+} aabb_slide_options;
+
+/* `step` and `snap` each pass aabb_step_is_valid, point opposite ways if both are on, and are off
+ * if `stop` is on. `tread` is from 0 to AABB_COORDINATE_MAX. */
+bool aabb_slide_options_are_valid(const aabb_slide_options *options);
+
+/* aabb_query_slide with more options. With a tread, its work grows with the ledges that it meets.
+ */
+aabb_status aabb_query_slide_with(const aabb_scope *scope, const aabb_mover *mover,
+                                  const aabb_slide_options *options, aabb_slide *slide);
+
 AABB_END_DECLS
 
 #endif

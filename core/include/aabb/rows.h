@@ -48,8 +48,8 @@ aabb_status aabb_visit_segment_rows(const aabb_rows *rows, const aabb_segment *s
                                     aabb_row_visitor *visit, void *context);
 aabb_status aabb_visit_sweep_rows(const aabb_rows *rows, const aabb_mover *movers,
                                   aabb_row_visitor *visit, void *context);
-aabb_status aabb_query_slide_rows(const aabb_rows *rows, const aabb_mover *movers, aabb_vec step,
-                                  aabb_slide *slides);
+aabb_status aabb_query_slide_rows(const aabb_rows *rows, const aabb_mover *movers,
+                                  const aabb_slide_options *options, aabb_slide *slides);
 
 AABB_END_DECLS
 

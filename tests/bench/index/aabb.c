@@ -284,7 +284,9 @@ static void slide_rows(void *index, const probe *probes, size_t count, tally *fo
     for (size_t first = 0; first < count; first += AABB_ROWS_PER_CALL) {
         aabb_rows rows = rows_of(index, count - first);
         copy_movers(movers, &probes[first], rows.count);
-        fatal_unless_ok(aabb_query_slide_rows(&rows, movers, step, ends), "rows of slides");
+        fatal_unless_ok(
+            aabb_query_slide_rows(&rows, movers, &(aabb_slide_options){.step = step}, ends),
+            "rows of slides");
         for (size_t row = 0; row < rows.count; row++) {
             tally_stops(&ends[row], (visit){found, first + row});
         }
