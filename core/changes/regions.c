@@ -153,7 +153,7 @@ static bool test_changes(comparison *self) {
 aabb_status aabb_query_changes(const aabb_scope *scope, const aabb_region *was,
                                const aabb_region *is, aabb_changes *changes) {
     comparison self = {.scope = scope, .was = was, .is = is, .changes = changes};
-    if (scope->version_count != 2) {
+    if (scope->version_count != 2 || scope->interpolation) {
         return AABB_INVALID;
     }
     restart(&self, 0);

@@ -12,13 +12,6 @@ enum {
     LOOK_AHEAD = 16,
 };
 
-/* How a node's pieces are shared out among its slots. */
-typedef struct plan {
-    bvh_group groups[BVH_WIDTH];
-    unsigned count;
-    unsigned loose; /* bits: groups whose pieces get a slot each, rather than a node */
-} plan;
-
 /* What lies beneath a node's slots. */
 typedef struct contents {
     uint32_t layers, size;
@@ -46,7 +39,7 @@ static float need_to_split(const bvh_group *group, bool evenly) {
 }
 
 /* Spends the slots left over on the smallest groups, each of which saves a node. */
-static void loosen_groups(plan *shares) {
+static void loosen_groups(bvh_plan *shares) {
     unsigned spare_slots = BVH_WIDTH - shares->count;
     for (uint32_t count = 1; count <= spare_slots + 1; count++) {
         for (unsigned i = 0; i < shares->count && count <= spare_slots + 1; i++) {
@@ -60,7 +53,7 @@ static void loosen_groups(plan *shares) {
 
 /* With height to spare any split will do, since even the whole would fit a level lower. With none,
  * eight equal parts each fit. */
-static void make_plan(plan *shares, const bvh_group *whole, unsigned max_height) {
+void aabb_bvh_plan(bvh_plan *shares, const bvh_group *whole, unsigned max_height) {
     bool evenly = aabb_bvh_least_height(whole->count) >= max_height;
     shares->groups[0] = *whole;
     shares->count = 1;
@@ -136,8 +129,8 @@ static aabb_bvh_node *build_node(const aabb_bvh_editor *editor, const bvh_group 
                                  unsigned max_height, bvh_place where);
 
 /* `max_height` is what each child may have. Returns false without memory. */
-ALWAYS_INLINE bool fill_node(const aabb_bvh_editor *editor, aabb_bvh_node *node, const plan *shares,
-                             unsigned max_height, contents *total) {
+ALWAYS_INLINE bool fill_node(const aabb_bvh_editor *editor, aabb_bvh_node *node,
+                             const bvh_plan *shares, unsigned max_height, contents *total) {
     for (unsigned i = 0, slot = 0; i < shares->count; i++) {
         const bvh_group *group = &shares->groups[i];
         if (shares->loose & 1U << i) {
@@ -171,8 +164,8 @@ static aabb_bvh_node *build_node(const aabb_bvh_editor *editor, const bvh_group 
         for (uint32_t i = 0; whole->count <= NEAR_LEAVES && i < whole->count; i++) {
             __builtin_prefetch(whole->pieces[i].child + offsetof(aabb_entry, parent), 1);
         }
-        plan shares;
-        make_plan(&shares, whole, max_height);
+        bvh_plan shares;
+        aabb_bvh_plan(&shares, whole, max_height);
         if (!fill_node(editor, node, &shares, max_height - 1, &total)) {
             return NULL;
         }
@@ -183,7 +176,7 @@ static aabb_bvh_node *build_node(const aabb_bvh_editor *editor, const bvh_group 
 
 aabb_bvh_node *aabb_bvh_build_groups(const aabb_bvh_editor *editor, bvh_place where,
                                      const bvh_group *groups, unsigned count, unsigned max_height) {
-    plan shares = {.count = count};
+    bvh_plan shares = {.count = count};
     bvh_group whole = {.bounds = bounds_empty()};
     for (unsigned i = 0; i < count; i++) {
         shares.groups[i] = aabb_bvh_group(groups[i].pieces, groups[i].count);

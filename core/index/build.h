@@ -19,6 +19,16 @@ unsigned aabb_bvh_least_height(size_t count);
  * the heuristic free on all but contrived scenes. */
 unsigned aabb_bvh_build_height(size_t count);
 
+/* How a node's pieces are shared out among its slots. */
+typedef struct bvh_plan {
+    bvh_group groups[BVH_WIDTH];
+    unsigned count;
+    unsigned loose; /* bits: groups whose pieces get a slot each, rather than a node */
+} bvh_plan;
+
+/* Reorders the pieces of a node that may be `max_height` tall. */
+void aabb_bvh_plan(bvh_plan *shares, const bvh_group *whole, unsigned max_height);
+
 /* Replaces a node that the edit owns, and all beneath it, with a fresh build of their entries at
  * most `max_height` tall. That height must be able to hold them. */
 aabb_status aabb_bvh_build_again(const aabb_bvh_editor *editor, aabb_bvh_node *node,

@@ -21,26 +21,25 @@ ALWAYS_INLINE int32_t moment_horizon(const void *query, double cutoff) {
     return rank_of_float((float)kernel_min(cutoff, 1));
 }
 
-ALWAYS_INLINE bool blocks(const aabb_mover *mover, const aabb_box *box, contact *how) {
-    bool own = mover->self && box == &mover->self->box;
-    return !own && aabb_contact_find(mover, box, how);
+ALWAYS_INLINE const aabb_entry *own_entry(const void *query) {
+    return ((const sweep *)query)->mover->self;
 }
 
 ALWAYS_INLINE bool judge_contact(const void *query, const aabb_box *box, double *key) {
     contact how;
-    if (!blocks(((const sweep *)query)->mover, box, &how)) {
+    if (!aabb_contact_find(((const sweep *)query)->mover, box, &how)) {
         return false;
     }
     *key = how.moment;
     return true;
 }
 
-static int compare_contacts(const void *query, const aabb_hit *a, const aabb_hit *b) {
+static int compare_contacts(const void *query, aabb_box a, aabb_box b) {
     const sweep *self = query;
     contact of_a = {0};
     contact of_b = {0};
-    aabb_contact_find(self->mover, &a->entry->box, &of_a);
-    aabb_contact_find(self->mover, &b->entry->box, &of_b);
+    aabb_contact_find(self->mover, &a, &of_a);
+    aabb_contact_find(self->mover, &b, &of_b);
     return contact_compare(&of_a, &of_b);
 }
 
@@ -64,6 +63,7 @@ static const ranked_rules SWEEP_RULES = {
     .rank_slots = rank_by_touch,
     .horizon = moment_horizon,
     .judge = judge_contact,
+    .ignored = own_entry,
     .break_tie = compare_contacts,
 };
 
@@ -91,7 +91,7 @@ aabb_status LANES_NAME(aabb_walk_sweeps)(const row_call *call) {
  * to a visitor, and the obstacle so far draws in the horizon. */
 
 typedef struct first_search {
-    sweep query; /* first, so that rank_by_touch can read it */
+    sweep query; /* first, so that the rules of a sweep can read it */
     obstacle *first;
     contact *latest; /* of the box that is being visited */
 } first_search;
@@ -107,7 +107,7 @@ ALWAYS_INLINE int32_t deadline_horizon(const void *search, double cutoff) {
 
 ALWAYS_INLINE bool judge_by_deadline(const void *query, const aabb_box *box, double *key) {
     const first_search *search = query;
-    if (!blocks(search->query.mover, box, search->latest)) {
+    if (!aabb_contact_find(search->query.mover, box, search->latest)) {
         return false;
     }
     *key = search->latest->moment;
@@ -123,7 +123,11 @@ static bool keep_first(void *context, const aabb_hit *hit) {
 aabb_status LANES_NAME(aabb_sweep_first)(const aabb_scope *scope, const aabb_mover *mover,
                                          obstacle *first) {
     static const ranked_rules rules = {
-        .rank_slots = rank_by_touch, .horizon = deadline_horizon, .judge = judge_by_deadline};
+        .rank_slots = rank_by_touch,
+        .horizon = deadline_horizon,
+        .judge = judge_by_deadline,
+        .ignored = own_entry,
+    };
     contact latest = {0};
     first_search search;
     sweep_aim(&search.query, mover);

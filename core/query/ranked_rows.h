@@ -26,7 +26,7 @@ typedef struct ranked_walker {
     int32_t horizon;
     unsigned level; /* the depth of `next`, times BVH_WIDTH */
     unsigned top;   /* of `waiting`, which counts from 1 and is read past its end */
-    uint32_t source;
+    int tree;
     int32_t waiting[1 + BVH_STACK_SLOTS + LANES]; /* all within the horizon, the next on top */
     const aabb_bvh_node *path[BVH_MAX_HEIGHT];
     ranked_sink sink;
@@ -71,7 +71,7 @@ ALWAYS_INLINE int32_t walker_horizon(const ranked_rules *rules, const void *quer
 
 /* After a hit, drops the waiting children that are now beyond the horizon. */
 ALWAYS_INLINE void walker_judge(const ranked_rules *rules, const void *query, ranked_walker *self) {
-    if (!ranked_offer(rules, query, self->scope, child_entry(self->next), self->source,
+    if (!ranked_offer(rules, query, self->scope, child_entry(self->next), self->tree,
                       &self->sink)) {
         return;
     }
@@ -104,18 +104,18 @@ ALWAYS_INLINE bool walker_advance(ranked_walker *self) {
     return top > 0;
 }
 
-/* Goes to the root of the first version from `source` on that has one. Returns false if the row is
+/* Goes to the root of the first tree from `tree` on that has one. Returns false if the row is
  * over instead. */
 ALWAYS_INLINE bool walker_enter(const ranked_rules *rules, const void *query, ranked_walker *self,
-                                uint32_t source) {
-    for (; source < self->scope->version_count && !self->sink.stopped; source++) {
-        aabb_bvh_node *root = self->scope->versions[source]->bvh.root;
+                                int tree) {
+    for (; scope_has_tree(self->scope, tree) && !self->sink.stopped; tree++) {
+        aabb_bvh_node *root = scope_root(self->scope, tree);
         if (root) {
             self->next = child_of_node(root);
             self->horizon = walker_horizon(rules, query, self);
             self->level = self->top = 0;
             self->waiting[0] = __builtin_ctz(node_used(root));
-            self->source = source;
+            self->tree = tree;
             return true;
         }
     }
@@ -130,19 +130,19 @@ ALWAYS_INLINE bool walker_begin_row(const ranked_rules *rules, void *query, rank
         self->relay.row = row;
         self->sink.stopped = false;
     } else {
-        ranked_list_start(rules, query, &self->sink, call->limit, &call->hits[row]);
+        ranked_list_start(rules, query, self->scope, &self->sink, call->limit, &call->hits[row]);
     }
     return rules->init(query, (const char *)call->questions + row * rules->question_bytes);
 }
 
-/* Gives a walker that is not walking its row's next version, or else a new row, if any is left. */
+/* Gives a walker that is not walking its row's next tree, or else a new row, if any is left. */
 ALWAYS_INLINE aabb_status team_employ(const ranked_rules *rules, ranked_team *team,
                                       unsigned number) {
     ranked_walker *walker = &team->walkers[number];
     void *query = team->queries + number * rules->query_bytes;
     walker_set bit = 1U << number;
-    uint32_t source = team->has_row & bit ? walker->source + 1 : 0;
-    while (!(team->has_row & bit) || !walker_enter(rules, query, walker, source)) {
+    int tree = team->has_row & bit ? walker->tree + 1 : 0;
+    while (!(team->has_row & bit) || !walker_enter(rules, query, walker, tree)) {
         if (team->has_row & bit && walker->sink.shortlist) {
             aabb_status status = ranked_list_finish(&walker->shortlist, AABB_OK, walker->scope);
             if (status != AABB_OK) {
@@ -157,7 +157,7 @@ ALWAYS_INLINE aabb_status team_employ(const ranked_rules *rules, ranked_team *te
             return AABB_INVALID;
         }
         team->has_row |= bit;
-        source = 0;
+        tree = scope_first_tree(walker->scope);
     }
     team->walking |= bit;
     return AABB_OK;

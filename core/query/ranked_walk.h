@@ -7,7 +7,6 @@
 
 #include "core/query/search.h"
 #include "core/query/shortlist.h"
-#include "core/set/version_internal.h"
 
 #include <assert.h>
 
@@ -30,8 +29,10 @@ typedef struct ranked_rules {
     int32_t (*horizon)(const void *query, double cutoff);
     /* The exact verdict on a box and, for a hit, its key. */
     bool (*judge)(const void *query, const aabb_box *box, double *key);
+    /* Optional: an entry that is never a hit, or NULL. */
+    const aabb_entry *(*ignored)(const void *query);
     /* Optional: what orders hits of equal keys before their ids do. Its context is the query. */
-    aabb_hit_order *break_tie;
+    aabb_box_order *break_tie;
 } ranked_rules;
 
 /* Where hits go: to the shortlist if there is one, else to the visitor. */
@@ -145,34 +146,37 @@ static inline double ranked_cutoff(const ranked_sink *sink) {
 
 /* Hands the entry over if it is a hit, and returns whether it was. */
 ALWAYS_INLINE bool ranked_offer(const ranked_rules *rules, const void *query,
-                                const aabb_scope *scope, const aabb_entry *entry, uint32_t source,
+                                const aabb_scope *scope, const aabb_entry *entry, int tree,
                                 ranked_sink *sink) {
+    aabb_box room;
+    const aabb_box *box = scope_box(scope, tree, entry, &room);
     double key;
-    if (!rules->judge(query, &entry->box, &key) || key > ranked_cutoff(sink) ||
+    if (!box || (rules->ignored && entry == rules->ignored(query)) ||
+        !rules->judge(query, box, &key) || key > ranked_cutoff(sink) ||
         scope_excludes(scope, entry)) {
         return false;
     }
+    const uint32_t source = scope_source(scope, tree);
     sink->stopped = sink->shortlist ? !shortlist_offer(sink->shortlist, entry, key, source)
                                     : !sink->visit(sink->context, &(aabb_hit){entry, key, source});
     return true;
 }
 
 /* A child level with the horizon is still visited, so that ties never depend on the tree. */
-ALWAYS_INLINE aabb_status ranked_walk_version(const ranked_rules *rules, const void *query,
-                                              const aabb_scope *scope, uint32_t source,
-                                              ranked_sink *sink) {
+ALWAYS_INLINE aabb_status ranked_walk_tree(const ranked_rules *rules, const void *query,
+                                           const aabb_scope *scope, int tree, ranked_sink *sink) {
     ranked_stack stack;
     unsigned top = 0;
     unsigned steps = 0;
     int32_t horizon = rules->horizon(query, ranked_cutoff(sink)) | RANK_SLOT_BITS;
-    bvh_child next = child_of_node(scope->versions[source]->bvh.root);
+    bvh_child next = child_of_node(scope_root(scope, tree));
     while (next) {
         steps++;
         if (!search_keeps_going(scope, &steps)) {
             return AABB_INTERRUPTED;
         }
         if (child_is_entry(next)) {
-            if (ranked_offer(rules, query, scope, child_entry(next), source, sink)) {
+            if (ranked_offer(rules, query, scope, child_entry(next), tree, sink)) {
                 if (sink->stopped) {
                     break;
                 }
@@ -190,19 +194,21 @@ ALWAYS_INLINE aabb_status ranked_walk_version(const ranked_rules *rules, const v
 ALWAYS_INLINE aabb_status ranked_walk(const ranked_rules *rules, const void *query,
                                       const aabb_scope *scope, ranked_sink *sink) {
     aabb_status status = AABB_OK;
-    for (uint32_t source = 0; source < scope->version_count && status == AABB_OK && !sink->stopped;
-         source++) {
-        status = ranked_walk_version(rules, query, scope, source, sink);
+    for (int tree = scope_first_tree(scope);
+         scope_has_tree(scope, tree) && status == AABB_OK && !sink->stopped; tree++) {
+        status = ranked_walk_tree(rules, query, scope, tree, sink);
     }
     return status;
 }
 
 /* Starts the sink's shortlist. */
 ALWAYS_INLINE void ranked_list_start(const ranked_rules *rules, const void *query,
-                                     ranked_sink *sink, size_t limit, aabb_hits *hits) {
+                                     const aabb_scope *scope, ranked_sink *sink, size_t limit,
+                                     aabb_hits *hits) {
     shortlist_start(sink->shortlist, hits, limit);
     sink->shortlist->break_tie = rules->break_tie;
     sink->shortlist->tie_context = query;
+    sink->shortlist->interpolation = scope->interpolation;
     sink->stopped = limit == 0;
 }
 
@@ -218,7 +224,7 @@ ALWAYS_INLINE aabb_status ranked_query(const ranked_rules *rules, const void *qu
                                        const aabb_scope *scope, size_t limit, aabb_hits *hits) {
     aabb_shortlist list;
     ranked_sink sink = {.shortlist = &list};
-    ranked_list_start(rules, query, &sink, limit, hits);
+    ranked_list_start(rules, query, scope, &sink, limit, hits);
     return ranked_list_finish(&list, ranked_walk(rules, query, scope, &sink), scope);
 }
 

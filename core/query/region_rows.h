@@ -39,7 +39,7 @@ typedef uint8_t wave_slots[WAVE_NODES + sizeof(uint64_t)];
 
 typedef struct region_waves {
     const row_call *call;
-    uint32_t source;
+    int tree;
     unsigned node_count, entry_count, wave_count;
     region_visit wave[WAVE_NODES];
     wave_slots passing_nodes, passing_entries;
@@ -98,21 +98,24 @@ ALWAYS_INLINE void wave_report(const region_waves *self) {
         unsigned ahead = i + WAVE_LOOK_AHEAD < self->entry_count ? i + WAVE_LOOK_AHEAD : i;
         entry_prefetch(child_entry(self->entries[ahead].child));
         region_row *row = self->entries[i].row;
-        aabb_hit hit = {.entry = child_entry(self->entries[i].child), .source = self->source};
-        if (!row->stopped && region_matches(row->region, &hit.entry->box) &&
-            !scope_excludes(row->scope, hit.entry)) {
+        const aabb_entry *entry = child_entry(self->entries[i].child);
+        aabb_box room;
+        const aabb_box *box = scope_box(row->scope, self->tree, entry, &room);
+        if (!row->stopped && box && region_matches(row->region, box) &&
+            !scope_excludes(row->scope, entry)) {
+            const aabb_hit hit = {entry, .source = scope_source(row->scope, self->tree)};
             row->stopped = !call->visit(call->context, row->number, &hit);
         }
     }
 }
 
-/* Stacks the roots of the rows' versions at `source`. Returns false if no row has that many. */
+/* Stacks the root of each row's `tree`. Returns false if no row has that many. */
 static inline bool waves_start(region_waves *self, region_row *rows, size_t count) {
     bool any = false;
     self->node_count = self->entry_count = 0;
     for (region_row *row = rows; row < rows + count; row++) {
-        if (self->source < row->scope->version_count) {
-            bvh_child root = child_of_node(row->scope->versions[self->source]->bvh.root);
+        if (scope_has_tree(row->scope, self->tree)) {
+            bvh_child root = child_of_node(scope_root(row->scope, self->tree));
             self->nodes[self->node_count] = (region_visit){root, row};
             self->node_count += root != NULL;
             any = true;
@@ -127,7 +130,7 @@ ALWAYS_INLINE aabb_status region_rows_walk(const region_tests *tests, region_wav
                                            const row_call *call, region_row *rows, size_t count,
                                            unsigned steps_per_node) {
     waves->call = call;
-    for (waves->source = 0; waves_start(waves, rows, count); waves->source++) {
+    for (waves->tree = TREE_OF_MOVED; waves_start(waves, rows, count); waves->tree++) {
         while (waves->node_count + waves->entry_count > 0) {
             wave_test(tests, waves);
             wave_report(waves);

@@ -9,7 +9,6 @@
 
 #include "core/query/region_match.h"
 #include "core/query/search.h"
-#include "core/set/version_internal.h"
 
 #include <assert.h>
 
@@ -68,24 +67,30 @@ ALWAYS_INLINE void region_gather(const region_tests *tests, const void *probe,
 }
 
 /* Visits the matches in the batch, and empties it. */
-static inline void region_report(region_search *search, region_batch *batch, uint32_t source) {
+static inline void region_report(region_search *search, region_batch *batch, int tree) {
+    const aabb_scope *scope = search->scope;
+    const uint32_t source = scope_source(scope, tree);
     for (unsigned i = 0; i < batch->count && !search->stopped; i++) {
         aabb_hit hit = {.entry = batch->entry[i], .source = source};
-        if ((batch->sure[i] || aabb_region_matches(search->region, hit.entry->box)) &&
-            !scope_excludes(search->scope, hit.entry)) {
+        aabb_box room;
+        const aabb_box *box = scope_box(scope, tree, hit.entry, &room);
+        /* The slot of a moved box has the bounds of its whole move. */
+        bool is_sure = batch->sure[i] && tree != TREE_OF_MOVED;
+        if (box && (is_sure || aabb_region_matches(search->region, *box)) &&
+            !scope_excludes(scope, hit.entry)) {
             search->stopped = !search->visit(search->context, &hit);
         }
     }
     batch->count = 0;
 }
 
-ALWAYS_INLINE aabb_status region_walk_version(const region_tests *tests, const void *probe,
-                                              region_search *search, uint32_t source) {
+ALWAYS_INLINE aabb_status region_walk_tree(const region_tests *tests, const void *probe,
+                                           region_search *search, int tree) {
     const aabb_scope *scope = search->scope;
     region_batch batch;
     batch.count = 0;
     const aabb_bvh_node *ring[REGION_RING_SLOTS];
-    ring[0] = scope->versions[source]->bvh.root;
+    ring[0] = scope_root(scope, tree);
     unsigned oldest = 0;
     unsigned end = ring[0] ? 1 : 0;
     unsigned steps = 0;
@@ -106,7 +111,7 @@ ALWAYS_INLINE aabb_status region_walk_version(const region_tests *tests, const v
         steps += search->steps_per_node;
         if (batch.count >= REGION_BATCH || oldest == end) {
             steps += batch.count;
-            region_report(search, &batch, source);
+            region_report(search, &batch, tree);
         }
         if (!search_keeps_going(scope, &steps)) {
             return AABB_INTERRUPTED;
@@ -118,9 +123,9 @@ ALWAYS_INLINE aabb_status region_walk_version(const region_tests *tests, const v
 ALWAYS_INLINE aabb_status region_walk(const region_tests *tests, const void *probe,
                                       region_search *search) {
     aabb_status status = AABB_OK;
-    for (uint32_t source = 0;
-         source < search->scope->version_count && status == AABB_OK && !search->stopped; source++) {
-        status = region_walk_version(tests, probe, search, source);
+    for (int tree = scope_first_tree(search->scope);
+         scope_has_tree(search->scope, tree) && status == AABB_OK && !search->stopped; tree++) {
+        status = region_walk_tree(tests, probe, search, tree);
     }
     return status;
 }

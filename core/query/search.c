@@ -10,3 +10,12 @@ bool aabb_scope_lists(const aabb_scope *scope, const aabb_entry *entry) {
     aabb_text id = aabb_id_of(entry);
     return bsearch(&id, scope->exclude, scope->exclude_count, sizeof id, compare_texts) != NULL;
 }
+
+uint32_t aabb_scope_moved_source(const aabb_scope *scope) {
+    uint32_t source = 0;
+    while (source < scope->version_count &&
+           scope->versions[source] != scope->interpolation->motion->earlier) {
+        source++;
+    }
+    return source;
+}

@@ -5,6 +5,8 @@
 #include "core/block/entry.h"
 #include "core/memory/memory.h"
 
+#include <aabb/interpolation.h>
+
 enum {
     /* Up to here, shifting hits along beats a heap. */
     SHORT_MAX_HITS = 32,
@@ -42,7 +44,12 @@ int aabb_hit_compare_names(const aabb_hit *a, const aabb_hit *b) {
 }
 
 static bool wins_tie(const aabb_shortlist *list, const aabb_hit *a, const aabb_hit *b) {
-    int order = list->break_tie ? list->break_tie(list->tie_context, a, b) : 0;
+    int order = 0;
+    if (list->break_tie) {
+        order =
+            list->break_tie(list->tie_context, aabb_interpolated_box(list->interpolation, a->entry),
+                            aabb_interpolated_box(list->interpolation, b->entry));
+    }
     return (order != 0 ? order : aabb_hit_compare_names(a, b)) < 0;
 }
 

@@ -5,15 +5,16 @@
 #include <aabb/query.h>
 
 /* Below zero if `a` comes first, and zero if it cannot tell. */
-typedef int aabb_hit_order(const void *context, const aabb_hit *a, const aabb_hit *b);
+typedef int aabb_box_order(const void *context, aabb_box a, aabb_box b);
 
 typedef struct aabb_shortlist {
     aabb_hits *hits; /* `truncated` says whether any was turned away or pushed out */
     size_t limit;
     double cutoff;             /* no hit with a greater key can get in any more */
     bool failed;               /* memory ran out */
-    aabb_hit_order *break_tie; /* optional: asked before ids are */
+    aabb_box_order *break_tie; /* optional: asked before ids are, and needs the rest */
     const void *tie_context;
+    const aabb_interpolation *interpolation; /* of the scope */
 } aabb_shortlist;
 
 /* In place, since copying a struct that was just written member by member stalls the processor. */

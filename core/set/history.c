@@ -17,6 +17,11 @@ aabb_version_record *aabb_set_find_revision(const aabb_set *set, uint64_t revisi
     return record && record->version.revision == revision ? record : NULL;
 }
 
+aabb_version_record *aabb_set_find_oldest(const aabb_set *set) {
+    aabb_version_record *oldest = aabb_version_record_at(aabb_list_first(&set->history.kept));
+    return oldest ? oldest : atomic_load(&set->current);
+}
+
 static void drop_pin(aabb_version_record *record) {
     /* The set has a pin of its own on the current version. */
     assert(record->pins > (record == atomic_load(&record->set->current) ? 1 : 0));
@@ -105,8 +110,7 @@ aabb_status aabb_set_keep_history(aabb_set *set, size_t revisions) {
 
 uint64_t aabb_set_oldest_revision(aabb_set *set) {
     pthread_mutex_lock(&set->lock);
-    const aabb_version_record *oldest = aabb_version_record_at(aabb_list_first(&set->history.kept));
-    uint64_t revision = (oldest ? oldest : atomic_load(&set->current))->version.revision;
+    uint64_t revision = aabb_set_find_oldest(set)->version.revision;
     pthread_mutex_unlock(&set->lock);
     return revision;
 }

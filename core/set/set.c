@@ -9,6 +9,7 @@
 #include "core/memory/pages.h"
 #include "core/set/set_internal.h"
 
+#include <aabb/interpolation.h>
 #include <assert.h>
 
 enum {
@@ -43,14 +44,16 @@ void aabb_set_recount(aabb_set *set) {
 }
 
 size_t aabb_set_bytes(const aabb_set *set) {
-    return atomic_load_explicit(&set->bytes, memory_order_relaxed);
+    return atomic_load_explicit(&set->bytes, memory_order_relaxed) +
+           atomic_load_explicit(&set->motion_bytes, memory_order_relaxed);
 }
 
 /* A few old blocks keep the whole of a page that repacking has closed. */
 size_t aabb_set_history_bytes(const aabb_set *set) {
     size_t block_bytes = atomic_load_explicit(&set->history_bytes, memory_order_relaxed);
     size_t closed_bytes = atomic_load_explicit(&set->closed_bytes, memory_order_relaxed);
-    return block_bytes > closed_bytes ? block_bytes : closed_bytes;
+    return (block_bytes > closed_bytes ? block_bytes : closed_bytes) +
+           atomic_load_explicit(&set->motion_bytes, memory_order_relaxed);
 }
 
 /* Passes on or frees up to `budget` of the retired blocks of an unused version, and returns what is
@@ -80,6 +83,7 @@ static void free_record(aabb_version_record *record) {
         record->newer->older = record->older;
     }
     record->set->sealed_count--;
+    aabb_motion_unpin(record->motion);
     aabb_free(record, sizeof *record);
 }
 
@@ -95,6 +99,7 @@ void aabb_set_free(aabb_set *set) {
         aabb_version_record *older = record->older;
         record->older = NULL;
         release_retired(record, SIZE_MAX);
+        aabb_motion_unpin(record->motion);
         aabb_free(record, sizeof *record);
         record = older;
     }

@@ -12,6 +12,11 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
+enum {
+    /* That of a version until it is sealed. No later version than a set's first keeps it. */
+    DRAFT_STAMP = 0
+};
+
 /* A version with all that decides how long it lives. */
 typedef struct aabb_version_record {
     aabb_version version;
@@ -23,9 +28,10 @@ typedef struct aabb_version_record {
     aabb_block_stack retired;                  /* the blocks that no newer version holds */
 
     /* Under the set's lock. */
-    aabb_link link; /* in the history, or among the unpinned */
-    size_t pins;    /* counted ones, and the set's own until it releases it */
-    bool queued;    /* among the unpinned, or in the collector's hands */
+    aabb_link link;             /* in the history, or among the unpinned */
+    size_t pins;                /* counted ones, and the set's own until it releases it */
+    bool queued;                /* among the unpinned, or in the collector's hands */
+    struct aabb_motion *motion; /* the last that was asked of it, or NULL */
 } aabb_version_record;
 
 static inline aabb_version_record *aabb_version_record_of(const aabb_version *version) {
@@ -81,6 +87,7 @@ struct aabb_set {
     atomic_size_t bytes;
     atomic_size_t history_bytes; /* of the past versions and their own blocks */
     atomic_size_t closed_bytes;  /* as in the heap */
+    atomic_size_t motion_bytes;  /* which are in none of those */
 
     /* The writer's. */
     aabb_version_record *tip;
@@ -98,6 +105,8 @@ void aabb_set_recount(aabb_set *set);
 
 /* With the lock held: the current version or one in the history, or NULL. */
 aabb_version_record *aabb_set_find_revision(const aabb_set *set, uint64_t revision);
+/* Likewise, the oldest of those. */
+aabb_version_record *aabb_set_find_oldest(const aabb_set *set);
 
 /* Any thread. Whether some aabb_reader holds it without a counted pin. Once that is false of a
  * version that was released, it stays false. */

@@ -21,6 +21,8 @@ AABB_BEGIN_DECLS
  * any box, in any order and more than once, so its answer must depend on the entry alone. */
 typedef bool aabb_entry_filter(const void *context, const aabb_entry *entry);
 
+typedef struct aabb_interpolation aabb_interpolation;
+
 /* Which boxes a query considers. */
 typedef struct aabb_scope {
     const aabb_version *const *versions; /* searched as one; their order is the last tie-break */
@@ -32,6 +34,9 @@ typedef struct aabb_scope {
     aabb_work *work;           /* optional */
     aabb_entry_filter *filter; /* optional */
     const void *filter_context;
+    /* Optional: see interpolation.h. The queries here, sweeps and their rows take it. For any other
+     * use of the scope it is AABB_INVALID. */
+    const aabb_interpolation *interpolation;
 } aabb_scope;
 
 typedef struct aabb_hit {
