@@ -1,8 +1,8 @@
 /* Boxes along a segment, ranked by the time of entry. */
-#include "core/geometry/kernel.h"
 #include "core/query/by_lanes.h"
 #include "core/query/probe.h"
 #include "core/query/ranked_rows.h"
+#include "core/query/segment_match.h"
 
 typedef struct cast {
     probe_ray ray;
@@ -24,26 +24,18 @@ ALWAYS_INLINE int32_t time_horizon(const void *query, double cutoff) {
 
 ALWAYS_INLINE bool judge_crossing(const void *query, const aabb_box *box, double *key) {
     const cast *self = query;
-    const aabb_segment *segment = self->segment;
-    kernel_times times;
-    if (!kernel_segment(box, &segment->from, &self->delta, &times)) {
-        return false;
-    }
-    *key = times.t;
-    return !(segment->skip_inside & times.inside) &&
-           !(segment->skip_touching && (times.t_exit == 0 || times.t == 1));
+    return segment_matches(self->segment, &self->delta, box, key);
 }
 
 ALWAYS_INLINE bool cast_init(void *query, const void *question) {
     cast *self = query;
     const aabb_segment *segment = question;
     const aabb_vec *from = &segment->from;
-    const aabb_vec *to = &segment->to;
-    if (!search_accepts(from) || !search_accepts(to)) {
+    if (!search_accepts(from) || !search_accepts(&segment->to)) {
         return false;
     }
     self->segment = segment;
-    self->delta = aabb_vec_of(to->x - from->x, to->y - from->y, to->z - from->z);
+    self->delta = segment_delta(segment);
     probe_ray_init(&self->ray, from, from, &self->delta);
     return true;
 }
