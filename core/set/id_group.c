@@ -121,7 +121,7 @@ static bool find_alone(aabb_id_group *group, size_t index, const aabb_id_map *ma
 void aabb_id_group_find(aabb_id_group *group, const aabb_id_map *map, const aabb_text *ids,
                         size_t count) {
     size_t found = 0;
-    if (map->root) {
+    if (map->root && count > 0) {
         aabb_id_group_guess(group, map, ids, count);
         while (found < count && (aabb_ids_equal(aabb_id_of(group->entry[found]), ids[found]) ||
                                  find_alone(group, found, map, ids[found]))) {

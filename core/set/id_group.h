@@ -28,6 +28,16 @@ static inline void **aabb_id_group_link(const aabb_id_group *group, size_t index
     return &group->leaf[index]->child[group->slot[0][index]];
 }
 
+/* The entry that an id has now, after any such replacements, also by way of another group. */
+static inline const aabb_entry *aabb_id_group_current(const aabb_id_group *group, size_t index,
+                                                      const aabb_id_map *map) {
+    const aabb_id_node *node = map->root;
+    while (node->level > 0) {
+        node = node->child[group->slot[node->level][index]];
+    }
+    return node->child[group->slot[0][index]];
+}
+
 /* The map must hear of each deadline that such a replacement brings. */
 void aabb_id_group_admit_deadline(const aabb_id_group *group, size_t index, aabb_id_map *map,
                                   int64_t deadline_ms);

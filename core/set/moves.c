@@ -13,9 +13,15 @@ aabb_box aabb_move_destination(const aabb_move *move, aabb_box box) {
                : aabb_box_from_half_extent(move->vec, aabb_box_half_extent(box));
 }
 
+static inline bool has_anchor(const aabb_move *move) {
+    return move->kind == AABB_MOVE_TO_CENTER && move->anchor.length > 0;
+}
+
 /* aabb_move_destination from a valid box, and whether that is valid too. The same arithmetic is
- * inline here, since passing boxes by value takes several times as long. */
-static inline bool find_destination(const aabb_move *move, const aabb_box *from, aabb_box *to) {
+ * inline here, since passing boxes by value takes several times as long. `anchor` is NULL for a
+ * move that has none. */
+static inline bool find_destination(const aabb_move *move, const aabb_entry *anchor,
+                                    const aabb_box *from, aabb_box *to) {
     bool is_valid = true;
 #pragma GCC unroll 3
     for (int axis = 0; axis < KERNEL_AXES; axis++) {
@@ -29,8 +35,12 @@ static inline bool find_destination(const aabb_move *move, const aabb_box *from,
             max += move->vec.axis[axis];
         } else {
             double half_extent = fabs(max * 0.5 - min * 0.5);
-            min = move->vec.axis[axis] - half_extent;
-            max = move->vec.axis[axis] + half_extent;
+            double center = move->vec.axis[axis];
+            if (anchor) {
+                center += anchor->box.min.axis[axis] / 2 + anchor->box.max.axis[axis] / 2;
+            }
+            min = center - half_extent;
+            max = center + half_extent;
         }
         is_valid =
             is_valid && -AABB_COORDINATE_MAX <= min && min <= max && max <= AABB_COORDINATE_MAX;
@@ -48,11 +58,11 @@ static inline aabb_entry *copy_entry(aabb_draft *draft, const aabb_entry *entry)
 
 /* Moves the entry at `link`, but for the BVH, which is to make `change`. An entry that the edit
  * owns is changed in place, so none is freed before the BVH has heard of it. */
-static aabb_status rewrite(aabb_draft *draft, const aabb_move *move, void **link,
-                           aabb_bvh_change *change) {
+static aabb_status rewrite(aabb_draft *draft, const aabb_move *move, const aabb_entry *anchor,
+                           void **link, aabb_bvh_change *change) {
     aabb_entry *old = *link;
     aabb_box box;
-    if (!find_destination(move, &old->box, &box)) {
+    if (!find_destination(move, anchor, &old->box, &box)) {
         return AABB_INVALID;
     }
     aabb_entry *entry = old;
@@ -71,11 +81,21 @@ static aabb_status rewrite(aabb_draft *draft, const aabb_move *move, void **link
     return AABB_OK;
 }
 
-/* Stops at the first move that fails, and leaves those before it in the group. */
+/* Stops at the first move that fails, and leaves those before it in the group. `anchors` are those
+ * of the moves that have one, up to the first that is missing. */
 static aabb_status rewrite_all(aabb_draft *draft, const aabb_move *moves, aabb_id_group *group,
-                               aabb_bvh_change *changes) {
-    for (size_t i = 0; i < group->count; i++) {
-        aabb_status status = rewrite(draft, &moves[i], aabb_id_group_link(group, i), &changes[i]);
+                               const aabb_id_group *anchors, aabb_bvh_change *changes) {
+    for (size_t i = 0, next_anchor = 0; i < group->count; i++) {
+        const aabb_entry *anchor = NULL;
+        if (has_anchor(&moves[i])) {
+            if (next_anchor == anchors->count) {
+                group->count = i;
+                return AABB_NOT_FOUND;
+            }
+            anchor = aabb_id_group_current(anchors, next_anchor++, &draft->record->version.ids);
+        }
+        aabb_status status =
+            rewrite(draft, &moves[i], anchor, aabb_id_group_link(group, i), &changes[i]);
         if (status != AABB_OK) {
             group->count = i;
             return status;
@@ -94,16 +114,23 @@ static aabb_status move_group(aabb_draft *draft, const aabb_move *moves, size_t 
                               size_t *made) {
     aabb_id_map *map = &draft->record->version.ids;
     aabb_text ids[AABB_GROUP_MAX];
+    aabb_text anchor_ids[AABB_GROUP_MAX];
+    size_t anchor_count = 0;
     for (size_t i = 0; i < count; i++) {
         ids[i] = moves[i].id;
+        if (has_anchor(&moves[i])) {
+            anchor_ids[anchor_count++] = moves[i].anchor;
+        }
     }
     aabb_id_group group;
+    aabb_id_group anchors;
     aabb_id_group_find(&group, map, ids, count);
+    aabb_id_group_find(&anchors, map, anchor_ids, anchor_count);
     if (!aabb_id_group_own(&group, map, &draft->edit)) {
         return AABB_NO_MEMORY;
     }
     aabb_bvh_change changes[AABB_GROUP_MAX];
-    aabb_status status = rewrite_all(draft, moves, &group, changes);
+    aabb_status status = rewrite_all(draft, moves, &group, &anchors, changes);
     if (status == AABB_NO_MEMORY ||
         aabb_bvh_replace_group(&draft->bvh, changes, group.count) != AABB_OK) {
         return AABB_NO_MEMORY;
@@ -116,11 +143,13 @@ static aabb_status move_group(aabb_draft *draft, const aabb_move *moves, size_t 
 static aabb_status move_alone(aabb_draft *draft, const aabb_move *move) {
     aabb_id_path path;
     aabb_entry *old = aabb_id_map_find(&draft->record->version.ids, move->id, &path);
-    if (!old) {
+    const aabb_entry *anchor =
+        has_anchor(move) ? aabb_version_find(&draft->record->version, move->anchor) : NULL;
+    if (!old || (has_anchor(move) && !anchor)) {
         return AABB_NOT_FOUND;
     }
     aabb_box box;
-    if (!find_destination(move, &old->box, &box)) {
+    if (!find_destination(move, anchor, &old->box, &box)) {
         return AABB_INVALID;
     }
     aabb_entry *entry = copy_entry(draft, old);

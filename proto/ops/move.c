@@ -10,15 +10,15 @@ typedef struct move {
     const origin *how_origin; /* at fault if the box ends out of range */
     int64_t ttl_ms;           /* 0 leaves the deadline */
     union {
-        aabb_vec vec; /* `by` or `center` */
+        position point; /* `center`, or in its vector `by` */
         aabb_box box;
     };
 } move;
 
 static const member move_members[] = {
     {REQUIRED("id", move, id, id_reference_type)},
-    {OPTIONAL("by", move, vec, vector_input_type)},
-    {OPTIONAL("center", move, vec, vector_input_type)},
+    {OPTIONAL("by", move, point.vec, vector_input_type)},
+    {OPTIONAL("center", move, point, position_type)},
     {OPTIONAL("box", move, box, box_input_type)},
     {OPTIONAL("ttl_ms", move, ttl_ms, ttl_type)},
     {0},
@@ -42,15 +42,16 @@ static const value_type move_type = {
     .members = move_members,
     .rule = move_rule,
     .name = "Move",
-    .doc = "One of `by`, `center` and `box`.",
+    .doc = "One of `by`, `center` and `box`. A `center` with an `id` goes by that box as the "
+           "earlier moves left it.",
 };
 
 static const value_type moves_type = {.kind = VALUE_ARRAY, .element = &move_type};
 
 static const member row_members[] = {
     {OPTIONAL("id", move, id, id_reference_type), .column = COLUMN_OF_VALUES},
-    {OPTIONAL("by", move, vec, vector_input_type), .column = COLUMN_OF_VALUES},
-    {OPTIONAL("center", move, vec, vector_input_type), .column = COLUMN_OF_VALUES},
+    {OPTIONAL("by", move, point.vec, vector_input_type), .column = COLUMN_OF_VALUES},
+    {OPTIONAL("center", move, point, position_type), .column = COLUMN_OF_VALUES},
     {OPTIONAL("box", move, box, box_input_type), .column = COLUMN_OF_VALUES},
     {OPTIONAL("ttl_ms", move, ttl_ms, ttl_type), .column = COLUMN_WITH_NULLS},
     {0},
@@ -88,15 +89,16 @@ static const value_type request_type = {
            "for every row.",
 };
 
-static void explain_failure(runner *run, const move *sent, const aabb_move *failed,
+static void explain_failure(runner *run, const move *sent, aabb_move failed,
                             aabb_status status) {
     if (status != AABB_NOT_FOUND && status != AABB_INVALID) {
         runner_check(run, status);
         return;
     }
     const aabb_entry *entry = runner_find(run, &sent->id);
-    if (entry) {
-        runner_check_box(run, aabb_move_destination(failed, aabb_entry_box(entry)), failed->id,
+    if (entry &&
+        (sent->kind != AABB_MOVE_TO_CENTER || runner_locate(run, &sent->point, &failed.vec))) {
+        runner_check_box(run, aabb_move_destination(&failed, aabb_entry_box(entry)), failed.id,
                          sent->how_origin);
     }
 }
@@ -106,8 +108,9 @@ static aabb_move move_at(const move *sent, int64_t now_ms) {
         .id = sent->id.name,
         .kind = sent->kind,
         .box = sent->box,
-        .vec = sent->vec,
+        .vec = sent->point.vec,
         .expires_at_ms = sent->ttl_ms > 0 ? now_ms + sent->ttl_ms : 0,
+        .anchor = sent->point.anchor.name,
     };
 }
 
@@ -121,7 +124,7 @@ static size_t make_moves(runner *run, const move *sent, size_t count) {
     size_t made;
     const aabb_status status = aabb_draft_move_rows(run->world->draft, moves, count, &made);
     if (made < count) {
-        explain_failure(run, &sent[made], &moves[made], status);
+        explain_failure(run, &sent[made], moves[made], status);
         return made;
     }
     return runner_spend(run, count * STEPS_TO_EDIT) ? count : 0;
@@ -171,6 +174,10 @@ const op_kind move_op = {
     .doc.reply = "How many were moved.",
     .doc.examples = EXAMPLES(
         {"list", "{'moves':[{'id':'player','by':[2,0,0]},{'id':'crate','center':[5,1,5]}]}",
+         "{'count':2}"},
+        {"follow",
+         "{'moves':[{'id':'player','by':[2,0,0]},"
+         "{'id':'crate','center':{'id':'player','offset':[0,2,0]}}]}",
          "{'count':2}"},
         {"rows", "{'by':[2,0,0],'skip_failed':true,'each':{'id':['player','gone']}}",
          "{'count':1,'failed':[{'row':1,'code':'no_such_box'}]}"}),

@@ -48,14 +48,17 @@ typedef struct aabb_move {
     aabb_box box;
     aabb_vec vec;
     int64_t expires_at_ms; /* 0 keeps the item's deadline */
+    /* Optional, for AABB_MOVE_TO_CENTER: an id. `vec` is then an offset from that box's center. */
+    aabb_text anchor;
 } aabb_move;
 
-/* Where the move takes a box. The result may be invalid. */
+/* Where a move without an anchor takes a box. The result may be invalid. */
 aabb_box aabb_move_destination(const aabb_move *move, aabb_box box);
 
-/* Makes the moves in order, each from where the earlier ones left its box, and sooner than one call
- * for each. It stops at the first that fails as aabb_draft_move does. `made` counts those before
- * it, which stay made. No id may be borrowed from an entry of the draft. */
+/* Makes the moves in order, each from where the earlier ones left its box and its anchor, and
+ * sooner than one call for each. It stops at the first that fails as aabb_draft_move does, or whose
+ * anchor is AABB_NOT_FOUND. `made` counts those before it, which stay made. No id may be borrowed
+ * from an entry of the draft. */
 aabb_status aabb_draft_move_rows(aabb_draft *draft, const aabb_move *moves, size_t count,
                                  size_t *made);
 
