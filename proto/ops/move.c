@@ -89,8 +89,7 @@ static const value_type request_type = {
            "for every row.",
 };
 
-static void explain_failure(runner *run, const move *sent, aabb_move failed,
-                            aabb_status status) {
+static void explain_failure(runner *run, const move *sent, aabb_move failed, aabb_status status) {
     if (status != AABB_NOT_FOUND && status != AABB_INVALID) {
         runner_check(run, status);
         return;
@@ -109,7 +108,7 @@ static aabb_move move_at(const move *sent, int64_t now_ms) {
         .kind = sent->kind,
         .box = sent->box,
         .vec = sent->point.vec,
-        .expires_at_ms = sent->ttl_ms > 0 ? now_ms + sent->ttl_ms : 0,
+        .expires_at_ms = sent->ttl_ms > 0 ? deadline_after(now_ms, sent->ttl_ms) : 0,
         .anchor = sent->point.anchor.name,
     };
 }

@@ -127,7 +127,7 @@ Suite *test_suite(void) {
     tcase_add_test(tests, a_batch_with_a_time_first_deletes_what_is_due);
     tcase_add_test(tests, a_past_deadline_waits_for_a_batch_with_a_time);
     tcase_add_loop_test(tests, a_lifetime_counts_from_the_floor_of_the_time, 0, ROWS(lifetimes));
-    tcase_add_loop_test(tests, a_deadline_stays_below_two_to_the_53, 0, ROWS(lifetimes) - 1);
+    tcase_add_loop_test(tests, a_deadline_stays_below_two_to_the_53, 0, ROWS(lifetimes));
     tcase_add_test(tests, a_bad_time_is_refused);
     tcase_add_loop_test(tests, a_copy_keeps_the_time_that_is_left, 0, ROWS(copies));
     tcase_add_test(tests, a_copy_in_a_batch_goes_by_the_new_time);
