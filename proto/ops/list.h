@@ -21,6 +21,7 @@
     X(delete)                                                                                      \
     X(move)                                                                                        \
     X(slide)                                                                                       \
+    X(push)                                                                                        \
     X(edit)                                                                                        \
     X(merge)                                                                                       \
     X(merge_sets)                                                                                  \
