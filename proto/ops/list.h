@@ -21,6 +21,7 @@
     X(delete)                                                                                      \
     X(move)                                                                                        \
     X(slide)                                                                                       \
+    X(fit)                                                                                         \
     X(push)                                                                                        \
     X(edit)                                                                                        \
     X(merge)                                                                                       \

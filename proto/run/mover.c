@@ -28,11 +28,14 @@ static const value_type box_or_id_group = {
     .rule = box_or_id_rule,
 };
 
+#define SKIN_LINE                                                                                  \
+    OPTIONAL("skin", sent_mover, mover.skin, distance_type),                                       \
+        .doc = "The overlap that does not block. Default 1e-4."
+
 static const member mover_members[] = {
     {INCLUDE(box_or_id_group)},
     {REQUIRED("by", sent_mover, mover.by, vector_input_type), .column = COLUMN_OF_VALUES},
-    {OPTIONAL("skin", sent_mover, mover.skin, distance_type),
-     .doc = "The overlap that does not block. Default 1e-4."},
+    {SKIN_LINE},
     {0},
 };
 
@@ -48,6 +51,12 @@ const value_type mover_group = {
     .rule = mover_rule,
     .name = "Mover",
     .doc = "The mover is a `box`, or the `id` of one in the set.",
+};
+
+const value_type still_mover_group = {
+    .bytes = sizeof(sent_mover),
+    .members = MEMBERS({INCLUDE(box_or_id_group)}, {SKIN_LINE}),
+    .rule = mover_rule,
 };
 
 bool mover_locate(runner *run, const sent_mover *sent, aabb_mover *mover) {

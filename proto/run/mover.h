@@ -1,4 +1,4 @@
-/* A box that moves among the others, as sweep and slide are given it. */
+/* A box that moves among the others, as sweep, slide and fit are given it. */
 #ifndef PROTO_RUN_MOVER_H
 #define PROTO_RUN_MOVER_H
 
@@ -15,7 +15,8 @@ typedef struct sent_mover {
 #define SENT_MOVER_DEFAULTS                                                                        \
     { .mover.skin = AABB_DEFAULT_SKIN }
 
-extern const value_type mover_group;
+/* Both are of sent_mover. The second has no `by`. */
+extern const value_type mover_group, still_mover_group;
 
 /* The mover as the set has it now. Sets the problem when it fails. */
 bool mover_locate(runner *run, const sent_mover *sent, aabb_mover *mover);

@@ -41,6 +41,22 @@ const value_type vector_input_type = {
     .forms = FORMS(&vector_type, &named_vector_form),
 };
 
+static bool check_on_axis(const void *value, problem *error) {
+    const aabb_vec *vec = value;
+    return (vec->x != 0) + (vec->y != 0) + (vec->z != 0) == 1 ||
+           problem_set(error, PROBLEM_BAD_VALUE,
+                       "this vector must be zero on exactly two axes, as [0,-1,0] is");
+}
+
+const value_type axis_vector_type = {
+    .kind = VALUE_VECTOR,
+    .members = vector_members,
+    .check = check_on_axis,
+    .name = "AxisVector",
+    .doc = "Zero on exactly two axes.",
+    .forms = FORMS(&vector_type, &named_vector_form),
+};
+
 static bool position_rule(members *in, void *value) {
     (void)value;
     const char *const *axes = NAMES("x", "y", "z");

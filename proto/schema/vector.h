@@ -21,6 +21,8 @@ extern const value_type coordinate_type;
 
 /* aabb_vec: the first two in replies, and the third in requests. */
 extern const value_type vector_type, vector_or_null_type, vector_input_type;
+/* aabb_vec, in requests: zero on exactly two axes. */
+extern const value_type axis_vector_type;
 
 /* A point in a query: a vector, or an offset from the center of a box that is looked up later. */
 typedef struct position {
