@@ -106,7 +106,8 @@ static aabb_status search_cell(fit_search *search, cell *next) {
 
 aabb_status aabb_query_fit(const aabb_scope *scope, const aabb_mover *mover, double max_distance,
                            aabb_vec down, aabb_fit *fit) {
-    if (!aabb_mover_is_valid(mover) || !(max_distance >= 0) || !aabb_step_is_valid(down)) {
+    if (!aabb_mover_is_valid(mover) || !(max_distance >= 0) || !aabb_step_is_valid(down) ||
+        scope->interpolation) {
         return AABB_INVALID;
     }
     *fit = (aabb_fit){.distance = max_distance};
