@@ -27,6 +27,30 @@ static size_t find_due(aabb_id_node *node, int64_t now_ms, const aabb_entry **du
     return count;
 }
 
+/* Takes the slots that find_due would look at from `left`. False once there are too few. */
+static bool afford_search(const aabb_id_node *node, int64_t now_ms, size_t *left) {
+    if (!node || node->soonest_ms > now_ms) {
+        return true;
+    }
+    if (node->count > *left) {
+        return false;
+    }
+    *left -= node->count;
+    for (unsigned slot = 0; node->level > 0 && slot < node->count; slot++) {
+        if (!afford_search(node->child[slot], now_ms, left)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool aabb_draft_expiry_is_quick(const aabb_draft *draft, int64_t now_ms) {
+    enum {
+        QUICK_SLOTS = 2048
+    };
+    return afford_search(draft->record->version.ids.root, now_ms, &(size_t){QUICK_SLOTS});
+}
+
 int64_t aabb_set_next_deadline(const aabb_set *set) {
     const aabb_id_node *root = set->tip->version.ids.root;
     return root ? root->soonest_ms : INT64_MAX;

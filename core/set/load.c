@@ -79,6 +79,13 @@ size_t aabb_load_count(const aabb_load *load) {
     return load->count;
 }
 
+void aabb_load_revise_deadlines(aabb_load *load, aabb_deadline_reviser *revise, void *context) {
+    for (size_t i = 0; i < load->count; i++) {
+        aabb_entry *entry = load->entries[i];
+        entry->expires_at_ms = revise(context, entry->parent, entry->expires_at_ms);
+    }
+}
+
 /* The two least tags among two or more entries of one id. */
 static aabb_duplicate describe_repeat(aabb_entry *const *run, size_t count) {
     aabb_duplicate repeat = {aabb_id_of(run[0]), UINT32_MAX, UINT32_MAX};

@@ -58,6 +58,13 @@ enum {
  * edit of a large set mostly waits for memory, and this fetches for all of them at once. */
 void aabb_draft_prefetch(const aabb_draft *draft, const aabb_text *ids, size_t count);
 
+/* Whether aabb_draft_expire would look at no more than a few thousand items. Telling is quick. */
+bool aabb_draft_expiry_is_quick(const aabb_draft *draft, int64_t now_ms);
+
+/* Gives each item of a load the deadline that `revise` makes of its tag and its present one. */
+typedef int64_t aabb_deadline_reviser(void *context, uint32_t tag, int64_t expires_at_ms);
+void aabb_load_revise_deadlines(aabb_load *load, aabb_deadline_reviser *revise, void *context);
+
 /* Makes the draft put off rebuilding any part of the index with more than `max_boxes`. */
 void aabb_draft_postpone_rebuilds(aabb_draft *draft, size_t max_boxes);
 /* Writer. Whether to take a step of upkeep.h, which rebuilds the index or repacks the memory. */

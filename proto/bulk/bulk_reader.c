@@ -1,6 +1,7 @@
 #include "proto/bulk/bulk_reader.h"
 
 #include "core/memory/memory.h"
+#include "core/set/staging.h"
 #include "proto/base/gzip.h"
 #include "proto/bulk/bulk_splitter.h"
 #include "proto/json/item.h"
@@ -46,15 +47,29 @@ static void point_into_array(uint64_t index, problem *error) {
     error->has_pointer = true;
 }
 
+/* An item's tag in the load is its line, and in the lowest bit whether it has a ttl_ms. */
+static uint32_t tag_of(uint64_t line, const sent_item *sent) {
+    const uint32_t most = UINT32_MAX >> 1;
+    return (line < most ? (uint32_t)line : most) << 1 | (sent->ttl_ms > 0);
+}
+
+static uint32_t line_of_tag(uint32_t tag) {
+    return tag >> 1;
+}
+
+static bool load_item(bulk_reader *reader, const sent_item *sent, uint64_t line, problem *error) {
+    const aabb_item item = sent_item_at(sent, reader->now_ms);
+    return problem_check(error, aabb_load_add(reader->load, &item, tag_of(line, sent)));
+}
+
 static bool add_item(void *context, const bulk_span *span, problem *error) {
     bulk_reader *reader = context;
     arena_reset(&reader->memory);
-    aabb_item item;
+    sent_item sent;
     size_t fault_offset = 0;
-    uint32_t tag = span->line < UINT32_MAX ? (uint32_t)span->line : UINT32_MAX;
-    if (item_parse(span->json, reader->now_ms, &reader->memory, &item, &fault_offset, error) &&
-        problem_check(error, aabb_load_add(reader->load, &item, tag))) {
-        reader->held_bytes += ITEM_BYTES + item.id.length + item.data.length;
+    if (item_parse(span->json, &reader->memory, &sent, &fault_offset, error) &&
+        load_item(reader, &sent, span->line, error)) {
+        reader->held_bytes += ITEM_BYTES + sent.item.id.length + sent.item.data.length;
         return true;
     }
     bulk_fault_refused(span->json, error);
@@ -128,8 +143,8 @@ static bool sort_items(aabb_load *load, problem *error) {
         return problem_check(error, status);
     }
     problem_set(error, PROBLEM_ID_CONFLICT, "the id \"%.*s\" appears twice, first on line %" PRIu32,
-                TEXT_ARGS(repeat.id), repeat.first_tag);
-    error->line = repeat.second_tag;
+                TEXT_ARGS(repeat.id), line_of_tag(repeat.first_tag));
+    error->line = line_of_tag(repeat.second_tag);
     return false;
 }
 
@@ -150,4 +165,17 @@ aabb_load *bulk_reader_finish(bulk_reader *reader, problem *error) {
     aabb_load *load = reader->load;
     reader->load = NULL;
     return load;
+}
+
+typedef struct restart {
+    int64_t from_ms, to_ms;
+} restart;
+
+static int64_t restart_lifetime(void *context, uint32_t tag, int64_t expires_at_ms) {
+    const restart *move = context;
+    return tag & 1 ? deadline_after(move->to_ms, expires_at_ms - move->from_ms) : expires_at_ms;
+}
+
+void bulk_reader_restart_lifetimes(const bulk_reader *reader, aabb_load *load, int64_t now_ms) {
+    aabb_load_revise_deadlines(load, restart_lifetime, &(restart){reader->now_ms, now_ms});
 }

@@ -23,5 +23,8 @@ size_t bulk_reader_count(const bulk_reader *reader);
 size_t bulk_reader_held_bytes(const bulk_reader *reader);
 /* Ends the body and hands over its items, sorted and unique; or NULL, with the problem. */
 aabb_load *bulk_reader_finish(bulk_reader *reader, problem *error);
+/* Makes each ttl_ms in the load that it has handed over count from `now_ms` instead, for a set with
+ * a clock of its own. Call it once at most. */
+void bulk_reader_restart_lifetimes(const bulk_reader *reader, aabb_load *load, int64_t now_ms);
 
 #endif

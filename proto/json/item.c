@@ -2,14 +2,11 @@
 
 #include "proto/json/decode.h"
 #include "proto/json/encode.h"
-#include "proto/schema/item.h"
 
-bool item_parse(aabb_text json, int64_t now_ms, arena *memory, aabb_item *item,
-                size_t *fault_offset, problem *error) {
-    sent_item sent = {SENT_ITEM_DEFAULTS};
-    bool decoded = json_decode(json, &sent_item_type, &sent, memory, fault_offset, error);
-    *item = sent_item_at(&sent, now_ms);
-    return decoded;
+bool item_parse(aabb_text json, arena *memory, sent_item *item, size_t *fault_offset,
+                problem *error) {
+    *item = (sent_item){SENT_ITEM_DEFAULTS};
+    return json_decode(json, &sent_item_type, item, memory, fault_offset, error);
 }
 
 void item_write(buffer *out, const aabb_entry *entry) {

@@ -3,16 +3,13 @@
 #ifndef PROTO_JSON_ITEM_H
 #define PROTO_JSON_ITEM_H
 
-#include "proto/base/arena.h"
-#include "proto/base/problem.h"
+#include "proto/schema/item.h"
 
-#include <aabb/version.h>
-
-/* Reads one item and holds it to every rule. Its text lives in the arena, and a ttl_ms counts from
- * `now_ms`. On failure the problem's pointer starts at the item, and `fault_offset` is the byte of
- * `json` at which it stops being JSON, or 0 for any other fault. The detail names no position. */
-bool item_parse(aabb_text json, int64_t now_ms, arena *memory, aabb_item *item,
-                size_t *fault_offset, problem *error);
+/* Reads one item and holds it to every rule. Its text lives in the arena. On failure the problem's
+ * pointer starts at the item, and `fault_offset` is the byte of `json` at which it stops being
+ * JSON, or 0 for any other fault. The detail names no position. */
+bool item_parse(aabb_text json, arena *memory, sent_item *item, size_t *fault_offset,
+                problem *error);
 
 /* Appends one JSON object, with no newline. */
 void item_write(buffer *out, const aabb_entry *entry);

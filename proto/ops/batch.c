@@ -1,5 +1,6 @@
 #include "proto/ops/batch.h"
 
+#include "core/set/staging.h"
 #include "proto/base/limits.h"
 #include "proto/ops/list.h"
 #include "proto/run/revisions.h"
@@ -168,9 +169,12 @@ static bool set_time(runner *run, const batch_request *batch) {
         return runner_point_at(run, batch->time_origin);
     }
     aabb_draft *draft = run->world->draft;
+    if (run->world->must_be_quick && !aabb_draft_expiry_is_quick(draft, run->world->now_ms)) {
+        return runner_check(run, AABB_INTERRUPTED);
+    }
     size_t expired;
     return runner_check(run, aabb_draft_set_time(draft, batch->time_ms)) &&
-           runner_check(run, aabb_draft_expire(draft, (int64_t)batch->time_ms, &expired));
+           runner_check(run, aabb_draft_expire(draft, run->world->now_ms, &expired));
 }
 
 /* The steps run as the reply is written, so that each result is encoded before the next step

@@ -46,6 +46,7 @@ typedef struct call_world {
     uint64_t revision;        /* for the reply: the one that the draft will become, or base's */
     int64_t unix_ms, now_ms;  /* if the call writes: the wall clock, and set_clock_ms of `base` */
     aabb_work *work;
+    bool must_be_quick; /* so long work that `work` cannot stop is too_much_work beforehand */
     body_form reply_form;
     size_t max_reply_bytes;
     call_scratch *scratch;

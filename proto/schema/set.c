@@ -27,6 +27,9 @@ enum {
 
 static const value_type checkpoint_type = {.kind = VALUE_INTEGER, .least = 0, .most = INT32_MAX};
 
+static const char *const clocks[] = {[SET_CLOCK_WALL] = "wall", [SET_CLOCK_MANUAL] = "manual"};
+static const value_type clock_type = {.kind = VALUE_WORD, WORDS(clocks)};
+
 static const member option_members[] = {
     {OPTIONAL("durable", sent_set_options, durable, boolean_type),
      .doc = "Whether its boxes are stored. Default true; fixed at creation."},
@@ -35,6 +38,9 @@ static const member option_members[] = {
     {OPTIONAL("checkpoint_ms", sent_set_options, checkpoint_ms, checkpoint_type),
      .doc = "For a set that is not durable: how often its boxes are saved, from 100. Default 0, "
             "for never."},
+    {OPTIONAL("clock", sent_set_options, clock, clock_type),
+     .doc = "What its deadlines go by: `manual` is the `time_ms` of its batches. Default `wall`; "
+            "fixed at creation."},
     {0},
 };
 
@@ -43,6 +49,7 @@ static bool options_rule(members *in, void *value) {
     options->has_durable = members_given(in, "durable");
     options->has_history = members_given(in, "history");
     options->has_checkpoint = members_given(in, "checkpoint_ms");
+    options->has_clock = members_given(in, "clock");
     if (options->checkpoint_ms > 0 && options->checkpoint_ms < LEAST_CHECKPOINT_MS) {
         return members_refuse(in, "checkpoint_ms", "checkpoint_ms must be 0, or at least 100");
     }
@@ -73,6 +80,9 @@ static const member info_members[] = {
     {REQUIRED("history", set_info, history, integer_type)},
     {OPTIONAL("checkpoint_ms", set_info, checkpoint_ms, integer_type),
      .when = SET_INFO_HAS_CHECKPOINT, .doc = "Left out if it is 0."},
+    {OPTIONAL("clock", set_info, clock, clock_type), .when = SET_INFO_HAS_CLOCK,
+     .doc = "Left out for the wall clock, and so is `time_ms`."},
+    {OPTIONAL("time_ms", set_info, time_ms, set_time_type), .when = SET_INFO_HAS_CLOCK},
     {0},
 };
 

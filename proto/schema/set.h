@@ -9,9 +9,15 @@
 /* double: what a manual clock shows. */
 extern const value_type set_time_type;
 
+typedef enum set_clock {
+    SET_CLOCK_WALL,
+    SET_CLOCK_MANUAL,
+} set_clock;
+
 typedef struct sent_set_options {
-    bool has_durable, has_history, has_checkpoint;
+    bool has_durable, has_history, has_checkpoint, has_clock;
     bool durable;
+    int clock; /* of set_clock */
     int64_t history;
     int64_t checkpoint_ms;
 } sent_set_options;
@@ -19,7 +25,8 @@ typedef struct sent_set_options {
 extern const value_type sent_set_options_type;
 
 enum {
-    SET_INFO_HAS_CHECKPOINT = 1
+    SET_INFO_HAS_CHECKPOINT = 1 << 0,
+    SET_INFO_HAS_CLOCK = 1 << 1,
 };
 
 typedef struct set_info {
@@ -31,6 +38,8 @@ typedef struct set_info {
     bool durable;
     int64_t history;
     int64_t checkpoint_ms;
+    int clock; /* of set_clock */
+    double time_ms;
 } set_info;
 
 extern const value_type set_info_type;

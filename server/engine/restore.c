@@ -48,6 +48,9 @@ static bool name_set_in(problem *error, aabb_text name) {
 
 /* For the set's writer. */
 static bool fill_set(store *source, hosted_set *set, const stored_set *stored, problem *error) {
+    if (stored->options.manual_clock && !hosted_set_start_clock(set)) {
+        return problem_no_memory(error);
+    }
     bool has_boxes = stored->options.durable || stored->options.checkpoint_ms > 0;
     if (has_boxes && !restore_boxes(source, set, stored, error)) {
         return name_set_in(error, stored->name);

@@ -22,9 +22,9 @@ static unsigned extras_of(const effect *change) {
 
 effect effect_between(const aabb_entry *before, const aabb_entry *after) {
     if (!after) {
-        return (effect){EFFECT_DELETE, aabb_entry_item(before)};
+        return (effect){EFFECT_DELETE, .item = aabb_entry_item(before)};
     }
-    effect change = {EFFECT_PUT, aabb_entry_item(after)};
+    effect change = {EFFECT_PUT, .item = aabb_entry_item(after)};
     if (before) {
         aabb_item old = aabb_entry_item(before);
         if (old.layers == change.item.layers && old.expires_at_ms == change.item.expires_at_ms &&
@@ -36,6 +36,9 @@ effect effect_between(const aabb_entry *before, const aabb_entry *after) {
 }
 
 size_t effect_size(const effect *change) {
+    if (change->kind == EFFECT_TIME) {
+        return EFFECT_TIME_BYTES;
+    }
     unsigned extras = extras_of(change);
     return 2 + change->item.id.length + (change->kind != EFFECT_DELETE ? sizeof(aabb_box) : 0) +
            (extras & HAS_LAYERS ? sizeof(uint32_t) : 0) +
@@ -44,7 +47,7 @@ size_t effect_size(const effect *change) {
 }
 
 size_t effect_size_of_entry(const aabb_entry *entry) {
-    return entry ? effect_size(&(effect){EFFECT_PUT, aabb_entry_item(entry)}) : 0;
+    return entry ? effect_size(&(effect){EFFECT_PUT, .item = aabb_entry_item(entry)}) : 0;
 }
 
 /* These return the end of what they wrote. */
@@ -60,14 +63,15 @@ static char *write_text(char *out, aabb_text text) {
     return out + text.length;
 }
 
-size_t effect_write(buffer *out, const effect *change) {
+static char *write_time(char *at, double time_ms) {
+    uint64_t bits;
+    memcpy(&bits, &time_ms, sizeof bits);
+    return write_number(write_number(at, EFFECT_TIME, 1), bits, sizeof bits);
+}
+
+static char *write_item(char *at, const effect *change) {
     const aabb_item *item = &change->item;
     unsigned extras = extras_of(change);
-    size_t size = effect_size(change);
-    char *at = buffer_room(out, size);
-    if (!at) {
-        return size;
-    }
     at = write_number(at, change->kind | extras, 1);
     at = write_number(at, item->id.length - 1, 1);
     at = write_text(at, item->id);
@@ -87,7 +91,16 @@ size_t effect_write(buffer *out, const effect *change) {
     if (extras & HAS_DATA) {
         at = write_text(write_number(at, item->data.length, sizeof(uint16_t)), item->data);
     }
-    out->length = (size_t)(at - out->bytes);
+    return at;
+}
+
+size_t effect_write(buffer *out, const effect *change) {
+    size_t size = effect_size(change);
+    char *at = buffer_room(out, size);
+    if (at) {
+        at = change->kind == EFFECT_TIME ? write_time(at, change->time_ms) : write_item(at, change);
+        out->length = (size_t)(at - out->bytes);
+    }
     return size;
 }
 
@@ -116,29 +129,38 @@ static uint64_t read_number(cursor *in, size_t bytes) {
     return le64toh(value);
 }
 
-bool effect_read(aabb_text *in, effect *change) {
-    cursor from = {.rest = *in};
-    unsigned tag = (unsigned)read_number(&from, 1);
-    *change = (effect){.kind = tag & KIND_BITS, .item.layers = DEFAULT_LAYERS};
+static void read_item(cursor *from, unsigned tag, effect *change) {
     aabb_item *item = &change->item;
-    item->id = read_text(&from, read_number(&from, 1) + 1);
+    item->id = read_text(from, read_number(from, 1) + 1);
     if (change->kind != EFFECT_DELETE) {
         uint64_t bits[BOX_NUMBERS];
         for (int i = 0; i < BOX_NUMBERS; i++) {
-            bits[i] = read_number(&from, sizeof bits[i]);
+            bits[i] = read_number(from, sizeof bits[i]);
         }
         memcpy(&item->box, bits, sizeof bits);
     }
     if (tag & HAS_LAYERS) {
-        item->layers = (uint32_t)read_number(&from, sizeof(uint32_t));
+        item->layers = (uint32_t)read_number(from, sizeof(uint32_t));
     }
     if (tag & HAS_DEADLINE) {
-        item->expires_at_ms = (int64_t)read_number(&from, sizeof(int64_t));
+        item->expires_at_ms = (int64_t)read_number(from, sizeof(int64_t));
     }
     if (tag & HAS_DATA) {
-        item->data = read_text(&from, read_number(&from, sizeof(uint16_t)));
+        item->data = read_text(from, read_number(from, sizeof(uint16_t)));
+    }
+}
+
+bool effect_read(aabb_text *in, effect *change) {
+    cursor from = {.rest = *in};
+    unsigned tag = (unsigned)read_number(&from, 1);
+    *change = (effect){.kind = tag & KIND_BITS, .item.layers = DEFAULT_LAYERS};
+    if (change->kind == EFFECT_TIME) {
+        uint64_t bits = read_number(&from, sizeof bits);
+        memcpy(&change->time_ms, &bits, sizeof bits);
+    } else {
+        read_item(&from, tag, change);
     }
     *in = from.rest;
-    return !from.overran && change->kind >= EFFECT_PUT && change->kind <= EFFECT_DELETE &&
+    return !from.overran && change->kind >= EFFECT_PUT && change->kind <= EFFECT_TIME &&
            tag == (change->kind | extras_of(change));
 }

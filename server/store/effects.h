@@ -1,5 +1,6 @@
-/* What a record holds: the items that a revision put and the ids that it deleted. These are effects
- * rather than operations, so that replaying them depends on no geometry. Safe on any thread.
+/* What a record holds: the items that a revision put, the ids that it deleted and the time that it
+ * set. These are effects rather than operations, so that replaying them depends on no geometry.
+ * Safe on any thread.
  *
  * An effect is, with numbers little-endian:
  *
@@ -7,10 +8,13 @@
  *     1 byte    the id's length less one, and then the id
  *     48 bytes  for a put or a move: min x, y, z and max x, y, z, as IEEE doubles
  *     4 bytes   with extra 0x10: layers, which are otherwise 1
- *     8 bytes   with extra 0x20: the deadline in Unix milliseconds
+ *     8 bytes   with extra 0x20: the deadline, in milliseconds of the set's clock
  *     2 bytes   with extra 0x40: the data's length, and then the data
  *
- * A record is cut into pieces between effects only. A whole record has only puts, by id. */
+ * The time of a manual clock is the byte 4 and then an IEEE double. It comes first in its record.
+ *
+ * A record is cut into pieces between effects only. After any time, a whole record has only puts,
+ * by id. */
 #ifndef SERVER_STORE_EFFECTS_H
 #define SERVER_STORE_EFFECTS_H
 
@@ -22,11 +26,17 @@ typedef enum effect_kind {
     EFFECT_PUT = 1,
     EFFECT_MOVE = 2,
     EFFECT_DELETE = 3,
+    EFFECT_TIME = 4,
 } effect_kind;
+
+enum {
+    EFFECT_TIME_BYTES = 9 /* less than any put */
+};
 
 typedef struct effect {
     effect_kind kind;
     aabb_item item; /* of a move only the id and box count, and of a delete the id */
+    double time_ms; /* of a time, which has no item */
 } effect;
 
 /* What turns `before` into `after`; either may be NULL. */

@@ -44,12 +44,22 @@ static bool record_entry(void *context, const aabb_entry *entry) {
     return record_change(context, NULL, entry);
 }
 
+/* A manual clock starts at 0, where the wall clock's sets stay, so neither needs an effect. */
+static bool record_time(recorder *self, double before_ms, double after_ms) {
+    if (after_ms != before_ms) {
+        effect_write(&self->bytes, &(effect){EFFECT_TIME, .time_ms = after_ms});
+    }
+    return !self->bytes.failed || problem_no_memory(self->error);
+}
+
 bool recorder_record(recorder *self, const aabb_version *before, const aabb_version *after,
                      problem *error) {
     self->error = error;
     self->record.whole = !before;
-    bool recorded = before ? aabb_version_diff(before, after, record_change, self)
-                           : aabb_version_scan(after, (aabb_text){0}, record_entry, self);
+    bool recorded =
+        record_time(self, before ? aabb_version_time_ms(before) : 0, aabb_version_time_ms(after)) &&
+        (before ? aabb_version_diff(before, after, record_change, self)
+                : aabb_version_scan(after, (aabb_text){0}, record_entry, self));
     self->record.bytes = buffer_text(&self->bytes);
     self->stored_bytes += self->bytes.length + PIECE_OVERHEAD_BYTES;
     if (!recorded && self->record.run != 0) {

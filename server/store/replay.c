@@ -12,6 +12,9 @@ static bool check(aabb_status status, uint64_t revision, problem *error) {
 }
 
 static aabb_status apply(replay *self, const effect *change) {
+    if (change->kind == EFFECT_TIME) {
+        return aabb_draft_set_time(self->draft, change->time_ms);
+    }
     if (self->snapshot) {
         return change->kind == EFFECT_PUT ? aabb_load_add(self->snapshot, &change->item, 0)
                                           : AABB_INVALID;

@@ -15,12 +15,6 @@
 #define STORE_QUOTED(macro) STORE_QUOTED_AS_IS(macro)
 #define STORE_QUOTED_AS_IS(text) #text
 
-/* What lists a set without loading it. */
-typedef struct set_figures {
-    uint64_t count;
-    aabb_box bounds; /* exact; empty if there are no boxes */
-} set_figures;
-
 typedef struct stored_set {
     uint64_t id; /* from store_new_id; a set that is dropped and made again gets another */
     aabb_text name;

@@ -58,6 +58,8 @@ START_TEST(an_old_store_opens_whole_and_takes_writes) {
     start_and_expect(copy_fixture(_i));
     if (_i == FORMAT_2) {
         assert_reply_has(call("GET /v1/sets/match", NULL), "{'checkpoint_ms':100,'count':1}");
+        assert_reply_has(call("GET /v1/sets/game", NULL), "{'clock':'manual','time_ms':140.1}");
+        assert_reply_has(call("GET /v1/sets/game/boxes/shot", NULL), "{'expires_at_ms':160}");
     }
     /* Of format 1, only a backup can be known for a copy. */
     ck_assert_int_eq(step_of_a_write() == 1, _i == FORMAT_1);

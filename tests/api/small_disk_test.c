@@ -90,6 +90,18 @@ START_TEST(deletes_expiry_and_drops_are_stored_on_a_full_disk) {
 }
 END_TEST
 
+START_TEST(a_manual_clock_uses_the_reserve_only_to_expire_boxes) {
+    call("PUT /v1/sets/game", "{'clock':'manual'}");
+    call("PUT /v1/sets/game/boxes/lease", "{" UNIT ",'ttl_ms':60}");
+    let_others_fill_it();
+    assert_problem(call("POST /v1/sets/game/batch", "{'time_ms':59}"), 507,
+                   "{'code':'storage_full'}");
+    assert_reply(call("POST /v1/sets/game/batch", "{'time_ms':60}"), "{'results':[]}");
+    assert_survives_a_crash("game");
+    assert_reply_has(call("GET /v1/sets/game", NULL), "{'count':0,'time_ms':60}");
+}
+END_TEST
+
 START_TEST(a_start_with_little_room_still_sets_some_aside) {
     daemon_stop(served);
     disk->capacity_bytes = 3 << 20;
@@ -181,5 +193,6 @@ Suite *test_suite(void) {
     tcase_add_test(tests, a_delete_is_stored_right_behind_a_refused_write_to_its_set);
     tcase_add_test(tests, a_small_set_keeps_its_writes_beside_greedy_ones);
     tcase_add_test(tests, kept_replies_do_not_fill_it);
+    tcase_add_test(tests, a_manual_clock_uses_the_reserve_only_to_expire_boxes);
     return suite;
 }

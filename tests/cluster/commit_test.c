@@ -42,7 +42,8 @@ static store_write *write_of(store_verb verb, uint64_t id, uint64_t revision) {
         .set = {id, id == A ? TEXT("a") : TEXT("b"), {.durable = true}, revision, revision * 100},
         .record = {.whole = verb != STORE_APPEND,
                    .bytes = aabb_text_of(kept_printf("r%" PRIu64, revision))},
-        .shared = {.figures = {revision, aabb_box_of(aabb_vec_of(-2, 0, 0), aabb_vec_of(1, 1, 2))},
+        .shared = {.figures = {revision,
+                               .bounds = aabb_box_of(aabb_vec_of(-2, 0, 0), aabb_vec_of(1, 1, 2))},
                    .previous_mark = (revision - 1) * 100,
                    .receipt = keep(calloc(1, sizeof(store_receipt)))},
     };

@@ -39,8 +39,9 @@ static void assert_logged_once(const char *words) {
 
 /* Of boxes in a row, from x = -1 on. */
 static set_figures figures_of(int count) {
-    return (set_figures){(uint64_t)count,
-                         aabb_box_of(aabb_vec_of(-1, 0, 0), aabb_vec_of(count - 1, 1, 1))};
+    return (set_figures){.count = (uint64_t)count,
+                         .bounds =
+                             aabb_box_of(aabb_vec_of(-1, 0, 0), aabb_vec_of(count - 1, 1, 1))};
 }
 
 static stored_set create(const char *name, set_options options, int box_count) {
@@ -49,8 +50,8 @@ static stored_set create(const char *name, set_options options, int box_count) {
         char id[16];
         snprintf(id, sizeof id, "%08d", i);
         aabb_box box = aabb_box_of(aabb_vec_of(i - 1, 0, 0), aabb_vec_of(i, 1, 1));
-        effect_write(&puts,
-                     &(effect){EFFECT_PUT, {.id = aabb_text_of(id), .box = box, .layers = 1}});
+        effect_write(&puts, &(effect){EFFECT_PUT,
+                                      .item = {.id = aabb_text_of(id), .box = box, .layers = 1}});
     }
     store_write write = {
         .verb = STORE_CREATE,

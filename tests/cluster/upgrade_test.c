@@ -39,6 +39,8 @@ static void assert_serves_fixture(int index) {
     assert_problem(call("GET /v1/sets/dropped", NULL), 404, "{'code':'no_such_set'}");
     if (index > 0) {
         assert_reply_has(call("GET /v1/sets/match", NULL), "{'checkpoint_ms':100,'count':1}");
+        assert_reply_has(call("GET /v1/sets/game", NULL), "{'clock':'manual','time_ms':140.1}");
+        assert_reply_has(call("GET /v1/sets/game/boxes/shot", NULL), "{'expires_at_ms':160}");
     }
 }
 

@@ -154,7 +154,7 @@ static void damage_database(aabb_text damage) {
 static bool add_to_checksum(void *context, const aabb_entry *entry) {
     uint32_t *sum = context;
     buffer bytes = {0};
-    effect_write(&bytes, &(effect){EFFECT_PUT, aabb_entry_item(entry)});
+    effect_write(&bytes, &(effect){EFFECT_PUT, .item = aabb_entry_item(entry)});
     *sum = store_checksum_bytes(*sum, buffer_text(&bytes));
     buffer_free(&bytes);
     return true;

@@ -12,10 +12,11 @@ static size_t fault_offset;
 /* The item as it would be returned, or the problem. */
 static const char *echo(const char *json) {
     arena memory = {0};
-    aabb_item item;
+    sent_item sent;
     buffer out = {0};
-    bool parsed = item_parse(with_double_quotes(json), 1000, &memory, &item, &fault_offset, &error);
+    bool parsed = item_parse(with_double_quotes(json), &memory, &sent, &fault_offset, &error);
     if (parsed) {
+        const aabb_item item = sent_item_at(&sent, 1000);
         item_write_members(&out, &item);
     }
     const char *answer = parsed ? with_single_quotes(buffer_text(&out)) : answer_of_problem(&error);

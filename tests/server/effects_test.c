@@ -30,11 +30,12 @@ static const struct {
     {EFFECT_DELETE, &full,
      BYTES("\x03\x01"
            "bc")},
+    {EFFECT_TIME, &full, BYTES("\x04\0\0\0\0\0\0\x04\x40")},
 };
 
 START_TEST(an_effect_has_exactly_these_bytes) {
     aabb_text bytes = encodings[_i].bytes;
-    effect change = {encodings[_i].kind, *encodings[_i].item};
+    effect change = {encodings[_i].kind, *encodings[_i].item, .time_ms = 2.5};
     buffer out = {0};
     effect_write(&out, &change);
     ck_assert(aabb_text_equals(buffer_text(&out), bytes));
@@ -64,7 +65,11 @@ static const stored_piece nonsense[] = {
     {.revision = 7,
      .whole = false,
      .bytes = BYTES("\x01\0a" BOX_BUT_LAST "\0\0\0\0\0\0\xf0\x7f")}, /* infinite */
-    {.revision = 7, .whole = false, .bytes = BYTES("\x04\0a" BOX_BUT_LAST ZERO)},
+    {.revision = 7, .whole = false, .bytes = BYTES("\x05\0a" BOX_BUT_LAST ZERO)},
+    {.revision = 7, .whole = false, .bytes = BYTES("\x04\0\0\0\0\0\0\xf8\x7f")}, /* no number */
+    {.revision = 7,
+     .whole = false,
+     .bytes = BYTES("\x04\0\0\0\0\0\0\0\x40\x04" ZERO)}, /* goes back */
     {.revision = 7, .whole = false, .bytes = BYTES("\x81\0a" BOX_BUT_LAST ZERO)},
 };
 

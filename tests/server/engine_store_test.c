@@ -65,11 +65,53 @@ START_TEST(a_checkpoint_outlasts_a_restart) {
 }
 END_TEST
 
+static const char *const manual_options[] = {
+    "{\"clock\":\"manual\"}",
+    "{\"clock\":\"manual\",\"durable\":false,\"checkpoint_ms\":60000}",
+};
+
+/* The set stays empty, so its time is all that there is to store. */
+START_TEST(a_manual_clock_outlasts_a_restart_to_the_last_bit) {
+    const char *times[] = {"0", "5e-324", "0.30000000000000004", "9007199254740991"};
+    the_harness.store = either_store_open_empty();
+    start_harness();
+    expect(200, "PUT /v1/sets/s", manual_options[_i]);
+    restart();
+    for (size_t i = 0; i < sizeof times / sizeof *times; i++) {
+        expect(200, "POST /v1/sets/s/batch", kept_printf("{\"time_ms\":%s}", times[i]));
+        restart();
+        const char *clock = kept_printf("\"clock\":\"manual\",\"time_ms\":%s}", times[i]);
+        assert_contains(expect(200, "GET /v1/sets", ""), clock);
+        assert_contains(expect(200, "GET /v1/sets/s", ""), clock);
+    }
+}
+END_TEST
+
+/* The loop is free while the batch is unanswered, though a set that is not durable waits for no
+ * store. */
+START_TEST(a_time_that_expires_many_boxes_leaves_the_loop) {
+    the_harness.store = either_store_open_empty();
+    start_harness();
+    expect(200, "PUT /v1/sets/s", manual_options[1]);
+    kept_stream body;
+    FILE *items = kept_stream_open(&body);
+    for (int id = 0; id < 5000; id++) {
+        fprintf(items, "{\"id\":%d," UNIT_BOX ",\"ttl_ms\":7}", id);
+    }
+    expect(200, "PUT /v1/sets/s/boxes", kept_stream_close(&body).bytes);
+    expect(200, "POST /v1/sets/s/batch", "{\"time_ms\":6}");
+    expect_reply(200, begin_request("POST /v1/sets/s/batch", "", TEXT("{\"time_ms\":7}")));
+    assert_contains(expect(200, "GET /v1/sets/s", ""), "\"count\":0,");
+}
+END_TEST
+
 Suite *test_suite(void) {
     TCase *tests;
     Suite *suite = suite_with_harness("engine and store", &tests);
     tcase_add_loop_test(tests, a_stored_name_that_no_set_can_have_is_damage, 0, 3);
     tcase_add_test(tests, a_stored_name_may_be_as_long_as_any);
     tcase_add_test(tests, a_checkpoint_outlasts_a_restart);
+    tcase_add_loop_test(tests, a_manual_clock_outlasts_a_restart_to_the_last_bit, 0, 2);
+    tcase_add_test(tests, a_time_that_expires_many_boxes_leaves_the_loop);
     return suite;
 }

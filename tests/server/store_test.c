@@ -119,7 +119,7 @@ END_TEST
 
 START_TEST(options_are_kept) {
     store_write write = {.verb = STORE_CREATE,
-                         .set = {INT64_MAX, TEXT("b"), {false, 3}, 7, .mark = 7}};
+                         .set = {INT64_MAX, TEXT("b"), {.history = 3}, 7, .mark = 7}};
     commit(write);
     assert_holds("[b #9223372036854775807 non_durable 3 @7 7=]");
     write.verb = STORE_CONFIGURE;

@@ -89,6 +89,7 @@ outcome execute_call(const executor *self, thread_state *thread, task *request, 
         .unix_ms = unix_ms,
         .now_ms = draft ? set_clock_ms(base, unix_ms) : 0,
         .work = &context.work,
+        .must_be_quick = on_loop,
         .reply_form = request->reply_form,
         .max_reply_bytes =
             on_loop && LOOP_REPLY_BYTES < max_reply_bytes ? LOOP_REPLY_BYTES : max_reply_bytes,

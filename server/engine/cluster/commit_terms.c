@@ -13,9 +13,8 @@ void commit_terms_add(task *request) {
     if (write->verb != STORE_APPEND && write->verb != STORE_CREATE) {
         return;
     }
-    const aabb_version *tip = hosted_set_tip(set);
     write->shared = (shared_write){
-        .figures = {aabb_version_count(tip), aabb_version_bounds(tip)},
+        .figures = set_figures_of(hosted_set_tip(set)),
         .previous_mark = previous_mark(set),
         .copy_id = set->copy.id,
         .has_lock = write_lock_is_held(set),

@@ -69,14 +69,20 @@ static bool is_latest(const stored_state *state) {
     return state->set.options.durable || (state->is_handed_over && !state->may_be_superseded);
 }
 
+static bool start_empty(hosted_set *set, set_options options, uint64_t revision, problem *error) {
+    return load_nothing(set, revision, error) &&
+           (!options.manual_clock || hosted_set_start_clock(set) || problem_no_memory(error));
+}
+
 static bool fill(hosted_set *set, shared_session *session, const stored_state *state,
                  problem *error) {
     const stored_set *stored = &state->set;
     uint64_t revision = is_latest(state) ? stored->revision : unused_revision(stored);
     if (!is_whole(state) && stored->options.checkpoint_ms == 0) {
-        return load_nothing(set, revision, error);
+        return start_empty(set, stored->options, revision, error);
     }
-    return load_nothing(set, 0, error) && read_boxes(set, session, stored, revision, error);
+    return start_empty(set, stored->options, 0, error) &&
+           read_boxes(set, session, stored, revision, error);
 }
 
 static bool fill_within_limit(hosted_set *set, shared_session *session, const stored_state *state,

@@ -33,8 +33,8 @@ static void end(const listing *self) {
 }
 
 static void write_info(void *context, const set_summary *set) {
-    set_info_write_figures(next_element(context), set->name, set->options, set->figures.count,
-                           set->figures.bounds, set->revision);
+    set_info_write_figures(next_element(context), set->name, set->options, set->figures,
+                           set->revision);
 }
 
 void listing_answer_sets(const read_path *path, task *request) {

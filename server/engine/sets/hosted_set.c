@@ -81,7 +81,7 @@ set_summary hosted_set_summary(hosted_set *set) {
         .name = hosted_set_name(set),
         .options = hosted_set_options(set),
         .revision = aabb_version_revision(version),
-        .figures = {aabb_version_count(version), aabb_version_bounds(version)},
+        .figures = set_figures_of(version),
     };
     aabb_version_unpin(version);
     return summary;
@@ -99,6 +99,21 @@ bool hosted_set_clear(hosted_set *set, uint64_t revision) {
     return replace_boxes(set, revision);
 }
 
+bool hosted_set_start_clock(hosted_set *set) {
+    assert(hosted_set_is_writer(set) && set->state == SET_PENDING);
+    aabb_draft *draft = aabb_draft_begin(set->boxes);
+    if (!draft) {
+        return false;
+    }
+    aabb_draft_set_time(draft, 0);
+    const aabb_version *started = aabb_draft_seal(draft, set->revision);
+    mutex_lock(&set->lock);
+    hosted_set_publish(set, started);
+    mutex_unlock(&set->lock);
+    aabb_set_collect(set->boxes);
+    return true;
+}
+
 static void enter_state(hosted_set *set, set_state next) {
     assert(hosted_set_is_writer(set));
     assert(mutex_is_held(&set->lock));
@@ -114,7 +129,7 @@ static void start_checkpoints(hosted_set *set) {
         .last_stamp = set->revision,
         .stored_stamp = set->revision,
         .saved_revision = set->revision,
-        .may_have_boxes = aabb_version_count(set->current) > 0,
+        .may_have_content = hosted_set_has_content(set),
     };
 }
 
@@ -151,6 +166,11 @@ void hosted_set_end(hosted_set *set, set_state ending) {
 
 void hosted_set_mark_unlisted(hosted_set *set) {
     enter_state(set, set->state == SET_UNLOADING ? SET_UNLOADED : SET_DROPPED);
+}
+
+bool hosted_set_has_content(const hosted_set *set) {
+    assert(mutex_is_held(&set->lock));
+    return aabb_version_count(set->current) > 0 || aabb_version_time_ms(set->current) > 0;
 }
 
 void hosted_set_publish(hosted_set *set, const aabb_version *version) {

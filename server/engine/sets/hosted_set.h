@@ -125,6 +125,8 @@ set_summary hosted_set_summary(hosted_set *set);
 
 /* Empties a pending set and puts it at that revision. False without memory. */
 bool hosted_set_clear(hosted_set *set, uint64_t revision);
+/* Gives an empty, pending set a manual clock at 0, with no new revision. False without memory. */
+bool hosted_set_start_clock(hosted_set *set);
 /* Makes a pending set live with these options, or gives them to a live one. */
 void hosted_set_make_live(hosted_set *set, set_options options);
 /* Moves a live set to SET_DROPPING or SET_UNLOADING. */
@@ -134,6 +136,8 @@ void hosted_set_end(hosted_set *set, set_state ending);
 
 /* For the set's writer, once the registry has removed a set that is not live. */
 void hosted_set_mark_unlisted(hosted_set *set);
+/* Whether it has what a new set lacks: boxes, or a clock that has moved. */
+bool hosted_set_has_content(const hosted_set *set);
 /* For the set's writer or the committer. Makes a sealed version current. */
 void hosted_set_publish(hosted_set *set, const aabb_version *version);
 

@@ -67,8 +67,8 @@ typedef struct set_log {
 typedef struct set_checkpoint_log {
     uint64_t last_stamp;     /* of the checkpoint that began last */
     uint64_t stored_stamp;   /* the store has this one, or a later one */
-    uint64_t saved_revision; /* the store has its boxes; 0 if that is not known of any */
-    bool may_have_boxes;
+    uint64_t saved_revision; /* the store has its content; 0 if that is not known of any */
+    bool may_have_content;
 } set_checkpoint_log;
 
 /* upkeep/checkpoints.h: under the lock. */

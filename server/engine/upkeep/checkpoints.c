@@ -26,7 +26,7 @@ struct checkpointer {
 typedef struct checkpoint {
     job job;
     set_hold hold;
-    uint64_t revision; /* of its boxes; 0 if it has none */
+    uint64_t revision; /* of its content; 0 if it has none */
     recorder boxes;
     commit commit;
 } checkpoint;
@@ -74,10 +74,9 @@ static void save(job *work, thread_state *thread) {
     checkpoint *self = AABB_CONTAINER_OF(work, checkpoint, job);
     hosted_set *set = self->hold.set;
     mutex_lock(&set->lock);
-    bool with_boxes =
-        hosted_set_options(set).checkpoint_ms > 0 && aabb_version_count(set->current) > 0;
-    const aabb_version *version = with_boxes ? aabb_set_pin(set->boxes) : NULL;
-    self->commit = (commit){.write = checkpoint_log_begin(set, with_boxes), .done = on_committed};
+    bool with_content = checkpoint_log_wants_content(set);
+    const aabb_version *version = with_content ? aabb_set_pin(set->boxes) : NULL;
+    self->commit = (commit){.write = checkpoint_log_begin(set, with_content), .done = on_committed};
     mutex_unlock(&set->lock);
 
     problem error;

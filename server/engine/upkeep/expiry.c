@@ -33,10 +33,14 @@ typedef struct expiry_task {
     set_hold hold; /* the task's own ends before it is done */
 } expiry_task;
 
+static int64_t next_wall_deadline_ms(const hosted_set *set) {
+    return aabb_version_has_clock(hosted_set_tip(set)) ? INT64_MAX
+                                                       : aabb_set_next_deadline(set->boxes);
+}
+
 static void on_written(void *context, hosted_set *set) {
     (void)context;
-    assert(hosted_set_is_writer(set));
-    atomic_store_explicit(&set->expiry.next_deadline_ms, aabb_set_next_deadline(set->boxes),
+    atomic_store_explicit(&set->expiry.next_deadline_ms, next_wall_deadline_ms(set),
                           memory_order_relaxed);
 }
 
@@ -71,8 +75,7 @@ static task *new_task(expiry *self, hosted_set *set) {
 }
 
 bool expiry_is_due(const hosted_set *set) {
-    assert(hosted_set_is_writer(set));
-    return aabb_set_next_deadline(set->boxes) <= store_clock_ms();
+    return next_wall_deadline_ms(set) <= store_clock_ms();
 }
 
 void expiry_queue_first(expiry *self, hosted_set *set) {

@@ -1,6 +1,7 @@
 /* Has boxes deleted when their deadlines come, by a write like any other. It looks at one number
  * for each set, so deadlines cost nothing until one is due. It has a thread of its own, which waits
- * for no write and no store, so that other periodic work cannot make it late. */
+ * for no write and no store, so that other periodic work cannot make it late. It leaves a
+ * set with a manual clock alone: only its batches expire its boxes. */
 #ifndef SERVER_ENGINE_UPKEEP_EXPIRY_H
 #define SERVER_ENGINE_UPKEEP_EXPIRY_H
 

@@ -25,6 +25,7 @@ static set_options options_after(const task *request, set_options before) {
     const set_options_change *asked = &request->input.options;
     return (set_options){
         .durable = asked->has_durable ? asked->to.durable : before.durable,
+        .manual_clock = asked->has_clock ? asked->to.manual_clock : before.manual_clock,
         .history = asked->has_history ? asked->to.history : before.history,
         .checkpoint_ms = asked->has_checkpoint ? asked->to.checkpoint_ms : before.checkpoint_ms,
     };
@@ -37,17 +38,40 @@ bool change_needs_no_store(const task *request) {
            !options.durable && set_options_equal(options, options_after(request, options));
 }
 
-static bool configure(task *request, const hosted_set *set, set_change *change) {
-    const set_options_change *asked = &request->input.options;
-    if (asked->has_durable && hosted_set_exists(set) &&
-        asked->to.durable != change->options.durable) {
-        return problem_set(&request->problem, PROBLEM_OPTION_CONFLICT,
-                           "durable is %s and cannot change; drop the set and create it again",
-                           change->options.durable ? "true" : "false");
+static bool refuse_fixed(const char *option, const char *value, problem *error) {
+    return problem_set(error, PROBLEM_OPTION_CONFLICT,
+                       "%s is %s and cannot change; drop the set and create it again", option,
+                       value);
+}
+
+static bool check_fixed_options(set_options before, set_options after, problem *error) {
+    if (after.durable != before.durable) {
+        return refuse_fixed("durable", before.durable ? "true" : "false", error);
     }
-    change->options = options_after(request, change->options);
+    return after.manual_clock == before.manual_clock ||
+           refuse_fixed("clock", before.manual_clock ? "\"manual\"" : "\"wall\"", error);
+}
+
+/* In a draft, so that a creation which the store refuses leaves no clock behind. */
+static bool start_clock(const hosted_set *set, set_change *change, problem *error) {
+    change->draft = aabb_draft_begin(set->boxes);
+    return problem_check(error,
+                         change->draft ? aabb_draft_set_time(change->draft, 0) : AABB_NO_MEMORY);
+}
+
+static bool configure(task *request, const hosted_set *set, set_change *change) {
+    const set_options before = change->options;
+    change->options = options_after(request, before);
+    if (hosted_set_exists(set) &&
+        !check_fixed_options(before, change->options, &request->problem)) {
+        return false;
+    }
     if (change->options.durable && change->options.checkpoint_ms > 0) {
         return refuse_checkpoints(set, &request->problem);
+    }
+    if (!hosted_set_exists(set) && change->options.manual_clock &&
+        !start_clock(set, change, &request->problem)) {
+        return false;
     }
     const aabb_version *tip = hosted_set_tip(set);
     set_info_write(&request->reply, hosted_set_name(set), change->options, tip,
@@ -65,6 +89,10 @@ static bool drop(task *request, const hosted_set *set, set_change *change) {
 }
 
 static bool load(task *request, const hosted_set *set, const set_change *change) {
+    if (change->options.manual_clock) {
+        bulk_reader_restart_lifetimes(request->input.bulk, request->input.load,
+                                      (int64_t)aabb_version_time_ms(hosted_set_tip(set)));
+    }
     aabb_status status = request->route.kind == ROUTE_BULK_REPLACE
                              ? aabb_draft_replace(change->draft, request->input.load)
                              : aabb_draft_upsert(change->draft, request->input.load);
@@ -93,8 +121,15 @@ static bool add_if_due(void *context, const aabb_entry *entry) {
 }
 
 /* Finding nothing due is a refusal, so that it makes no revision. */
+static bool refuse_expiry(task *request) {
+    return problem_set(&request->problem, PROBLEM_EXPECTATION_FAILED, "nothing is due");
+}
+
 static bool expire(task *request, const set_change *change) {
     hosted_set *set = request->hold.set;
+    if (change->options.manual_clock) {
+        return refuse_expiry(request); /* it was meant for an earlier set of this name */
+    }
     expiry_batch batch = {.draft = change->draft, .now_ms = store_clock_ms(), .status = AABB_OK};
     if (!set->expiry.in_batches) {
         batch.status = aabb_draft_expire(batch.draft, batch.now_ms, &batch.count);
@@ -102,8 +137,7 @@ static bool expire(task *request, const set_change *change) {
         set->expiry.in_batches = false;
     }
     return problem_check(&request->problem, batch.status) &&
-           (batch.count > 0 ||
-            problem_set(&request->problem, PROBLEM_EXPECTATION_FAILED, "nothing is due"));
+           (batch.count > 0 || refuse_expiry(request));
 }
 
 static outcome outcome_of(bool answered) {
@@ -113,6 +147,7 @@ static outcome outcome_of(bool answered) {
 static outcome edit(const executor *calls, thread_state *thread, task *request,
                     const hosted_set *set, set_change *change) {
     change->draft = aabb_draft_begin(set->boxes);
+    change->makes_revision = true;
     if (!change->draft) {
         return outcome_of(problem_no_memory(&request->problem));
     }

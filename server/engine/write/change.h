@@ -7,7 +7,8 @@
 
 /* What a set is to become. */
 typedef struct set_change {
-    aabb_draft *draft; /* NULL if the boxes stay as they are */
+    aabb_draft *draft;   /* NULL if the boxes and the clock stay as they are */
+    bool makes_revision; /* as any draft does, but the one that starts a new set's clock */
     bool exists;
     set_options options;
 } set_change;

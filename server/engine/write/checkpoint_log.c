@@ -4,13 +4,15 @@ static uint64_t larger(uint64_t a, uint64_t b) {
     return a > b ? a : b;
 }
 
+bool checkpoint_log_wants_content(const hosted_set *set) {
+    return hosted_set_options(set).checkpoint_ms > 0 && hosted_set_has_content(set);
+}
+
 bool checkpoint_log_is_stale(const hosted_set *set) {
     assert(mutex_is_held(&set->lock));
     const set_checkpoint_log *log = &set->checkpoint_log;
-    if (hosted_set_options(set).checkpoint_ms == 0 || aabb_version_count(set->current) == 0) {
-        return log->may_have_boxes;
-    }
-    return log->saved_revision != set->revision;
+    return checkpoint_log_wants_content(set) ? log->saved_revision != set->revision
+                                             : log->may_have_content;
 }
 
 bool checkpoint_log_needs_stamp(const hosted_set *set) {
@@ -18,21 +20,21 @@ bool checkpoint_log_needs_stamp(const hosted_set *set) {
     return set->revision > set->checkpoint_log.stored_stamp + CHECKPOINT_MAX_LEAD / 4;
 }
 
-store_write checkpoint_log_begin(hosted_set *set, bool with_boxes) {
+store_write checkpoint_log_begin(hosted_set *set, bool with_content) {
     assert(mutex_is_held(&set->lock) && !hosted_set_options(set).durable);
     set_checkpoint_log *log = &set->checkpoint_log;
     log->last_stamp =
         larger(larger(set->revision, (uint64_t)store_clock_us()), log->last_stamp + 1);
     /* Until it ends, and for good if it fails, the store may have either. */
     log->saved_revision = 0;
-    log->may_have_boxes |= with_boxes;
+    log->may_have_content |= with_content;
     stored_set stamped = hosted_set_as_stored(set, log->last_stamp);
     stamped.mark = set->log.mark;
     return (store_write){
         .verb = STORE_CHECKPOINT,
         .set = stamped,
         .record.whole = true,
-        .only_deletes = !with_boxes,
+        .only_deletes = !with_content || aabb_version_count(set->current) == 0,
     };
 }
 
@@ -42,7 +44,7 @@ void checkpoint_log_end(hosted_set *set, uint64_t stamp, uint64_t revision) {
     log->stored_stamp = larger(log->stored_stamp, stamp);
     if (stamp == log->last_stamp) {
         log->saved_revision = revision;
-        log->may_have_boxes = revision != 0;
+        log->may_have_content = revision != 0;
     }
 }
 

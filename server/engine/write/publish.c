@@ -154,18 +154,29 @@ static bool clear_old_checkpoint(const write_path *path, task *request, const se
     return !turns_on || checkpoint_log_clear(set, path->checkpoint_committer, &request->problem);
 }
 
+/* A clock that ticks on with nothing to expire would use up the store's reserve for deletes. */
+static bool only_moves_clock(const hosted_set *set, const set_change *change) {
+    if (!change->draft) {
+        return false;
+    }
+    const aabb_version *before = hosted_set_tip(set);
+    const aabb_version *after = aabb_draft_version(change->draft);
+    return aabb_version_time_ms(after) > aabb_version_time_ms(before) &&
+           aabb_version_count(after) == aabb_version_count(before);
+}
+
 /* Does all that can fail before the store is asked, while the draft can still be dropped. */
 static bool prepare(const write_path *path, const thread_state *thread, task *request,
                     const set_change *change) {
     hosted_set *set = request->hold.set;
     store_write *write = &request->write.commit.write;
     uint64_t tip_revision = hosted_set_tip_revision(set);
-    uint64_t revision = change->draft ? hosted_set_next_revision(set) : tip_revision;
+    uint64_t revision = change->makes_revision ? hosted_set_next_revision(set) : tip_revision;
     *write = (store_write){
         .verb = verb_for(path, request, change),
         .set = hosted_set_as_stored(set, revision),
-        .skipped = change->draft ? revision - tip_revision - 1 : 0,
-        .only_deletes = change_only_deletes(request),
+        .skipped = change->makes_revision ? revision - tip_revision - 1 : 0,
+        .only_deletes = change_only_deletes(request) && !only_moves_clock(set, change),
     };
     write->set.options = change->options;
     write->set.mark = request->write.mark;

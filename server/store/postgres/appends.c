@@ -18,6 +18,7 @@ enum {
     CHAIN_LAST_RECORD, /* its place among the records, from 1 */
     CHAIN_BOX_COUNT,
     CHAIN_BOUNDS,
+    CHAIN_TIME,
 
     RECORD_SET_ID,
     RECORD_REVISION,
@@ -55,13 +56,14 @@ static const char append_all[] =
     "   AS chain (id, previous_revision, previous_mark, first_revision, lock_key)"
     "  WHERE CASE WHEN first_revision < (SELECT max(next_revision) FROM aabbd.origin) THEN false"
     "   WHEN lock_key < 0 THEN true"
-    "   WHEN id = ANY (ARRAY(SELECT set_id FROM unnest($18, $19) AS reply (set_id, key)"
+    "   WHEN id = ANY (ARRAY(SELECT set_id FROM unnest($19, $20) AS reply (set_id, key)"
     "    WHERE (SELECT expires_at_ms FROM aabbd.kept_replies WHERE key = reply.key)"
     "     > " POSTGRES_NOW_MS ")) THEN false"
     "   ELSE pg_try_advisory_xact_lock_shared" LOCK_OF_CHAIN " END),"
 
-    " advanced AS (UPDATE aabbd.catalog SET (revision, listed_revision, mark, box_count, bounds) ="
-    "   (SELECT $10[$6[i]], $10[$6[i]], $11[$6[i]], $7[i], $8[i]"
+    " advanced AS (UPDATE aabbd.catalog"
+    "  SET (revision, listed_revision, mark, box_count, bounds, time_ms) ="
+    "   (SELECT $11[$6[i]], $11[$6[i]], $12[$6[i]], $7[i], $8[i], $9[i]"
     "    FROM (SELECT array_position($1, id) AS i OFFSET 0) AS chain)"
     "  WHERE id = ANY (ARRAY(SELECT (SELECT id FROM aabbd.catalog WHERE id = admitted.id"
     "    AND revision = previous_revision AND mark = previous_mark AND " POSTGRES_IS_NAMED
@@ -70,13 +72,13 @@ static const char append_all[] =
 
     " recorded AS (" POSTGRES_INSERT_RECORD
     "  SELECT set_id, revision, mark, whole <> 0, nullif(run, 0), part_count, checksum, bytes,"
-    "   skipped FROM unnest($9, $10, $11, $12, $13, $14, $15, $16, $17)"
+    "   skipped FROM unnest($10, $11, $12, $13, $14, $15, $16, $17, $18)"
     "   AS record (set_id, revision, mark, whole, run, part_count, checksum, bytes, skipped)"
     "  WHERE set_id = ANY (ARRAY(TABLE advanced))),"
 
     " kept AS (" POSTGRES_INSERT_REPLY
     "  SELECT key, fingerprint, " POSTGRES_NOW_MS " + keep_ms, body, set_name, revision,"
-    "   packed <> 0, " POSTGRES_NOW_US " FROM unnest($18, $19, $20, $21, $22, $23, $24, $25)"
+    "   packed <> 0, " POSTGRES_NOW_US " FROM unnest($19, $20, $21, $22, $23, $24, $25, $26)"
     "   AS reply (set_id, key, fingerprint, keep_ms, body, set_name, revision, packed)"
     "  WHERE set_id = ANY (ARRAY(TABLE advanced))" POSTGRES_OR_REPLACE_REPLY ")"
 
@@ -86,10 +88,10 @@ static const char append_all[] =
  * than to run it, which a lone writer would pay for each write. */
 static const char append_one[] =
     "WITH advanced AS (UPDATE aabbd.catalog SET revision = $2, listed_revision = $2, mark = $3,"
-    "   box_count = $10, bounds = $11"
+    "   box_count = $10, bounds = $11, time_ms = $12"
     "  WHERE id = (SELECT id FROM aabbd.catalog WHERE id = $1 AND revision = $2 - 1 - $9"
-    "   AND mark = $12 AND " POSTGRES_IS_NAMED " AND $2 >= ALL (SELECT next_revision FROM aabbd.origin)"
-    "   AND ($13 < 0 OR pg_try_advisory_xact_lock_shared" POSTGRES_WRITE_LOCK("$13") ")"
+    "   AND mark = $13 AND " POSTGRES_IS_NAMED " AND $2 >= ALL (SELECT next_revision FROM aabbd.origin)"
+    "   AND ($14 < 0 OR pg_try_advisory_xact_lock_shared" POSTGRES_WRITE_LOCK("$14") ")"
     "   FOR NO KEY UPDATE SKIP LOCKED) RETURNING id),"
     " recorded AS (" POSTGRES_INSERT_RECORD " SELECT id, " POSTGRES_RECORD_COLUMNS ", $9 FROM advanced)"
     "SELECT $1 WHERE NOT EXISTS (TABLE advanced)";
@@ -154,6 +156,7 @@ static void add_chain(pg_array *arrays, const store_write *const *chain, size_t 
     pg_array_add_number(&arrays[CHAIN_LAST_RECORD], arrays[RECORD_SET_ID].count);
     pg_array_add_number(&arrays[CHAIN_BOX_COUNT], figures->count);
     pg_array_add_bytes(&arrays[CHAIN_BOUNDS], postgres_encode_bounds(figures->bounds, &bounds));
+    pg_array_add_double(&arrays[CHAIN_TIME], figures->time_ms);
 }
 
 static int by_set_and_revision(const void *left, const void *right) {
@@ -180,6 +183,8 @@ static Oid element_type_of(int array) {
     case REPLY_KEY:
     case REPLY_BODY:
         return PG_BYTEA_TYPE;
+    case CHAIN_TIME:
+        return PG_DOUBLE_TYPE;
     case REPLY_SET_NAME:
         return PG_TEXT_TYPE;
     default:
@@ -196,11 +201,9 @@ static void queue_chains(pg *db, const store_write **appends, size_t count) {
 
 static void queue_one(pg *db, const store_write *append) {
     const shared_write *terms = &append->shared;
-    postgres_bounds bounds;
     pg_queue(db, append_one,
              PG_VALUES(POSTGRES_RECORD_VALUES(&append->set, &append->record, append->record.whole),
-                       PG_NUMBER(append->skipped), PG_NUMBER(terms->figures.count),
-                       PG_BYTES(postgres_encode_bounds(terms->figures.bounds, &bounds)),
+                       PG_NUMBER(append->skipped), POSTGRES_FIGURES_VALUES(terms->figures),
                        PG_NUMBER(terms->previous_mark),
                        PG_NUMBER(terms->has_lock ? NONE : postgres_lock_key(append->set.name))));
 }

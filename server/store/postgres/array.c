@@ -7,6 +7,7 @@ enum {
     BYTEA_ARRAY_TYPE = 1001,
     TEXT_ARRAY_TYPE = 1009,
     BIGINT_ARRAY_TYPE = 1016,
+    DOUBLE_ARRAY_TYPE = 1022,
 };
 
 /* Big-endian, like the length that precedes each element. */
@@ -34,10 +35,16 @@ void pg_array_add_number(pg_array *self, uint64_t number) {
     pg_array_add_bytes(self, (aabb_text){(const char *)&big_endian, sizeof big_endian});
 }
 
+void pg_array_add_double(pg_array *self, double value) {
+    pg_array_add_number(self, (uint64_t)pg_bits_of(value));
+}
+
 static Oid array_type_of(Oid element_type) {
     switch (element_type) {
     case PG_BIGINT_TYPE:
         return BIGINT_ARRAY_TYPE;
+    case PG_DOUBLE_TYPE:
+        return DOUBLE_ARRAY_TYPE;
     case PG_TEXT_TYPE:
         return TEXT_ARRAY_TYPE;
     default:

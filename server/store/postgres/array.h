@@ -14,9 +14,10 @@ typedef struct pg_array {
 
 /* These copy the element. A lack of memory shows in pg_array_value. */
 void pg_array_add_number(pg_array *self, uint64_t number);
+void pg_array_add_double(pg_array *self, double value);
 void pg_array_add_bytes(pg_array *self, aabb_text bytes);
 
-/* For pg_queue. `element_type` is PG_BIGINT_TYPE, PG_TEXT_TYPE or PG_BYTEA_TYPE. If memory has run
+/* For pg_queue. `element_type` is one of the types of pg.h. If memory has run
  * out, the connection fails. */
 pg_value pg_array_value(pg_array *self, Oid element_type, pg *db);
 /* pg_queue, for a statement whose values are these arrays. It frees them. */

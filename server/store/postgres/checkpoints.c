@@ -16,7 +16,7 @@ static const char advance_to_checkpoint[] =
 static const char advance_to_handover[] =
     "UPDATE aabbd.catalog SET revision = $2, mark = $4, is_handed_over = true, handed_keys = $5,"
     " is_in_use = false,"
-    " listed_revision = $2, box_count = $6, bounds = $7,"
+    " listed_revision = $2, box_count = $6, bounds = $7, time_ms = $8,"
     " holder = CASE WHEN " POSTGRES_IS_WANTED " THEN next_holder END, next_holder = NULL"
     " WHERE " IS_HELD " RETURNING " POSTGRES_NOTIFY_ALL;
 
@@ -50,11 +50,9 @@ void postgres_queue_handover(pg *db, const store_write *write) {
     const shared_write *shared = &write->shared;
     stored_set handed = write->set;
     handed.mark = store_new_id();
-    postgres_bounds bounds;
     pg_queue(db, advance_to_handover,
              PG_VALUES(PG_NUMBER(handed.id), PG_NUMBER(handed.revision), PG_NUMBER(write->set.mark),
                        PG_NUMBER(handed.mark), PG_BYTES(shared->keys),
-                       PG_NUMBER(shared->figures.count),
-                       PG_BYTES(postgres_encode_bounds(shared->figures.bounds, &bounds))));
+                       POSTGRES_FIGURES_VALUES(shared->figures)));
     replace_record(db, &handed, &write->record);
 }

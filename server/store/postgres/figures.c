@@ -28,6 +28,7 @@ set_figures postgres_figures_in_row(const pg *db, int column) {
         swap_bytes(&bounds);
         memcpy(&figures.bounds, &bounds, sizeof bounds);
         figures.count = pg_number(db, column);
+        figures.time_ms = pg_double(db, column + 2);
     }
     return figures;
 }
@@ -39,6 +40,7 @@ enum {
     REVISIONS,
     BOX_COUNTS,
     BOUNDS,
+    TIMES,
     ARRAY_COUNT
 };
 
@@ -46,14 +48,15 @@ enum {
 static const char refresh_figures[] =
     "WITH held AS (SELECT given.*, (SELECT id FROM aabbd.catalog WHERE id = given.set_id"
     "   AND mark = given.mark AND NOT durable FOR NO KEY UPDATE SKIP LOCKED) AS locked_id"
-    "  FROM unnest($1, $2, $3, $4, $5) WITH ORDINALITY"
-    "   AS given (set_id, mark, revision, box_count, bounds, place)),"
+    "  FROM unnest($1, $2, $3, $4, $5, $6) WITH ORDINALITY"
+    "   AS given (set_id, mark, revision, box_count, bounds, time_ms, place)),"
     " refreshed AS (UPDATE aabbd.catalog SET listed_revision = held.revision,"
-    "  box_count = held.box_count, bounds = held.bounds FROM held WHERE id = locked_id)"
+    "  box_count = held.box_count, bounds = held.bounds, time_ms = held.time_ms"
+    "  FROM held WHERE id = locked_id)"
     "SELECT place FROM held WHERE locked_id IS NULL";
 
 static Oid element_type_of(int array) {
-    return array == BOUNDS ? PG_BYTEA_TYPE : PG_BIGINT_TYPE;
+    return array == BOUNDS ? PG_BYTEA_TYPE : array == TIMES ? PG_DOUBLE_TYPE : PG_BIGINT_TYPE;
 }
 
 static void queue_refresh(pg *db, const stored_set *sets, const set_figures *figures,
@@ -66,6 +69,7 @@ static void queue_refresh(pg *db, const stored_set *sets, const set_figures *fig
         pg_array_add_number(&arrays[REVISIONS], sets[i].revision);
         pg_array_add_number(&arrays[BOX_COUNTS], figures[i].count);
         pg_array_add_bytes(&arrays[BOUNDS], postgres_encode_bounds(figures[i].bounds, &bounds));
+        pg_array_add_double(&arrays[TIMES], figures[i].time_ms);
     }
     pg_array_queue(db, refresh_figures, arrays, ARRAY_COUNT, element_type_of);
 }

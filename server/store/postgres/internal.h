@@ -129,15 +129,15 @@ static inline pg_value postgres_own_id(shared_session *session) {
 /* The columns of aabbd.catalog that postgres_set_in_row reads, and how many they are. */
 #define POSTGRES_SET_COLUMNS                                                                       \
     "id, durable, history, checkpoint_ms, revision, mark,"                                         \
-    " (SELECT max(next_revision) FROM aabbd.origin)"
+    " (SELECT max(next_revision) FROM aabbd.origin), manual_clock"
 enum {
-    POSTGRES_SET_COLUMN_COUNT = 7
+    POSTGRES_SET_COLUMN_COUNT = 8
 };
 
 /* The same for postgres_figures_in_row. */
-#define POSTGRES_FIGURES_COLUMNS "box_count, bounds"
+#define POSTGRES_FIGURES_COLUMNS "box_count, bounds, time_ms"
 enum {
-    POSTGRES_FIGURES_COLUMN_COUNT = 2
+    POSTGRES_FIGURES_COLUMN_COUNT = 3
 };
 
 /* url.c */
@@ -199,6 +199,11 @@ typedef struct postgres_bounds {
 
 /* The result lies in `room`. */
 aabb_text postgres_encode_bounds(aabb_box box, postgres_bounds *room);
+/* A statement's values for POSTGRES_FIGURES_COLUMNS. They last to the end of the block. */
+#define POSTGRES_FIGURES_VALUES(figures)                                                           \
+    PG_NUMBER((figures).count),                                                                    \
+        PG_BYTES(postgres_encode_bounds((figures).bounds, &(postgres_bounds){{0}})),               \
+        PG_DOUBLE((figures).time_ms)
 /* From POSTGRES_FIGURES_COLUMNS, which start at that column. They are of the catalog's
  * listed_revision. A set that format 1 wrote last may have none, which reads as no boxes. */
 set_figures postgres_figures_in_row(const pg *db, int column);

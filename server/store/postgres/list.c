@@ -131,8 +131,7 @@ static bool replay_for_figures(shared_session *session, listed_set *listed, prob
                     shared_read(session, &listed->set, 0, replay_piece, &log, error) &&
                     replay_finish(&log, error);
     if (replayed) {
-        const aabb_version *content = aabb_draft_version(log.draft);
-        listed->figures = (set_figures){aabb_version_count(content), aabb_version_bounds(content)};
+        listed->figures = set_figures_of(aabb_draft_version(log.draft));
     }
     replay_free(&log);
     aabb_draft_drop(log.draft);
@@ -144,19 +143,18 @@ static bool replay_for_figures(shared_session *session, listed_set *listed, prob
 
 /* It gives way to any writer, whose append has the figures too. */
 static const char store_first_figures[] =
-    "UPDATE aabbd.catalog SET listed_revision = $2, box_count = $5, bounds = $6"
+    "UPDATE aabbd.catalog SET listed_revision = $2, box_count = $5, bounds = $6, time_ms = $7"
     " WHERE id = (SELECT CASE WHEN pg_try_advisory_xact_lock_shared" LOCK_OF_NAME " THEN"
     "  (SELECT id FROM aabbd.catalog WHERE id = $1 AND revision = $2 AND mark = $3"
     "   FOR NO KEY UPDATE SKIP LOCKED) END)";
 
 static void store_figures(pg *db, const listed_set *listed) {
     const stored_set *set = &listed->set;
-    postgres_bounds bounds;
     postgres_begin(db);
     pg_queue(db, store_first_figures,
              PG_VALUES(PG_NUMBER(set->id), PG_NUMBER(set->revision), PG_NUMBER(set->mark),
-                       PG_NUMBER(postgres_lock_key(set->name)), PG_NUMBER(listed->figures.count),
-                       PG_BYTES(postgres_encode_bounds(listed->figures.bounds, &bounds))));
+                       PG_NUMBER(postgres_lock_key(set->name)),
+                       POSTGRES_FIGURES_VALUES(listed->figures)));
     pg_queue(db, POSTGRES_COMMIT_LAZILY, NULL);
     pg_flush(db);
     pg_finish(db);

@@ -177,7 +177,7 @@ void pg_queue(pg *db, const char *text, const pg_value *values) {
     for (; values && count < PG_MAX_VALUES && values[count].type; count++) {
         const pg_value *value = &values[count];
         numbers[count] = htobe64((uint64_t)value->number);
-        aabb_text sent = value->type == PG_BIGINT_TYPE
+        aabb_text sent = value->type == PG_BIGINT_TYPE || value->type == PG_DOUBLE_TYPE
                              ? (aabb_text){(const char *)&numbers[count], sizeof *numbers}
                              : value->bytes;
         types[count] = value->type;
@@ -238,6 +238,13 @@ uint64_t pg_number(const pg *db, int column) {
         number = number << 8 | (unsigned char)big_endian.bytes[i];
     }
     return number;
+}
+
+double pg_double(const pg *db, int column) {
+    uint64_t bits = pg_number(db, column);
+    double value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
 }
 
 void pg_set_clock(const pg *db, int column) {

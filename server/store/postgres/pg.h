@@ -14,7 +14,7 @@
 
 enum {
     PG_MAX_STATEMENTS = 192,
-    PG_MAX_VALUES = 25,
+    PG_MAX_VALUES = 26,
     PG_WAIT_MS = 5000,
 };
 
@@ -53,8 +53,17 @@ enum {
     PG_BYTEA_TYPE = 17,
     PG_BIGINT_TYPE = 20,
     PG_TEXT_TYPE = 25,
+    PG_DOUBLE_TYPE = 701,
 };
 
+/* A double travels as its bits, like a number, so it is exact. */
+static inline int64_t pg_bits_of(double value) {
+    int64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+#define PG_DOUBLE(value) ((pg_value){PG_DOUBLE_TYPE, .number = pg_bits_of(value)})
 #define PG_NUMBER(value) ((pg_value){PG_BIGINT_TYPE, .number = (int64_t)(value)})
 #define PG_TEXT(value) ((pg_value){PG_TEXT_TYPE, .bytes = (value)})
 #define PG_BYTES(value) ((pg_value){PG_BYTEA_TYPE, .bytes = (value)})
@@ -83,6 +92,8 @@ bool pg_next(pg *db);
 void pg_skip_rows(pg *db);
 /* Of an integer or a boolean; 0 for NULL. */
 uint64_t pg_number(const pg *db, int column);
+/* 0 for NULL. */
+double pg_double(const pg *db, int column);
 /* Lasts until the next row. */
 aabb_text pg_bytes(const pg *db, int column);
 /* Corrects the store's clock by a column with the database's time, in Unix microseconds. */

@@ -9,6 +9,7 @@ stored_set postgres_set_in_row(const pg *db) {
     return (stored_set){
         .id = pg_number(db, 0),
         .options = {.durable = pg_number(db, 1) != 0,
+                    .manual_clock = pg_number(db, 7) != 0,
                     .history = (uint32_t)pg_number(db, 2),
                     .checkpoint_ms = (uint32_t)pg_number(db, 3)},
         .revision = revision,
@@ -27,7 +28,8 @@ bool postgres_each_set(store *base, store_set_visitor *visit, void *context, pro
     }
     pg *db = &session->db;
     if (postgres_store_of(base)->has_format_1) {
-        pg_queue(db, NAMED_SETS("id, durable, history, 0, revision, mark, 0", "aabbd.sets"), NULL);
+        pg_queue(db, NAMED_SETS("id, durable, history, 0, revision, mark, 0, false", "aabbd.sets"),
+                 NULL);
     } else {
         postgres_begin(db);
         pg_queue(db, NAMED_SETS(POSTGRES_SET_COLUMNS, "aabbd.catalog"), NULL);

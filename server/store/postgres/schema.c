@@ -98,11 +98,10 @@ static const char add_cluster[] = IF_FORMAT_IS_1(
     "  ADD is_in_use boolean NOT NULL DEFAULT true,"
     "  ADD listed_revision bigint, ADD box_count bigint, ADD bounds bytea;");
 
-/* Nothing reads or writes these yet. docs/scaling.md says what each is for. */
-static const char add_reserved[] =
+/* The catalog's time is one of its figures, for lists. The one that counts is in the records. */
+static const char add_clock[] =
     IF_FORMAT_IS_1(" ALTER TABLE aabbd.catalog ADD manual_clock boolean NOT NULL DEFAULT false,"
-                   "  ADD time_ms double precision;"
-                   " ALTER TABLE aabbd.records ADD time_ms double precision;");
+                   "  ADD time_ms double precision;");
 
 /* A later format must keep this procedure, and lock `format` before it changes anything. */
 static const char add_format_check[] = IF_FORMAT_IS_1(
@@ -133,8 +132,8 @@ static const char shut_out_format_1[] = IF_FORMAT_IS_1(
 static const char declare_format_2[] = IF_FORMAT_IS_1(" UPDATE aabbd.format SET version = 2;");
 
 static const char *const steps[] = {
-    take_turn,    create_format_1,  alter_tables,      add_origin,       add_cluster,
-    add_reserved, add_format_check, shut_out_format_1, declare_format_2,
+    take_turn, create_format_1,  alter_tables,      add_origin,       add_cluster,
+    add_clock, add_format_check, shut_out_format_1, declare_format_2,
 };
 
 /* All the steps are one transaction. */

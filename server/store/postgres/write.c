@@ -12,18 +12,15 @@
 
 static void add_to_catalog(pg *db, const store_write *write, uint64_t daemon_id) {
     const stored_set *set = &write->set;
-    const set_figures *figures = &write->shared.figures;
-    postgres_bounds bounds;
     pg_queue(db,
              "INSERT INTO aabbd.catalog (id, revision, mark, name, durable, history, checkpoint_ms,"
-             "  listed_revision, box_count, bounds, holder, is_handed_over)"
+             "  listed_revision, box_count, bounds, time_ms, manual_clock, holder, is_handed_over)"
              " VALUES ($1, $2, $3, $4, $5 <> 0, $6, $7,"
-             "  $2, $8, $9, CASE WHEN $5 = 0 THEN $10 END, $5 = 0)",
+             "  $2, $8, $9, $10, $11 <> 0, CASE WHEN $5 = 0 THEN $12 END, $5 = 0)",
              PG_VALUES(CURRENT_VALUES(set), PG_TEXT(set->name), PG_NUMBER(set->options.durable),
                        PG_NUMBER(set->options.history), PG_NUMBER(set->options.checkpoint_ms),
-                       PG_NUMBER(figures->count),
-                       PG_BYTES(postgres_encode_bounds(figures->bounds, &bounds)),
-                       PG_NUMBER(daemon_id)));
+                       POSTGRES_FIGURES_VALUES(write->shared.figures),
+                       PG_NUMBER(set->options.manual_clock), PG_NUMBER(daemon_id)));
 }
 
 static void create(pg *db, const store_write *write, uint64_t daemon_id) {
@@ -57,18 +54,15 @@ static void drop(pg *db, const stored_set *set) {
 /* A write that was prepared before a failover may have a number that was lost in it. */
 static const char append_or_fail[] =
     "WITH advanced AS (UPDATE aabbd.catalog SET revision = $2, mark = $3,"
-    "   listed_revision = $2, box_count = $10, bounds = $11"
+    "   listed_revision = $2, box_count = $10, bounds = $11, time_ms = $12"
     "  WHERE id = $1 AND revision = $2 - 1 - $9 AND " POSTGRES_IS_NAMED
     "   AND $2 >= ALL (SELECT next_revision FROM aabbd.origin) RETURNING id)" POSTGRES_INSERT_RECORD
     " VALUES ((TABLE advanced), " POSTGRES_RECORD_COLUMNS ", $9)";
 
 static void append_without_receipt(pg *db, const store_write *write) {
-    const set_figures *figures = &write->shared.figures;
-    postgres_bounds bounds;
     pg_queue(db, append_or_fail,
              PG_VALUES(POSTGRES_RECORD_VALUES(&write->set, &write->record, write->record.whole),
-                       PG_NUMBER(write->skipped), PG_NUMBER(figures->count),
-                       PG_BYTES(postgres_encode_bounds(figures->bounds, &bounds))));
+                       PG_NUMBER(write->skipped), POSTGRES_FIGURES_VALUES(write->shared.figures)));
 }
 
 /* It leaves the set's row alone, so it is never in the way of another daemon's appends. */

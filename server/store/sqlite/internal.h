@@ -11,7 +11,7 @@
 /* What the checksum of each table's rows covers. crc() passes over NULL, which every column that
  * format 2 added has by default, so a row of format 1 is a row of format 2. */
 #define SET_CHECKSUM "crc(id, name, durable, history, base, revision, checkpoint_ms, clock)"
-#define RECORD_CHECKSUM "crc(set_id, revision, whole, run, part_count, bytes, skipped, time_ms)"
+#define RECORD_CHECKSUM "crc(set_id, revision, whole, run, part_count, bytes, skipped)"
 #define PART_CHECKSUM "crc(run, number, bytes)"
 #define REPLY_CHECKSUM                                                                             \
     "crc(key, fingerprint, expires_at_ms, body, window_ms, set_id, set_name, revision, form)"
@@ -28,7 +28,7 @@
 /* For sqlite_visit_set and sqlite_visit_reply. Column 0 says whether the row is sound. */
 #define SET_ROWS                                                                                   \
     "SELECT checksum = " SET_CHECKSUM                                                              \
-    ", id, name, durable, history, revision, checkpoint_ms FROM sets"
+    ", id, name, durable, history, revision, checkpoint_ms, clock FROM sets"
 #define REPLY_ROWS                                                                                 \
     "SELECT checksum = " REPLY_CHECKSUM                                                            \
     ", rowid, key, fingerprint, expires_at_ms, body, set_name,"                                    \

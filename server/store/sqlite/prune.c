@@ -54,6 +54,14 @@ static void end_pass(sqlite_store *self) {
     *pass = (sqlite_pruning){.has_work = true, .rest_until_ms = now_ms + (now_ms - pass->began_ms)};
 }
 
+/* Returns whether an effect on a box still counts, and notes the id of a delete. */
+static bool note_if_needed(sql *db, const effect *change) {
+    const sql_value *id = SQL_VALUES(SQL_BLOB(change->item.id));
+    return change->kind == EFFECT_DELETE
+               ? sql_run(db, "INSERT OR IGNORE INTO deleted_ids VALUES (?1)", id) == 1
+               : !sql_number(db, "SELECT 1 FROM deleted_ids WHERE id = ?1", id);
+}
+
 /* Returns whether `kept` should take the piece's place. It must if it lacks a move, whose put may
  * be next to go. Bytes that are no effects are left for a check to find. */
 static bool filter_effects(sql *db, aabb_text bytes, buffer *kept) {
@@ -64,10 +72,7 @@ static bool filter_effects(sql *db, aabb_text bytes, buffer *kept) {
         if (!effect_read(&rest, &change)) {
             return false;
         }
-        const sql_value *id = SQL_VALUES(SQL_BLOB(change.item.id));
-        bool is_needed = change.kind == EFFECT_DELETE
-                             ? sql_run(db, "INSERT OR IGNORE INTO deleted_ids VALUES (?1)", id) == 1
-                             : !sql_number(db, "SELECT 1 FROM deleted_ids WHERE id = ?1", id);
+        bool is_needed = change.kind == EFFECT_TIME || note_if_needed(db, &change);
         lacks_move |= !is_needed && change.kind == EFFECT_MOVE;
         if (is_needed) {
             buffer_append(kept, (aabb_text){start, (size_t)(rest.bytes - start)});
@@ -82,7 +87,7 @@ static bool filter_effects(sql *db, aabb_text bytes, buffer *kept) {
 /* A row that shrinks gets a new rowid, so that it leaves its page and such rows are packed anew. */
 static const char rewrite_record[] =
     "UPDATE log SET rowid = (SELECT max(rowid) + 1 FROM log), bytes = ?2,"
-    " checksum = crc(set_id, revision, whole, run, part_count, ?2, skipped, time_ms)"
+    " checksum = crc(set_id, revision, whole, run, part_count, ?2, skipped)"
     " WHERE rowid = ?1";
 static const char rewrite_part[] =
     "UPDATE parts SET rowid = (SELECT max(rowid) + 1 FROM parts), bytes = ?2,"

@@ -17,6 +17,7 @@ bool sqlite_visit_set(sqlite_store *self, sqlite3_stmt *row, void *visitor, prob
         .id = sql_column_number(row, 1),
         .name = sql_column_bytes(row, 2),
         .options = {.durable = sql_column_number(row, 3) != 0,
+                    .manual_clock = sql_column_number(row, 7) != 0,
                     .history = (uint32_t)sql_column_number(row, 4),
                     .checkpoint_ms = (uint32_t)sql_column_number(row, 6)},
         .revision = sql_column_number(row, 5),

@@ -4,6 +4,7 @@
  * Deletes and drops are always tried. A set may grow only while the reserve and a quarter of its
  * own size stay free. So as the disk fills the largest sets are refused first, and what they leave
  * serves the small ones. */
+#include "server/store/effects.h"
 #include "server/store/recorder.h"
 #include "server/store/sqlite/internal.h"
 
@@ -73,7 +74,7 @@ static uint64_t size_of_set(sqlite_store *self, uint64_t set_id) {
 static bool only_shrinks(const store_write *write) {
     const stored_record *record = &write->record;
     bool empties = write->verb == STORE_APPEND && record->whole && record->part_count == 0 &&
-                   record->bytes.length == 0;
+                   record->bytes.length <= EFFECT_TIME_BYTES;
     return write->only_deletes || write->verb == STORE_DROP || empties;
 }
 

@@ -24,14 +24,13 @@ static const char format_1[] =
     " expires_at_ms INTEGER NOT NULL, checksum INTEGER NOT NULL, body BLOB NOT NULL);"
     "CREATE INDEX replies_by_expiry ON replies (expires_at_ms);";
 
-/* Adding a column rewrites no row. The columns `clock`, `time_ms` and `form` are NULL for the wall
- * clock and for JSON. The `form` of a packed reply is 1. */
+/* Adding a column rewrites no row. The columns `clock` and `form` are NULL for the wall clock and
+ * for JSON, and 1 for a manual clock and for a packed reply. */
 static const char format_1_to_2[] =
     "ALTER TABLE sets ADD checkpoint_ms INTEGER;"
     "ALTER TABLE sets ADD clock INTEGER;"
 
     "ALTER TABLE log ADD skipped INTEGER;" /* numbers between the record before and this one */
-    "ALTER TABLE log ADD time_ms REAL;"    /* of the set's own clock, at this revision */
 
     "ALTER TABLE replies ADD window_ms INTEGER;"
     "ALTER TABLE replies ADD set_id INTEGER;"
@@ -50,7 +49,7 @@ static const char format_1_to_2[] =
 /* A temporary name hides the table's. */
 static const char format_1_as_2[] =
     "CREATE TEMP VIEW sets AS SELECT *, NULL AS checkpoint_ms, NULL AS clock FROM main.sets;"
-    "CREATE TEMP VIEW log AS SELECT *, NULL AS skipped, NULL AS time_ms FROM main.log;"
+    "CREATE TEMP VIEW log AS SELECT *, NULL AS skipped FROM main.log;"
     "CREATE TEMP VIEW replies AS SELECT rowid AS rowid, *, NULL AS window_ms, NULL AS set_id,"
     " NULL AS set_name, NULL AS revision, NULL AS form FROM main.replies;"
     "CREATE TEMP TABLE state (file, run, next_revision, dropped_revision, boot, clock_lead_ms, "

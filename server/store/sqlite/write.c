@@ -20,8 +20,8 @@ static void expect_one_row(sql *db, int changed, const stored_set *set) {
 static void add_record(sql *db, const store_write *write, bool whole) {
     const stored_record *record = &write->record;
     sql_run(db,
-            "INSERT INTO log VALUES (?1, ?2, ?3, ?4, ?5, crc(?1, ?2, ?3, ?4, ?5, ?6, ?7), ?6, ?7,"
-            " NULL)",
+            "INSERT INTO log (set_id, revision, whole, run, part_count, bytes, skipped, checksum)"
+            " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, crc(?1, ?2, ?3, ?4, ?5, ?6, ?7))",
             SQL_VALUES(SQL_NUMBER(write->set.id), SQL_NUMBER(write->set.revision),
                        SQL_NUMBER(whole), SQL_NUMBER(record->run), SQL_NUMBER(record->part_count),
                        SQL_BLOB(record->bytes), SQL_NUMBER_OR_NULL(write->skipped)));
@@ -30,11 +30,12 @@ static void add_record(sql *db, const store_write *write, bool whole) {
 static void create(sql *db, const store_write *write) {
     const stored_set *set = &write->set;
     sql_run(db,
-            "INSERT INTO sets VALUES (?1, ?2, ?3, ?4, ?5, ?5, crc(?1, ?2, ?3, ?4, ?5, ?5, ?6),"
-            " ?6, NULL)",
+            "INSERT INTO sets VALUES (?1, ?2, ?3, ?4, ?5, ?5, crc(?1, ?2, ?3, ?4, ?5, ?5, ?6, ?7),"
+            " ?6, ?7)",
             SQL_VALUES(SQL_NUMBER(set->id), SQL_TEXT(set->name), SQL_NUMBER(set->options.durable),
                        SQL_NUMBER(set->options.history), SQL_NUMBER(set->revision),
-                       SQL_NUMBER_OR_NULL(set->options.checkpoint_ms)));
+                       SQL_NUMBER_OR_NULL(set->options.checkpoint_ms),
+                       SQL_NUMBER_OR_NULL(set->options.manual_clock)));
     add_record(db, write, true);
 }
 
