@@ -266,8 +266,9 @@ static aabb_status follow_plan(const pushing *job, const plan *asked, aabb_pushe
         const double shortfall =
             fabs(face_of(&asked->goal, axis, !rises) - face_of(&slide.box, axis, !rises));
         pushed->is_crushed |= (asked->forced_axes >> axis & 1) && shortfall > mover.skin;
-        pushed->box.min.axis[axis] = slide.box.min.axis[axis];
-        pushed->box.max.axis[axis] = slide.box.max.axis[axis];
+        /* Turns -0 into 0, or the sign would depend on which of two blockers won a tie. */
+        pushed->box.min.axis[axis] = slide.box.min.axis[axis] + 0.0;
+        pushed->box.max.axis[axis] = slide.box.max.axis[axis] + 0.0;
     }
     return status;
 }

@@ -87,7 +87,8 @@ static void expect_items(const aabb_version *version, const id_list *ids, const 
 
 typedef struct rows {
     aabb_move move[MAX_ROWS];
-    size_t index[MAX_ROWS]; /* of each move's id */
+    size_t index[MAX_ROWS];  /* of each move's id */
+    size_t anchor[MAX_ROWS]; /* and of its anchor, if it has one */
     size_t count;
 } rows;
 
@@ -121,7 +122,14 @@ static size_t random_present(fixture *at) {
     return index;
 }
 
-/* A quarter repeat an id, half of those from the row before. */
+static void anchor_row(fixture *at, rows *made, size_t row, size_t anchor) {
+    made->anchor[row] = anchor;
+    made->move[row].kind = AABB_MOVE_TO_CENTER;
+    made->move[row].anchor = at->ids->id[anchor];
+}
+
+/* A quarter repeat an id, half of those from the row before. A quarter have an anchor, which half
+ * the time is the id of that row or of an earlier one. */
 static void fill_rows(fixture *at, rows *made, size_t count) {
     made->count = count;
     for (size_t i = 0; i < count; i++) {
@@ -129,14 +137,22 @@ static void fill_rows(fixture *at, rows *made, size_t count) {
         size_t earlier = pick == 1 ? rng_below(&at->random, (uint32_t)i) : i - 1;
         made->index[i] = pick < 2 ? made->index[earlier] : random_present(at);
         made->move[i] = random_move(&at->random, at->ids->id[made->index[i]]);
+        pick = rng_below(&at->random, 8);
+        if (pick < 2) {
+            earlier = rng_below(&at->random, (uint32_t)i + 1);
+            anchor_row(at, made, i, pick == 0 ? made->index[earlier] : random_present(at));
+        }
     }
 }
 
-/* Gives a row any id, which may be missing, or a box that is out of range. */
+/* Gives a row any id or anchor, which may be missing, or a box that is out of range. */
 static void spoil_a_row(fixture *at, rows *made) {
     size_t row = rng_below(&at->random, (uint32_t)made->count);
     aabb_move *move = &made->move[row];
-    if (rng_below(&at->random, 2)) {
+    uint32_t pick = rng_below(&at->random, 3);
+    if (pick == 0) {
+        anchor_row(at, made, row, rng_below(&at->random, MODEL_IDS));
+    } else if (pick == 1) {
         made->index[row] = rng_below(&at->random, MODEL_IDS);
         move->id = at->ids->id[made->index[row]];
     } else {
@@ -145,15 +161,22 @@ static void spoil_a_row(fixture *at, rows *made) {
     }
 }
 
-static aabb_status move_item(aabb_item *item, const aabb_move *move) {
-    if (!is_present(item)) {
+static aabb_status move_item(items *all, const rows *sent, size_t row) {
+    const aabb_move *move = &sent->move[row];
+    aabb_item *item = &all->item[sent->index[row]];
+    const aabb_item *anchor = move->anchor.length > 0 ? &all->item[sent->anchor[row]] : NULL;
+    if (!is_present(item) || (anchor && !is_present(anchor))) {
         return AABB_NOT_FOUND;
     }
     aabb_box box = move->box;
     if (move->kind == AABB_MOVE_BY) {
         box = aabb_box_translate(item->box, move->vec);
     } else if (move->kind == AABB_MOVE_TO_CENTER) {
-        box = aabb_box_from_half_extent(move->vec, aabb_box_half_extent(item->box));
+        aabb_vec center = move->vec;
+        for (int axis = 0; anchor && axis < 3; axis++) {
+            center.axis[axis] += aabb_box_center(anchor->box).axis[axis];
+        }
+        box = aabb_box_from_half_extent(center, aabb_box_half_extent(item->box));
     }
     if (!aabb_box_is_valid(box)) {
         return AABB_INVALID;
@@ -169,7 +192,7 @@ static aabb_status make_rows(fixture *at, const rows *sent, aabb_draft *draft, a
     size_t made;
     size_t good = 0;
     for (; good < sent->count && status == AABB_OK; good += status == AABB_OK) {
-        status = move_item(&at->expected.item[sent->index[good]], &sent->move[good]);
+        status = move_item(&at->expected, sent, good);
         if (aabb_draft_move_rows(twin, &sent->move[good], 1, &made) != status) {
             ck_abort_msg("a lone move did not end with status %d", status);
         }
