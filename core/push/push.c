@@ -347,8 +347,8 @@ static aabb_status run(pushing *job, aabb_pushed *pushed) {
 
 aabb_status aabb_query_push(const aabb_scope *scope, const aabb_push *push, aabb_pushed *pushed) {
     pushed->count = 0;
-    if (push->source >= scope->version_count || !aabb_vec_is_valid(push->by) ||
-        !aabb_step_is_valid(push->up) || !(push->skin >= 0)) {
+    if (scope->interpolation || push->source >= scope->version_count ||
+        !aabb_vec_is_valid(push->by) || !aabb_step_is_valid(push->up) || !(push->skin >= 0)) {
         return AABB_INVALID;
     }
     pushing job = {.scope = scope, .push = push, .up_axis = axis_of(push->up)};

@@ -6,6 +6,7 @@
 #include "tests/support/failing_memory.h"
 #include "tests/support/suite.h"
 
+#include <aabb/interpolation.h>
 #include <aabb/push.h>
 #include <math.h>
 
@@ -496,6 +497,8 @@ START_TEST(a_bad_push_is_invalid) {
     }
     ck_assert_int_eq(try_push(&at, (aabb_push){.by.x = 1}, NULL, 0), AABB_OK);
     ck_assert_uint_eq(at.pushed.count, 0);
+    at.scope.interpolation = &(aabb_interpolation){0};
+    ck_assert_int_eq(try_push(&at, (aabb_push){.by.x = 1}, NULL, 0), AABB_INVALID);
     stage_end(&at);
 }
 END_TEST

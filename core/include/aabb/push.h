@@ -51,8 +51,8 @@ void aabb_pushed_free(aabb_pushed *pushed);
  * them, less the pushers and all boxes of their set that `pushes` selects.
  *
  * Changes no set. To make the push, give aabb_draft_move each box that `is_moved`, and each pusher
- * translated by `by`. AABB_INVALID for an invalid `by`, an `up` off the axes, a negative skin, or a
- * `source` that the scope lacks. */
+ * translated by `by`. AABB_INVALID for an invalid `by`, an `up` off the axes, a negative skin, a
+ * `source` that the scope lacks, or a scope with an `interpolation`. */
 aabb_status aabb_query_push(const aabb_scope *scope, const aabb_push *push, aabb_pushed *pushed);
 
 AABB_END_DECLS
