@@ -188,24 +188,22 @@ const other_set *call_other_sets(const call *self, size_t *count) {
     return self->other_sets;
 }
 
-/* Rows that skip their failures are answered even if `at` is in the future. */
-static uint64_t revision_of_reply(const op *request, const call_world *world) {
-    const uint64_t at = (uint64_t)request->at.revision;
-    return request->at.origin && at < world->revision ? at : world->revision;
-}
-
 bool call_run(const call *self, const call_world *world, buffer *out, problem *error) {
     const op *request = self->request;
     const bool is_packed = world->reply_form == BODY_PACKED;
     buffer data = {0};
     json_reply reply =
-        json_reply_to(out, is_packed ? &data : NULL, revision_of_reply(request, world), self->body);
+        json_reply_to(out, is_packed ? &data : NULL, op_reply_revision(request, world), self->body);
     runner run = runner_start(world, &reply.sink, out, error);
+    tick_cache ticks;
+    ticks.count = 0;
+    run.ticks = &ticks;
     if (is_packed) {
         run.data = &data;
         packed_begin(out);
     }
     bool answered = op_run(&run, &(op_steps){.step = &request, .end = 1});
+    tick_cache_clear(&ticks);
     if (answered && is_packed) {
         packed_end(out, run.reply_start, buffer_text(&data));
         run.data = NULL;

@@ -9,7 +9,8 @@ typedef struct get_request {
 static const value_type request_type = {
     .bytes = sizeof(get_request),
     .members = MEMBERS({NULLABLE("ids", get_request, ids, ids_type)},
-                       {GROUP(get_request, op, read_options_group)}),
+                       {GROUP(get_request, op, read_options_group)},
+                       {GROUP(get_request, op, time_options_group)}),
     .name = "GetRequest",
 };
 
@@ -40,8 +41,10 @@ static bool produce_items(const void *source, value_sink *elements) {
     for (size_t i = 0; i < self->ids->count; i++) {
         const aabb_entry *entry = aabb_version_find(version, ids[i]);
         if (entry) {
-            const item_result item = item_result_of(aabb_entry_item(entry));
-            sink_put(elements, &item_result_type, &item);
+            aabb_item item = aabb_entry_item(entry);
+            item.box = runner_box(self->run, entry);
+            const item_result result = item_result_of(item);
+            sink_put(elements, &item_result_type, &result);
             found = true;
         } else {
             sink_put(elements, &null_type, NULL);

@@ -12,10 +12,10 @@ static aabb_status find_rows(const aabb_rows *rows, const void *shapes, size_t l
     return aabb_query_nearest_rows(rows, shapes, limit, hits);
 }
 
-static void measure(const void *shape, const aabb_hit *hit, aabb_crossing *measures) {
+static void measure(const void *shape, aabb_box box, double key, aabb_crossing *measures) {
     const aabb_sphere *reach = shape;
-    measures->distance = hit->key;
-    measures->point = aabb_box_closest_point(aabb_entry_box(hit->entry), reach->center);
+    measures->distance = key;
+    measures->point = aabb_box_closest_point(box, reach->center);
 }
 
 static const query_search search = {

@@ -50,9 +50,10 @@ static aabb_status visit_rows(const aabb_rows *rows, const void *shapes, aabb_ro
     return aabb_visit_segment_rows(rows, shapes, visit, context);
 }
 
-static void measure(const void *shape, const aabb_hit *hit, aabb_crossing *measures) {
+static void measure(const void *shape, aabb_box box, double key, aabb_crossing *measures) {
     const aabb_segment *segment = shape;
-    aabb_box_segment(aabb_entry_box(hit->entry), segment->from, segment->to, measures);
+    (void)key;
+    aabb_box_segment(box, segment->from, segment->to, measures);
 }
 
 static const query_search search = {

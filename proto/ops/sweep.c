@@ -27,9 +27,10 @@ static aabb_status visit_rows(const aabb_rows *rows, const void *shapes, aabb_ro
     return aabb_visit_sweep_rows(rows, shapes, visit, context);
 }
 
-static void measure(const void *shape, const aabb_hit *hit, aabb_crossing *measures) {
+static void measure(const void *shape, aabb_box box, double key, aabb_crossing *measures) {
     aabb_contact contact = {0};
-    aabb_mover_contact(shape, aabb_entry_box(hit->entry), &contact);
+    (void)key;
+    aabb_mover_contact(shape, box, &contact);
     measures->t = contact.t;
     measures->normal = contact.normal;
 }

@@ -68,6 +68,6 @@ bool mover_locate(runner *run, const sent_mover *sent, aabb_mover *mover) {
     if (!mover->self) {
         return false;
     }
-    mover->box = aabb_entry_box(mover->self);
+    mover->box = runner_box(run, mover->self);
     return check_thickness(mover, run->error) || runner_point_at(run, sent->id.origin);
 }

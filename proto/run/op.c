@@ -24,16 +24,46 @@ static bool open_revision(runner *run, const revision_ref *named, const aabb_ver
                     "revision %" PRIu64 " is in the future: the set is at %" PRIu64, revision,
                     latest);
     } else {
-        *version = revision == latest ? world->base
-                                      : world->open_revision(world->context, revision, run->error);
+        *version = world_open_revision(world, revision, run->error);
     }
     return *version || runner_point_at(run, named->origin);
 }
 
+static bool open_time(runner *run, const op *request) {
+    const double time_ms = request->at_time_ms.number;
+    const tick_span *span = tick_cache_open(run->ticks, run->world, time_ms, run->error);
+    if (!span) {
+        return runner_point_at(run, request->at_time_ms.origin);
+    }
+    run->at = span->earlier;
+    if (time_ms > span->start_ms) {
+        run->between = (aabb_interpolation){
+            .motion = span->motion,
+            .fraction = (time_ms - span->start_ms) / (span->end_ms - span->start_ms),
+            .limits_jumps = request->max_jump.origin != NULL,
+            .max_jump = request->max_jump.number,
+        };
+    }
+    return true;
+}
+
 bool op_open_revisions(runner *run, const op *request) {
     run->at = run->since = NULL;
+    run->between.motion = NULL;
     return (!request->at.origin || open_revision(run, &request->at, &run->at)) &&
-           (!request->since.origin || open_revision(run, &request->since, &run->since));
+           (!request->since.origin || open_revision(run, &request->since, &run->since)) &&
+           (!request->at_time_ms.origin || open_time(run, request));
+}
+
+/* Rows that skip their failures are answered even if `at` or `at_time_ms` is in the future. */
+uint64_t op_reply_revision(const op *request, const call_world *world) {
+    aabb_ticks ticks;
+    if (request->at_time_ms.origin &&
+        aabb_version_find_ticks(world->base, request->at_time_ms.number, &ticks) == AABB_OK) {
+        return ticks.earlier;
+    }
+    const uint64_t at = (uint64_t)request->at.revision;
+    return request->at.origin && at < world->revision ? at : world->revision;
 }
 
 /* For a step that has given its result, which is taken back if it is not what was expected. */
@@ -86,6 +116,11 @@ bool op_run_next_with(runner *run, op_steps *steps, op_function *function, const
     assert(step->effects == OP_READS || run->world->draft);
     run->request = step;
     run->found = FINDING_UNSAID;
+    if (step->effects == OP_READS) {
+        tick_cache_make_room(run->ticks);
+    } else {
+        tick_cache_clear(run->ticks);
+    }
     if (may_need_undoing(step)) {
         aabb_draft_mark(run->world->draft);
     }

@@ -19,12 +19,19 @@ typedef struct revision_ref {
     const origin *origin; /* NULL if it names none */
 } revision_ref;
 
+/* A number that a request may leave out. */
+typedef struct sent_number {
+    double number;
+    const origin *origin; /* NULL if it does */
+} sent_number;
+
 /* The start of every op's request struct. It lives in the request's arena, and running it changes
  * nothing in it. */
 typedef struct op {
     const op_kind *kind;
     const origin *origin; /* of a step in a batch; otherwise NULL */
     revision_ref at, since;
+    sent_number at_time_ms, max_jump;
     int64_t min_revision; /* for a batch, the greatest of its own and its steps' */
     unsigned effects;     /* of op_effect: the kind's, unless its rule knows better */
     int expected;         /* of finding */
@@ -83,8 +90,11 @@ bool op_run(runner *run, op_steps *steps);
 bool op_run_next(runner *run, op_steps *steps);
 bool op_run_next_with(runner *run, op_steps *steps, op_function *function, const void *argument);
 
-/* Sets the runner to the revisions that a request names, as those do for one without rows. */
+/* Sets the runner to the revisions or the time that a request names, as those do for one without
+ * rows. */
 bool op_open_revisions(runner *run, const op *request);
+/* The revision that the reply to a lone op carries. */
+uint64_t op_reply_revision(const op *request, const call_world *world);
 
 /* Whether a problem is with the call as a whole, so that no step or row can be skipped for it. */
 bool op_problem_ends_call(problem_kind kind);

@@ -10,6 +10,7 @@ static const value_type result_type = {.kind = VALUE_WORD, WORDS(result_names)};
 
 static const member option_members[] = {
     {GROUP(query_options, op, read_options_group)},
+    {GROUP(query_options, op, time_options_group)},
     {GROUP(query_options, scope, scope_group)},
     {OPTIONAL("limit", query_options, limit, limit_type), .tags = TAG_CUTS,
      .doc = "The most hits. Default 1,000 if they are sorted by id, and otherwise 1."},
@@ -76,9 +77,8 @@ static bool produce_hits(const void *source, value_sink *elements) {
         const aabb_hit *hit = &found->hits[i];
         hit_result result;
         hit_result_start(&result, found->fields, hit->entry, found->set_names[hit->source]);
-        if (found->fields & FIELDS_OF_CROSSING) {
-            query_measure(found->search, found->fields, found->shape, hit, &result.measures);
-        }
+        query_finish_hit(found->search, found->shape, runner_interpolation(found->run), hit,
+                         &result);
         if (!runner_put(found->run, elements, &hit_type, &result)) {
             return false;
         }

@@ -55,17 +55,23 @@ struct query_search {
     aabb_status (*visit_rows)(const aabb_rows *rows, const void *shapes, aabb_row_visitor *visit,
                               void *context);
     /* Fills in those of FIELDS_OF_CROSSING that the query offers. NULL if it offers none. */
-    void (*measure)(const void *shape, const aabb_hit *hit, aabb_crossing *measures);
+    void (*measure)(const void *shape, aabb_box box, double key, aabb_crossing *measures);
     unsigned key_field; /* FIELD_T or FIELD_DISTANCE, if that is a hit's key */
 };
 
-/* For `fields` that have any of FIELDS_OF_CROSSING. */
-static inline void query_measure(const query_search *search, unsigned fields, const void *shape,
-                                 const aabb_hit *hit, aabb_crossing *measures) {
-    if ((fields & FIELDS_OF_CROSSING) == search->key_field) {
-        measures->t = measures->distance = hit->key;
-    } else {
-        search->measure(shape, hit, measures);
+/* For the measures of a hit that hit_result_start has begun, and for its box between two ticks. */
+static inline void query_finish_hit(const query_search *search, const void *shape,
+                                    const aabb_interpolation *interpolation, const aabb_hit *hit,
+                                    hit_result *result) {
+    const unsigned measures = result->fields & FIELDS_OF_CROSSING;
+    if (interpolation && result->fields & FIELD_BOX) {
+        result->item.box = aabb_interpolated_box(interpolation, hit->entry);
+    }
+    if (measures && measures == search->key_field) {
+        result->measures.t = result->measures.distance = hit->key;
+    } else if (measures) {
+        search->measure(shape, aabb_interpolated_box(interpolation, hit->entry), hit->key,
+                        &result->measures);
     }
 }
 

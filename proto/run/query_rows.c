@@ -20,16 +20,15 @@ static bool add_query(row_part *part, void *argument, size_t index, const void *
            options->search->locate(&part->run, row, shape_at(block, index));
 }
 
-static bool add_hits(row_part *part, const query_options *options, const void *shape,
-                     const aabb_hits *hits) {
+static bool add_hits(row_part *part, query_block *block, size_t index, const aabb_hits *hits) {
+    const aabb_scope *scope = row_scope_at(&block->scopes, index);
     for (const aabb_hit *hit = hits->hit; hit != hits->hit + hits->count; hit++) {
         hit_result *result = row_part_add_hit(part, hit->entry, hit->source);
         if (!result) {
             return false;
         }
-        if (options->fields.chosen & FIELDS_OF_CROSSING) {
-            query_measure(options->search, options->fields.chosen, shape, hit, &result->measures);
-        }
+        query_finish_hit(block->options->search, shape_at(block, index), scope->interpolation, hit,
+                         result);
     }
     part->results->truncated |= hits->truncated;
     return true;
@@ -48,8 +47,7 @@ static size_t answer_with_hits(row_part *part, void *argument, size_t count) {
     }
     for (size_t i = 0; i < count; i++) {
         block->counts[i] = (uint32_t)scratch->hits[i].count;
-        if (block->counts[i] > 0 &&
-            !add_hits(part, options, shape_at(block, i), &scratch->hits[i])) {
+        if (block->counts[i] > 0 && !add_hits(part, block, i, &scratch->hits[i])) {
             return 0;
         }
     }

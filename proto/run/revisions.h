@@ -1,4 +1,4 @@
-/* The members by which a request names revisions. They are all read into its `op`. */
+/* The members by which a request names revisions and times. They are all read into its `op`. */
 #ifndef PROTO_RUN_REVISIONS_H
 #define PROTO_RUN_REVISIONS_H
 
@@ -7,12 +7,14 @@
 /* Tags of members. */
 enum {
     TAG_CUTS = 1 << 0, /* would cut or split an answer, so not with `since` or in a watch */
-    TAG_PAST = 1 << 1, /* names a past revision, so not in a watch */
+    TAG_PAST = 1 << 1, /* names a past revision or time, so not in a watch */
 };
 
 extern const value_type min_revision_type;
 /* `at` and `min_revision`, which every read takes. */
 extern const value_type read_options_group;
+/* `at_time_ms` and `max_jump`, for a read that heeds runner_interpolation. */
+extern const value_type time_options_group;
 /* `since`, for an op that can be watched. It goes after read_options_group. */
 extern const value_type since_group;
 

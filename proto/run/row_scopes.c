@@ -3,7 +3,8 @@
 void row_scopes_start(row_scopes *self, const row_part *part, const scope_options *options) {
     const op *request = part->run.request;
     const size_t offset = (size_t)((const char *)options - (const char *)request);
-    self->differ_in_time = columns_fill(request->each, offsetof(op, at), sizeof request->at);
+    /* The only columns of an `op` itself say when. */
+    self->differ_in_time = columns_fill(request->each, 0, sizeof *request);
     self->differ = self->differ_in_time || columns_fill(request->each, offset, sizeof *options);
     self->scope[0] = part->scope->core;
     self->scope[0].work = part->run.world->work;
@@ -14,20 +15,9 @@ bool row_scopes_add(row_scopes *self, row_part *part, size_t index, const op *ro
     if (!self->differ) {
         return true;
     }
-    const open_scope *common = part->scope;
-    const aabb_version *const *versions = common->versions;
-    if (self->differ_in_time) {
-        if (!op_open_revisions(&part->run, row)) {
-            return false;
-        }
-        versions =
-            memcpy(self->versions[index], versions, common->core.version_count * sizeof *versions);
-        self->versions[index][common->own] = runner_version(&part->run);
+    if (self->differ_in_time && !op_open_revisions(&part->run, row)) {
+        return false;
     }
-    aabb_scope *scope = &self->scope[index];
-    *scope = scope_filters(options, versions[common->own], &self->filter[index]);
-    scope->versions = versions;
-    scope->version_count = common->core.version_count;
-    scope->work = part->run.world->work;
+    self->scope[index] = scope_vary(&part->run, part->scope, options, &self->room[index]);
     return true;
 }

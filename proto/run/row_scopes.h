@@ -1,5 +1,5 @@
-/* The scopes of a block of rows, which differ if `at`, `mask` or `self_id` is a column. Failures
- * are as in runner.h. */
+/* The scopes of a block of rows, which differ if `at`, `at_time_ms`, `mask` or `self_id` is a
+ * column. Failures are as in runner.h. */
 #ifndef PROTO_RUN_ROW_SCOPES_H
 #define PROTO_RUN_ROW_SCOPES_H
 
@@ -9,16 +9,20 @@
 typedef struct row_scopes {
     bool differ, differ_in_time;
     aabb_scope scope[AABB_ROWS_PER_CALL]; /* the first alone, unless they differ */
-    box_filter filter[AABB_ROWS_PER_CALL];
-    const aabb_version *versions[AABB_ROWS_PER_CALL][LIMIT_ALSO + 1];
+    scope_room room[AABB_ROWS_PER_CALL];
 } row_scopes;
 
 /* `options` are those in the part's request. */
 void row_scopes_start(row_scopes *self, const row_part *part, const scope_options *options);
 
-/* For a block's `add`, before anything is looked up: it sets the runner to the row's revision. */
+/* For a block's `add`, before anything is looked up: it sets the runner to the row's revision or
+ * time. */
 bool row_scopes_add(row_scopes *self, row_part *part, size_t index, const op *row,
                     const scope_options *options);
+
+static inline const aabb_scope *row_scope_at(const row_scopes *self, size_t index) {
+    return &self->scope[self->differ ? index : 0];
+}
 
 static inline aabb_rows row_scopes_of(const row_scopes *self, size_t count) {
     return self->differ ? (aabb_rows){count, .scopes = self->scope}

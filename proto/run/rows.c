@@ -60,6 +60,7 @@ static size_t fill_block(row_part *part, const block_functions *functions, void 
         part->run.error->kind = part->job->common_problem;
         return 0;
     }
+    tick_cache_make_room(&part->ticks);
     size_t count = 0;
     for (; count < most; count++) {
         columns_load_row(part->job->each, part->next + count, part->row, &digits[count]);
@@ -131,11 +132,13 @@ static void start_part(row_part *part, row_job *job, size_t index, const call_wo
     part->run.data = whole->data;
     part->run.request = whole->request;
     part->run.at = whole->at;
+    part->run.between = whole->between;
+    part->run.ticks = &part->ticks;
     part->scope = &job->scope;
     part->job = job;
     part->next = index * job->part_rows;
     part->end = lesser(part->next + job->part_rows, job->each->row_count);
-    part->reported_bytes = part->hit_count = 0;
+    part->reported_bytes = part->hit_count = part->ticks.count = 0;
 }
 
 static bool do_part(void *argument, aabb_work *work, call_scratch *scratch) {
@@ -161,6 +164,7 @@ static bool do_part(void *argument, aabb_work *work, call_scratch *scratch) {
         fail_job(job, &part);
     }
     job->results[index] = results;
+    tick_cache_clear(&part.ticks);
     arena_reset(&scratch->memory);
     return atomic_load(&job->next_part) < job->part_count;
 }

@@ -22,6 +22,7 @@ typedef struct row_part {
     size_t next, end;
     void *row;
     size_t reported_bytes;
+    tick_cache ticks;
     size_t hit_count; /* of those that are not yet in the results */
     hit_result hits[AABB_ROWS_PER_CALL];
 } row_part;

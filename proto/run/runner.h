@@ -3,7 +3,7 @@
 #ifndef PROTO_RUN_RUNNER_H
 #define PROTO_RUN_RUNNER_H
 
-#include "proto/run/world.h"
+#include "proto/run/tick_cache.h"
 #include "proto/schema/vector.h"
 
 /* Whether an op found any box, or is expected to. */
@@ -21,13 +21,15 @@ typedef struct runner {
     const buffer *data; /* the rest of a packed reply, which counts too; otherwise NULL */
     problem *error;
     fault_place fault;
+    tick_cache *ticks;
 
     const struct op *request;       /* that is running */
     const aabb_version *at, *since; /* NULL unless it names them */
+    aabb_interpolation between;     /* from `at` on; it has a motion only between two ticks */
     finding found;
 } runner;
 
-/* For a reply that `sink` appends to `out`. */
+/* For a reply that `sink` appends to `out`. To run steps, it also needs `ticks`. */
 static inline runner runner_start(const call_world *world, value_sink *sink, const buffer *out,
                                   problem *error) {
     return (runner){
@@ -43,12 +45,22 @@ enum {
 
 /* The set as the ops so far have left it. */
 static inline const aabb_version *runner_latest(const runner *run) {
-    return run->world->draft ? aabb_draft_version(run->world->draft) : run->world->base;
+    return world_latest(run->world);
 }
 
 /* The set as the op that is running sees it. */
 static inline const aabb_version *runner_version(const runner *run) {
     return run->at ? run->at : runner_latest(run);
+}
+
+/* What goes with that version in a scope, or NULL. It lasts until the next step or row. */
+static inline const aabb_interpolation *runner_interpolation(const runner *run) {
+    return run->between.motion ? &run->between : NULL;
+}
+
+/* The box of one of its entries. */
+static inline aabb_box runner_box(const runner *run, const aabb_entry *entry) {
+    return aabb_interpolated_box(runner_interpolation(run), entry);
 }
 
 static inline bool runner_check(runner *run, aabb_status status) {

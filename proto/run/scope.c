@@ -92,6 +92,7 @@ bool scope_open(runner *run, const scope_options *options, open_scope *scope) {
     scope->core = scope_filters(options, runner_version(run), &scope->filter);
     scope->core.versions = scope->versions;
     scope->core.work = run->world->work;
+    scope->core.interpolation = runner_interpolation(run);
     const aabb_text own_name = run->world->set_name;
     const reference *also = options->also.elements;
     size_t next = 0;
@@ -110,4 +111,20 @@ bool scope_open(runner *run, const scope_options *options, open_scope *scope) {
         }
     }
     return true;
+}
+
+aabb_scope scope_vary(const runner *run, const open_scope *common, const scope_options *options,
+                      scope_room *room) {
+    aabb_scope scope = scope_filters(options, runner_version(run), &room->filter);
+    scope.work = run->world->work;
+    scope.versions = room->versions;
+    scope.version_count = common->core.version_count;
+    for (size_t i = 0; i < scope.version_count; i++) {
+        room->versions[i] = i == common->own ? runner_version(run) : common->versions[i];
+    }
+    if (runner_interpolation(run)) {
+        room->interpolation = run->between;
+        scope.interpolation = &room->interpolation;
+    }
+    return scope;
 }

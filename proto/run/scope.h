@@ -39,7 +39,20 @@ typedef struct open_scope {
     aabb_text names[LIMIT_ALSO + 1];
 } open_scope;
 
-/* Sets the problem when it fails. There is nothing to close. */
+/* Sets the problem when it fails. It borrows the runner's interpolation, and there is nothing to
+ * close. */
 bool scope_open(runner *run, const scope_options *options, open_scope *scope);
+
+/* What a scope from scope_vary points to. */
+typedef struct scope_room {
+    box_filter filter;
+    aabb_interpolation interpolation;
+    const aabb_version *versions[LIMIT_ALSO + 1];
+} scope_room;
+
+/* The same sets for one row, on any thread: with that row's options, and with this set as the
+ * runner now sees it. */
+aabb_scope scope_vary(const runner *run, const open_scope *common, const scope_options *options,
+                      scope_room *room);
 
 #endif

@@ -62,4 +62,17 @@ typedef struct call_world {
     void *context;
 } call_world;
 
+/* The set as the ops so far have left it. */
+static inline const aabb_version *world_latest(const call_world *world) {
+    return world->draft ? aabb_draft_version(world->draft) : world->base;
+}
+
+/* As `open_revision`, for any revision up to base's. */
+static inline const aabb_version *world_open_revision(const call_world *world, uint64_t revision,
+                                                      problem *error) {
+    return revision == aabb_version_revision(world->base)
+               ? world->base
+               : world->open_revision(world->context, revision, error);
+}
+
 #endif

@@ -106,6 +106,7 @@ START_TEST(a_range_of_steps_gives_typed_results_in_order) {
     const buffer nothing = {0};
     problem error = {0};
     runner run = runner_start(&no_sets, &results.sink, &nothing, &error);
+    run.ticks = &(tick_cache){0};
     op_steps steps = {.step = step, .next = 1, .end = COUNT_OF(step)};
 
     ck_assert_int_eq(op_run(&run, &steps), optional);
