@@ -42,12 +42,28 @@ static aabb_status has_room(const climb *self, int axis, bool *room) {
     return status;
 }
 
-/* What remains of the move on an axis is measured from its start, so that rounding does not add up
- * over many ledges. */
-static double remaining(const climb *self, int axis) {
-    double by = self->whole.by.axis[axis];
-    double done = face_of(&self->rest.box, axis, by > 0) - leading_face(&self->whole, axis);
-    return fabs(done) < fabs(by) ? by - done : 0;
+/* Takes `rest` on to the face of an obstacle. Until an axis is dropped the way across is one line,
+ * so each place is measured from its start, and rounding does not add up over many ledges. */
+static void move_to_face(climb *self, const obstacle *met) {
+    const aabb_mover *whole = &self->whole;
+    aabb_mover *rest = &self->rest;
+    const int blocked = met->how.axis;
+    const bool forward = whole->by.axis[blocked] > 0;
+    double face = face_of(&met->hit.entry->box, blocked, !forward);
+    double t = kernel_min((face - leading_face(whole, blocked)) / whole->by.axis[blocked], 1);
+    for (int axis = 0; axis < KERNEL_AXES; axis++) {
+        double by = whole->by.axis[axis];
+        if (rest->by.axis[axis] == 0) {
+            continue;
+        }
+        double ahead = leading_face(whole, axis) + by * t - leading_face(rest, axis);
+        if (axis == blocked) {
+            place_face(&rest->box, &whole->box, axis, forward, face);
+        } else if (by > 0 ? ahead > 0 : ahead < 0) { /* rounding must not take it back */
+            shift_from(&rest->box, &whole->box, axis, by * t);
+        }
+        rest->by.axis[axis] = by - by * t;
+    }
 }
 
 static void note_height(climb *self) {
@@ -55,14 +71,10 @@ static void note_height(climb *self) {
         level_of_feet(self->who, &self->rest.box) > level_of_feet(self->who, &self->whole.box);
 }
 
-/* Goes up to an obstacle that lies ahead, keeps its axis, and comes back down. */
+/* Goes on to an obstacle that lies ahead, and comes back down there. */
 static aabb_status approach(climb *self, const obstacle *met) {
-    const aabb_vec by = self->rest.by;
     note_height(self);
-    aabb_path_advance(&self->rest, &self->whole, met);
-    for (int axis = 0; axis < KERNEL_AXES; axis++) {
-        self->rest.by.axis[axis] = by.axis[axis] != 0 ? remaining(self, axis) : 0;
-    }
+    move_to_face(self, met);
     path down;
     path_start(&down, &self->rest.box);
     aabb_status status = aabb_character_come_down(self->who, &down, 0);
