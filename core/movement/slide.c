@@ -88,9 +88,13 @@ static aabb_status slide_among(const surroundings *around, const aabb_mover *mov
     return status;
 }
 
+static bool can_slide(const aabb_scope *scope, const aabb_mover *mover) {
+    return !scope->interpolation && aabb_mover_is_valid(mover);
+}
+
 static aabb_status slide_alone(const aabb_scope *scope, const aabb_mover *mover,
                                const aabb_slide_options *options, aabb_slide *slide) {
-    if (!aabb_mover_is_valid(mover)) {
+    if (!can_slide(scope, mover)) {
         return AABB_INVALID;
     }
     const slide_plan plan = plan_of(options);
@@ -116,7 +120,7 @@ aabb_status aabb_query_slide_with(const aabb_scope *scope, const aabb_mover *mov
 static aabb_status slide_some(const aabb_rows *rows, const aabb_mover *movers,
                               const aabb_slide_options *options, aabb_slide *slides) {
     for (size_t row = 0; row < rows->count; row++) {
-        if (!aabb_mover_is_valid(&movers[row])) {
+        if (!can_slide(rows_scope(rows, row), &movers[row])) {
             return AABB_INVALID;
         }
     }

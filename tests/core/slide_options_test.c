@@ -2,6 +2,7 @@
 #include "tests/core/small_set.h"
 #include "tests/support/suite.h"
 
+#include <aabb/interpolation.h>
 #include <aabb/rows.h>
 #include <math.h>
 #include <stdio.h>
@@ -265,6 +266,19 @@ START_TEST(bad_options_are_refused) {
 }
 END_TEST
 
+START_TEST(no_slide_takes_an_interpolation) {
+    const aabb_scope scopes[] = {{0}, {.interpolation = &(aabb_interpolation){0}}};
+    const aabb_rows rows = {.count = 2, .scopes = scopes};
+    const aabb_mover movers[] = {{.box = PLAYER}, {.box = PLAYER}};
+    const aabb_slide_options none = {0};
+    aabb_slide slides[2];
+    ck_assert_int_eq(aabb_query_slide_with(&scopes[0], movers, &none, slides), AABB_OK);
+    ck_assert_int_eq(aabb_query_slide_with(&scopes[1], movers, &none, slides), AABB_INVALID);
+    ck_assert_int_eq(aabb_query_slide(&scopes[1], movers, none.step, slides), AABB_INVALID);
+    ck_assert_int_eq(aabb_query_slide_rows(&rows, movers, &none, slides), AABB_INVALID);
+}
+END_TEST
+
 Suite *test_suite(void) {
     TCase *tests;
     Suite *suite = suite_with_case("slide_options", &tests);
@@ -274,5 +288,6 @@ Suite *test_suite(void) {
     tcase_add_test(tests, a_tread_keeps_a_walker_off_a_cliff);
     tcase_add_test(tests, the_longest_move_costs_only_its_ledges_and_can_be_interrupted);
     tcase_add_loop_test(tests, bad_options_are_refused, 0, ROWS(bad_options));
+    tcase_add_test(tests, no_slide_takes_an_interpolation);
     return suite;
 }
