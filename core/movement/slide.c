@@ -126,8 +126,7 @@ static aabb_status slide_some(const aabb_rows *rows, const aabb_mover *movers,
     }
     const slide_plan plan = plan_of(options);
     surroundings around[SURROUNDINGS_MAX_ROWS];
-    aabb_status status =
-        aabb_surroundings_gather(rows, movers, plan.snap > 0 ? &options->snap : NULL, around);
+    aabb_status status = aabb_surroundings_gather(rows, movers, around);
     for (size_t row = 0; status == AABB_OK && row < rows->count; row++) {
         status = slide_among(&around[row], &movers[row], &plan, &slides[row]);
     }

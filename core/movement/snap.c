@@ -14,9 +14,15 @@ static void forget_floor(const character *self, aabb_slide *slide) {
 
 aabb_status aabb_character_snap(const character *self, double depth, path *way) {
     forget_floor(self, &way->slide);
-    const aabb_mover probe = probing_down(self, &way->slide.box, depth);
+    /* Mostly the floor is underfoot, among the boxes that rows have gathered. Gathering those of
+     * the whole depth would cost every row more than the few longer sweeps do. */
+    aabb_mover probe = probing_down(self, &way->slide.box, self->mover->skin);
     obstacle ground;
     aabb_status status = aabb_surroundings_sweep(self->around, &probe, &ground);
+    if (status == AABB_OK && !ground.hit.entry) {
+        probe = probing_down(self, &way->slide.box, depth);
+        status = aabb_surroundings_sweep(self->around, &probe, &ground);
+    }
     if (status != AABB_OK || !ground.hit.entry) {
         return status;
     }

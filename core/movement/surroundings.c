@@ -16,28 +16,14 @@ static aabb_box swept_box(const aabb_mover *mover) {
     return swept;
 }
 
-/* Stretches `space` by a snap, and by the skin that a snap reaches beyond its length. */
-static void include_snap(aabb_box *space, const aabb_vec *snap, double skin) {
-#pragma GCC unroll 3
-    for (int axis = 0; axis < KERNEL_AXES; axis++) {
-        if (snap->axis[axis] < 0) {
-            space->min.axis[axis] += snap->axis[axis] - skin;
-        } else if (snap->axis[axis] > 0) {
-            space->max.axis[axis] += snap->axis[axis] + skin;
-        }
-    }
-}
-
-/* The swept box, padded for the rounding of later stops. It is cut off a few sizes from the mover,
- * since the hull of a long move holds far more boxes than its path. */
-static aabb_box space_for(const aabb_mover *mover, const aabb_vec *snap) {
+/* The swept box, padded for the rounding of later stops and for a floor within a skin. It is cut
+ * off a few sizes from the mover, since the hull of a long move holds far more boxes than its path.
+ */
+static aabb_box space_for(const aabb_mover *mover) {
     aabb_vec size = aabb_box_size(mover->box);
     double reach = 4 * kernel_max(kernel_max(size.x, size.y), size.z);
-    double padding = reach * 0x1p-16;
+    double padding = reach * 0x1p-16 + mover->skin;
     aabb_box space = swept_box(mover);
-    if (snap) {
-        include_snap(&space, snap, mover->skin);
-    }
 #pragma GCC unroll 3
     for (int axis = 0; axis < KERNEL_AXES; axis++) {
         double least = kernel_max(mover->box.min.axis[axis] - reach, -AABB_COORDINATE_MAX);
@@ -60,11 +46,11 @@ static bool add_box(void *all, size_t row, const aabb_hit *hit) {
 }
 
 aabb_status aabb_surroundings_gather(const aabb_rows *rows, const aabb_mover *movers,
-                                     const aabb_vec *snap, surroundings *around) {
+                                     surroundings *around) {
     assert(rows->count <= SURROUNDINGS_MAX_ROWS);
     aabb_region regions[SURROUNDINGS_MAX_ROWS];
     for (size_t row = 0; row < rows->count; row++) {
-        regions[row] = (aabb_region){.box = space_for(&movers[row], snap)};
+        regions[row] = (aabb_region){.box = space_for(&movers[row])};
         around[row].scope = rows_scope(rows, row);
         around[row].gathered = true;
         around[row].space = regions[row].box;

@@ -19,10 +19,9 @@ typedef struct surroundings {
     uint32_t source[SURROUNDINGS_MAX_BOXES];
 } surroundings;
 
-/* Fills `around` for up to SURROUNDINGS_MAX_ROWS valid movers, each of which may go on by
- * `snap` unless that is NULL. Allocates nothing. */
+/* Fills `around` for up to SURROUNDINGS_MAX_ROWS valid movers. Allocates nothing. */
 aabb_status aabb_surroundings_gather(const aabb_rows *rows, const aabb_mover *movers,
-                                     const aabb_vec *snap, surroundings *around);
+                                     surroundings *around);
 /* Gives what aabb_sweep_first would. */
 aabb_status aabb_surroundings_sweep(const surroundings *around, const aabb_mover *mover,
                                     obstacle *first);
