@@ -3,6 +3,7 @@
 static const member request_members[] = {
     {GROUP(region_query, area, point_or_box_group)},
     {GROUP(region_query, options, list_options_group)},
+    {GROUP(region_query, visible, visible_group)},
     {INCLUDE(rows_group)},
     {0},
 };

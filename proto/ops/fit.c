@@ -145,7 +145,7 @@ static bool run_part(row_part *part) {
 static bool run_rows(runner *run, const void *argument) {
     const fit_request *request = argument;
     const unsigned present = ROWS_HAVE_COUNTS | ROWS_HAVE_COLUMNS;
-    return rows_run(run, &(row_plan){run_part, &request->scope, present, ROW_FIELDS});
+    return rows_run(run, &(row_plan){run_part, &request->scope, present, .fields = ROW_FIELDS});
 }
 
 const op_kind fit_op = {

@@ -18,6 +18,10 @@ static void measure(const void *shape, aabb_box box, double key, aabb_crossing *
     measures->point = aabb_box_closest_point(box, reach->center);
 }
 
+static aabb_vec viewpoint(const void *shape) {
+    return ((const aabb_sphere *)shape)->center;
+}
+
 static const query_search search = {
     .shape_bytes = sizeof(aabb_sphere),
     .locate = distance_query_locate,
@@ -27,6 +31,8 @@ static const query_search search = {
     .visit_rows = distance_query_visit_rows,
     .measure = measure,
     .key_field = FIELD_DISTANCE,
+    .visible_offset = offsetof(distance_query, visible),
+    .viewpoint = viewpoint,
 };
 
 static const member request_members[] = {
@@ -34,6 +40,7 @@ static const member request_members[] = {
     {OPTIONAL("max_distance", distance_query, max_distance, distance_type),
      .column = COLUMN_WITH_NULLS, .doc = "Ignore boxes further away."},
     {GROUP(distance_query, options, query_options_group)},
+    {GROUP(distance_query, visible, visible_group)},
     {INCLUDE(rows_group)},
     {0},
 };
@@ -55,8 +62,10 @@ const op_kind nearest_op = {
     .run_steps = query_run_steps,
     .doc.summary = "Find the boxes closest to a point",
     .doc.reply = "The hits, by `distance` and then id.",
-    .doc.examples = EXAMPLE(
-        "{'point':{'x':3,'y':2,'z':0},'max_distance':2,'limit':2,'min_revision':1798200000000001}",
-        "{'hits':[{'id':'crate','distance':1,'point':[4,2,0]},{'id':'floor','distance':2,'point':["
-        "3,0,0]}]}"),
+    .doc.examples = EXAMPLES(
+        {"near",
+         "{'point':{'x':3,'y':2,'z':0},'max_distance':2,'limit':2,'min_revision':1798200000000001}",
+         "{'hits':[{'id':'crate','distance':1,'point':[4,2,0]},{'id':'floor','distance':2,'point':["
+         "3,0,0]}]}"},
+        {"visible", "{'point':[8,1,0],'mask':2,'visible':{'mask':1}}", "{'hits':[]}"}),
 };

@@ -216,7 +216,8 @@ static bool run_part(row_part *part) {
 static bool run_rows(runner *run, const void *argument) {
     const slide_request *request = argument;
     const unsigned present = ROWS_HAVE_BOXES | ROWS_HAVE_COUNTS | ROWS_HAVE_COLUMNS;
-    return rows_run(run, &(row_plan){run_part, &request->scope, present, request->fields.chosen});
+    return rows_run(
+        run, &(row_plan){run_part, &request->scope, present, .fields = request->fields.chosen});
 }
 
 const op_kind slide_op = {

@@ -9,6 +9,7 @@ typedef struct distance_query {
     query_options options;
     position point;
     double max_distance;
+    visible_options visible;
 } distance_query;
 
 #define DISTANCE_QUERY_DEFAULTS(its_search)                                                        \

@@ -90,15 +90,33 @@ sequence hit_sequence(const hit_source *source) {
     return (sequence){produce_hits, source};
 }
 
+/* Where a lone query searches. */
+typedef struct query_scope {
+    open_scope chosen;
+    open_scope blockers; /* only with `visible` */
+    visible_filter visible;
+} query_scope;
+
+static bool open_query_scope(runner *run, const query_options *options, const void *shape,
+                             query_scope *scope) {
+    const visible_options *visible = query_visible(options);
+    scope->visible.status = AABB_OK;
+    return scope_open(run, &options->scope, &scope->chosen) &&
+           (!visible || (scope_open(run, &visible->blockers, &scope->blockers) &&
+                         query_keep_visible(run, options, shape, &scope->blockers, &scope->visible,
+                                            &scope->chosen.core)));
+}
+
 static bool answer_with_hits(runner *run, const query_options *options, const void *shape,
-                             const open_scope *scope) {
+                             query_scope *scope) {
     const query_search *search = options->search;
     aabb_hits *hits = run->world->scratch->hits;
-    if (!runner_check(run, search->find(&scope->core, shape, options, hits))) {
+    if (!runner_check(run, search->find(&scope->chosen.core, shape, options, hits)) ||
+        !runner_check(run, scope->visible.status)) {
         return false;
     }
     const hit_source source = {
-        run, hits->hit, hits->count, options->fields.chosen, scope->names, search, shape,
+        run, hits->hit, hits->count, options->fields.chosen, scope->chosen.names, search, shape,
     };
     const query_reply reply = {
         .present = REPLY_HAS_HITS | (search->by_id ? REPLY_HAS_TRUNCATED : 0),
@@ -124,9 +142,10 @@ static bool count_hit(void *context, const aabb_hit *hit) {
 }
 
 static bool answer_with_count(runner *run, const query_options *options, const void *shape,
-                              const open_scope *scope) {
+                              query_scope *scope) {
     counter sum = {.options = options};
-    if (!runner_check(run, options->search->visit(&scope->core, shape, count_hit, &sum))) {
+    if (!runner_check(run, options->search->visit(&scope->chosen.core, shape, count_hit, &sum)) ||
+        !runner_check(run, scope->visible.status)) {
         return false;
     }
     const query_reply reply = {
@@ -140,9 +159,9 @@ static bool answer_with_count(runner *run, const query_options *options, const v
 bool query_run(runner *run, const void *request) {
     const query_options *options = request;
     query_shape shape;
-    open_scope scope;
+    query_scope scope;
     if (!options->search->locate(run, request, &shape) ||
-        !scope_open(run, &options->scope, &scope)) {
+        !open_query_scope(run, options, &shape, &scope)) {
         return false;
     }
     return options->result == RESULT_HITS ? answer_with_hits(run, options, &shape, &scope)

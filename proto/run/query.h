@@ -5,7 +5,7 @@
 
 #include "proto/run/hit.h"
 #include "proto/run/op.h"
-#include "proto/run/scope.h"
+#include "proto/run/visible.h"
 
 typedef enum query_result {
     RESULT_HITS,
@@ -57,7 +57,25 @@ struct query_search {
     /* Fills in those of FIELDS_OF_CROSSING that the query offers. NULL if it offers none. */
     void (*measure)(const void *shape, aabb_box box, double key, aabb_crossing *measures);
     unsigned key_field; /* FIELD_T or FIELD_DISTANCE, if that is a hit's key */
+    /* If the query takes `visible`: where its request has that, and the default of `from`. */
+    size_t visible_offset;
+    aabb_vec (*viewpoint)(const void *shape);
 };
+
+/* NULL unless the request has it. */
+static inline const visible_options *query_visible(const query_options *request) {
+    const size_t offset = request->search->visible_offset;
+    const visible_options *visible = (const void *)((const char *)request + offset);
+    return offset > 0 && visible->is_given ? visible : NULL;
+}
+
+/* For a request that has: visible_filter_start, once its shape is known. */
+static inline bool query_keep_visible(runner *run, const query_options *request, const void *shape,
+                                      const open_scope *blockers, visible_filter *filter,
+                                      aabb_scope *scope) {
+    const viewer who = {request->search->viewpoint(shape), request->scope.self_id};
+    return visible_filter_start(filter, run, query_visible(request), blockers, who, scope);
+}
 
 /* For the measures of a hit that hit_result_start has begun, and for its box between two ticks. */
 static inline void query_finish_hit(const query_search *search, const void *shape,

@@ -2,11 +2,14 @@
 
 #include "proto/run/row_scopes.h"
 
+#include <assert.h>
+
 typedef struct query_block {
     const query_options *options;
     row_scopes scopes;
     query_shapes shapes;
     uint32_t counts[AABB_ROWS_PER_CALL];
+    visible_filter visible; /* of its one row */
 } query_block;
 
 static void *shape_at(query_block *block, size_t index) {
@@ -18,6 +21,15 @@ static bool add_query(row_part *part, void *argument, size_t index, const void *
     const query_options *options = row;
     return row_scopes_add(&block->scopes, part, index, &options->op, &options->scope) &&
            options->search->locate(&part->run, row, shape_at(block, index));
+}
+
+static bool add_visible_query(row_part *part, void *argument, size_t index, const void *row) {
+    query_block *block = argument;
+    const query_options *options = row;
+    assert(index == 0);
+    return add_query(part, block, index, row) &&
+           query_keep_visible(&part->run, options, shape_at(block, index), part->blockers,
+                              &block->visible, &block->scopes.scope[index]);
 }
 
 static bool add_hits(row_part *part, query_block *block, size_t index, const aabb_hits *hits) {
@@ -42,7 +54,8 @@ static size_t answer_with_hits(row_part *part, void *argument, size_t count) {
     scratch->has_run_rows = true;
     if (!runner_check(&part->run,
                       options->search->find_rows(&rows, &block->shapes, (size_t)options->limit,
-                                                 scratch->hits))) {
+                                                 scratch->hits)) ||
+        !runner_check(&part->run, block->visible.status)) {
         return 0;
     }
     for (size_t i = 0; i < count; i++) {
@@ -67,15 +80,20 @@ static size_t answer_with_counts(row_part *part, void *argument, size_t count) {
     const aabb_rows rows = row_scopes_of(&block->scopes, count);
     memset(block->counts, 0, sizeof block->counts);
     if (!runner_check(&part->run, block->options->search->visit_rows(&rows, &block->shapes,
-                                                                     count_hit, block))) {
+                                                                     count_hit, block)) ||
+        !runner_check(&part->run, block->visible.status)) {
         return 0;
     }
     row_results_add_counts(part->results, block->counts, count);
     return count;
 }
 
-/* A block finds no more hits than one lone query can. */
+/* A block finds no more hits than one lone query can. With `visible` the time goes to the lines of
+ * sight, which rows do not share. */
 static size_t rows_per_block(const query_options *options) {
+    if (query_visible(options)) {
+        return 1;
+    }
     const size_t fitting = LIMIT_HITS / (size_t)options->limit;
     return options->result == RESULT_HITS && fitting < AABB_ROWS_PER_CALL ? fitting
                                                                           : AABB_ROWS_PER_CALL;
@@ -84,16 +102,22 @@ static size_t rows_per_block(const query_options *options) {
 static bool run_part(row_part *part) {
     const query_options *options = (const query_options *)part->run.request;
     const block_functions functions = {
-        add_query, options->result == RESULT_HITS ? answer_with_hits : answer_with_counts};
+        query_visible(options) ? add_visible_query : add_query,
+        options->result == RESULT_HITS ? answer_with_hits : answer_with_counts,
+    };
     query_block block;
     block.options = options;
+    block.visible.status = AABB_OK;
     row_scopes_start(&block.scopes, part, &options->scope);
+    block.scopes.differ |= query_visible(options) != NULL; /* each row has a filter of its own */
     return row_part_run(part, &functions, &block, rows_per_block(options));
 }
 
 bool query_run_rows(runner *run, const void *request) {
     const query_options *options = request;
-    row_plan plan = {run_part, &options->scope, .present = ROWS_HAVE_COUNTS};
+    const visible_options *visible = query_visible(options);
+    row_plan plan = {run_part, &options->scope, .present = ROWS_HAVE_COUNTS,
+                     .blockers = visible ? &visible->blockers : NULL};
     if (options->result == RESULT_HITS) {
         plan.present |= ROWS_HAVE_COLUMNS | (options->search->by_id ? ROWS_HAVE_TRUNCATED : 0);
         plan.fields = options->fields.chosen;

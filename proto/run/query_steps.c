@@ -11,7 +11,8 @@ typedef struct step_block {
 
 static bool wants_own_first_hit(const query_options *options) {
     return !options->op.each && options->result == RESULT_HITS && options->limit == 1 &&
-           options->scope.also.count == 0 && !options->op.at_time_ms.origin;
+           options->scope.also.count == 0 && !options->op.at_time_ms.origin &&
+           !query_visible(options);
 }
 
 /* False for a step that would fail. It runs alone, and meets its problem again then. */

@@ -118,6 +118,12 @@ static bool locate(runner *run, const void *request, void *shape) {
     return region_locate(run, &((const region_query *)request)->area, shape);
 }
 
+/* A point is a box with no size. */
+static aabb_vec viewpoint(const void *shape) {
+    const aabb_region *area = shape;
+    return area->shape == AABB_SHAPE_SPHERE ? area->sphere.center : area->box.min;
+}
+
 const query_search region_search = {
     .by_id = true,
     .shape_bytes = sizeof(aabb_region),
@@ -126,6 +132,8 @@ const query_search region_search = {
     .visit = visit_region,
     .find_rows = find_rows,
     .visit_rows = visit_rows,
+    .visible_offset = offsetof(region_query, visible),
+    .viewpoint = viewpoint,
 };
 
 bool region_query_run(runner *run, const void *request) {

@@ -8,6 +8,7 @@
 typedef struct region_query {
     query_options options;
     region area;
+    visible_options visible;
 } region_query;
 
 extern const query_search region_search;

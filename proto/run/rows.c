@@ -15,7 +15,7 @@ struct row_job {
     runner *run; /* whose problem and fault are behind the lock */
     const row_plan *plan;
     const input_columns *each;
-    open_scope scope;
+    open_scope scope, blockers;
     problem_kind common_problem; /* that every row has, since it lies outside the columns */
 
     size_t part_rows, part_count;
@@ -135,6 +135,7 @@ static void start_part(row_part *part, row_job *job, size_t index, const call_wo
     part->run.between = whole->between;
     part->run.ticks = &part->ticks;
     part->scope = &job->scope;
+    part->blockers = &job->blockers;
     part->job = job;
     part->next = index * job->part_rows;
     part->end = lesser(part->next + job->part_rows, job->each->row_count);
@@ -175,7 +176,8 @@ static bool do_part(void *argument, aabb_work *work, call_scratch *scratch) {
 static bool open_common(row_job *job) {
     runner *run = job->run;
     if (op_open_revisions(run, run->request) &&
-        (!job->plan->scope || scope_open(run, job->plan->scope, &job->scope))) {
+        (!job->plan->scope || scope_open(run, job->plan->scope, &job->scope)) &&
+        (!job->plan->blockers || scope_open(run, job->plan->blockers, &job->blockers))) {
         return true;
     }
     if (!may_skip(run)) {

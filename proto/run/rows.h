@@ -14,7 +14,7 @@ typedef struct row_job row_job;
 /* A range of rows, as one thread runs it. */
 typedef struct row_part {
     runner run; /* this thread's own, which has no sink; its `request` is without the columns */
-    const open_scope *scope; /* that request's, if the plan has one */
+    const open_scope *scope, *blockers; /* that request's, if the plan has them */
     row_results *results;
 
     /* The rest is for rows.c. */
@@ -30,8 +30,9 @@ typedef struct row_part {
 typedef struct row_plan {
     /* Makes room for a block, and calls row_part_run. */
     bool (*run_part)(row_part *part);
-    const scope_options *scope; /* optional */
-    unsigned present, fields;   /* as in row_layout */
+    const scope_options *scope;    /* optional */
+    unsigned present, fields;      /* as in row_layout */
+    const scope_options *blockers; /* optional: a second scope, for `visible` */
 } row_plan;
 
 /* For a kind's `run_rows`. Runs every row of the request that is running, and replies. */

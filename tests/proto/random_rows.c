@@ -8,6 +8,7 @@
         __VA_ARGS__})[rng_below(random, sizeof((const char *[]){__VA_ARGS__}) / sizeof(char *))]
 
 #define ITEM_FIELDS "\"id\",\"id_number\",\"set\",\"box\",\"layers\",\"data\""
+#define SEEN_FROM_AFAR ",\"visible\":{\"from\":[-3,6,6],\"mask\":1,\"also\":[\"level\"]}"
 
 /* `shapes` has the columns that it needs, as a choice of lists, and `extras` those that it may
  * have. */
@@ -16,9 +17,9 @@ static const struct {
     const char *shapes[3][2], *extras[4];
     const char *option, *fields;
 } kinds[RANDOM_OP_COUNT] = {
-    {"containing", NULL, {{"point"}, {"box"}}, {"mask", "self_id", "at"}, "", ""},
+    {"containing", NULL, {{"point"}, {"box"}}, {"mask", "self_id", "at"}, SEEN_FROM_AFAR, ""},
     {"within", NULL, {{"box"}, {"sphere"}}, {"mask", "self_id", "at"}, "", ""},
-    {"intersecting", NULL, {{"box"}, {"sphere"}}, {"mask", "self_id", "at"}, "", ""},
+    {"intersecting", NULL, {{"box"}, {"sphere"}}, {"mask", "self_id", "at"}, SEEN_FROM_AFAR, ""},
     {"segment",
      NULL,
      {{"from", "to"}, {"from", "by"}},
@@ -29,7 +30,7 @@ static const struct {
      NULL,
      {{"point"}},
      {"mask", "self_id", "at", "max_distance"},
-     "",
+     ",\"visible\":{\"mask\":4,\"exclude\":[4]}",
      ",\"distance\",\"point\""},
     {"furthest", NULL, {{"point"}}, {"mask", "self_id", "at"}, "", ",\"distance\",\"point\""},
     {"sweep",
@@ -73,6 +74,8 @@ static void make_cell(const random_column *column, rng *random, bool on_grid, ui
         cell[0] = rng_below(random, RANDOM_IDS);
     } else if (is(column, "at")) {
         cell[0] = (double)(revision + 1 - rng_below(random, 5));
+    } else if (is(column, "at_time_ms")) {
+        cell[0] = coordinate(random, on_grid, 0, 3 * RANDOM_TICK_MS + 1);
     } else if (is(column, "mask") || is(column, "layers") || is(column, "ttl_ms")) {
         cell[0] = 1 + rng_below(random, 7);
     }
@@ -130,8 +133,10 @@ void random_rows_make(random_rows *self, rng *random, int op_index, uint64_t rev
         add_column(self, random, shape[i], false, revision);
     }
     for (int i = 0; i < 4 && kinds[op_index].extras[i]; i++) {
+        const char *name = kinds[op_index].extras[i];
+        name = strcmp(name, "at") == 0 ? PICK(random, "at", "at_time_ms") : name;
         if (rng_below(random, 2)) {
-            add_column(self, random, kinds[op_index].extras[i], true, revision);
+            add_column(self, random, name, true, revision);
         }
     }
 }

@@ -12,7 +12,7 @@
 
 enum {
     ROUNDS = 12,
-    REVISION = 106,
+    REVISION = 107,
 };
 
 /* The last step of both batches, which shows what they wrote. */
@@ -24,17 +24,19 @@ enum {
 
 /* In three revisions, whose boxes differ. */
 static void fill_the_world(rng *random) {
+    world_give_clock("main", 0);
     for (int revision = 0; revision < 3; revision++) {
         buffer body = {0};
-        buffer_printf(&body, "{\"items\":[");
+        buffer_printf(&body, "{\"time_ms\":%d,\"ops\":[{\"op\":\"put\",\"items\":[",
+                      (revision + 1) * RANDOM_TICK_MS);
         for (int id = 0; id < RANDOM_IDS - 5; id += revision + 1) {
             buffer_printf(&body, "%s{\"id\":%d,\"layers\":%u,\"data\":[%d],", id > 0 ? "," : "", id,
                           rng_below(random, 8), id);
             random_box_write(random, &body);
             buffer_printf(&body, "}");
         }
-        buffer_printf(&body, "]}");
-        world_ask("put", body.bytes);
+        buffer_printf(&body, "]}]}");
+        world_ask("batch", body.bytes);
         buffer_free(&body);
     }
     ck_assert_int_eq(world.error.kind, PROBLEM_NONE);
