@@ -213,7 +213,7 @@ START_TEST(every_query_answers_as_the_drawn_set_would) {
                                         dice.place->max_size};
         hit_count += compare_all(&how, round == 4 ? 2 : 0);
     }
-    ck_assert_uint_gt(hit_count, ROUNDS * ROWS);
+    ck_assert_uint_gt(hit_count, (size_t)ROUNDS * ROWS);
     tear_down();
 }
 END_TEST
