@@ -1,6 +1,7 @@
 #include "proto/ops/batch.h"
 
 #include "core/set/staging.h"
+#include "proto/base/json_number.h"
 #include "proto/base/limits.h"
 #include "proto/ops/list.h"
 #include "proto/run/revisions.h"
@@ -159,8 +160,8 @@ static bool check_time(runner *run, double time_ms) {
                            TEXT_ARGS(run->world->set_name));
     }
     return time_ms >= aabb_version_time_ms(base) ||
-           problem_set(run->error, PROBLEM_BAD_VALUE, "the clock is at %.17g and cannot go back",
-                       aabb_version_time_ms(base));
+           problem_set(run->error, PROBLEM_BAD_VALUE, "the clock is at %s and cannot go back",
+                       number_to_text(aabb_version_time_ms(base)).text);
 }
 
 /* Expiry spends no work, so that no number of due boxes can stop the clock for good. */
