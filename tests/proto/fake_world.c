@@ -240,6 +240,7 @@ static bool run(const call *request, body_form reply_form, buffer *out) {
         .unix_ms = world.now_ms,
         .now_ms = set_clock_ms(pins[0], world.now_ms),
         .work = &world.work,
+        .must_be_quick = world.must_be_quick,
         .reply_form = reply_form,
         .max_reply_bytes = world.max_reply_bytes,
         .scratch = &scratch,

@@ -29,7 +29,7 @@ typedef struct world_settings {
     int64_t now_ms;      /* the wall clock; at first 1000 */
     uint64_t rewound_to; /* the revision that replies must carry, unless 0 */
     bool shares_jobs;    /* with two more threads */
-    bool drops_writes;
+    bool drops_writes, must_be_quick;
     problem error; /* of the last call */
     bool wrote, only_deleted;
 } world_settings;

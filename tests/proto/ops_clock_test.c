@@ -1,4 +1,5 @@
 #include "tests/proto/fake_world.h"
+#include "tests/support/kept.h"
 #include "tests/support/suite.h"
 
 #include <stdlib.h>
@@ -41,6 +42,20 @@ START_TEST(a_past_deadline_waits_for_a_batch_with_a_time) {
     ck_assert_str_eq(world_content(), "x 0..1 y 0..1");
     check_batch("{'time_ms':50}", "'results':[]");
     ck_assert_str_eq(world_content(), "y 0..1");
+}
+END_TEST
+
+START_TEST(a_long_expiry_is_refused_where_a_call_must_be_quick) {
+    world_start_clocked(0);
+    for (int id = 0; id < 2500; id++) {
+        world_put_expiring("main", kept_printf("%d", id), id < 10 ? 6 : 7);
+    }
+    world.must_be_quick = true;
+    check_batch("{'time_ms':6}", "'results':[]");
+    check_batch("{'time_ms':7}", "too_much_work");
+    world.must_be_quick = false;
+    check_batch("{'time_ms':7}", "'results':[]");
+    ck_assert_str_eq(world_content(), "");
 }
 END_TEST
 
@@ -128,6 +143,7 @@ Suite *test_suite(void) {
     tcase_add_test(tests, a_past_deadline_waits_for_a_batch_with_a_time);
     tcase_add_loop_test(tests, a_lifetime_counts_from_the_floor_of_the_time, 0, ROWS(lifetimes));
     tcase_add_loop_test(tests, a_deadline_stays_below_two_to_the_53, 0, ROWS(lifetimes));
+    tcase_add_test(tests, a_long_expiry_is_refused_where_a_call_must_be_quick);
     tcase_add_test(tests, a_bad_time_is_refused);
     tcase_add_loop_test(tests, a_copy_keeps_the_time_that_is_left, 0, ROWS(copies));
     tcase_add_test(tests, a_copy_in_a_batch_goes_by_the_new_time);

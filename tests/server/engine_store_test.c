@@ -87,9 +87,8 @@ START_TEST(a_manual_clock_outlasts_a_restart_to_the_last_bit) {
 }
 END_TEST
 
-/* The loop is free while the batch is unanswered, though a set that is not durable waits for no
- * store. */
-START_TEST(a_time_that_expires_many_boxes_leaves_the_loop) {
+/* They are more than a loop may expire. */
+START_TEST(one_time_may_expire_many_boxes) {
     the_harness.store = either_store_open_empty();
     start_harness();
     expect(200, "PUT /v1/sets/s", manual_options[1]);
@@ -100,7 +99,7 @@ START_TEST(a_time_that_expires_many_boxes_leaves_the_loop) {
     }
     expect(200, "PUT /v1/sets/s/boxes", kept_stream_close(&body).bytes);
     expect(200, "POST /v1/sets/s/batch", "{\"time_ms\":6}");
-    expect_reply(200, begin_request("POST /v1/sets/s/batch", "", TEXT("{\"time_ms\":7}")));
+    expect(200, "POST /v1/sets/s/batch", "{\"time_ms\":7}");
     assert_contains(expect(200, "GET /v1/sets/s", ""), "\"count\":0,");
 }
 END_TEST
@@ -112,6 +111,6 @@ Suite *test_suite(void) {
     tcase_add_test(tests, a_stored_name_may_be_as_long_as_any);
     tcase_add_test(tests, a_checkpoint_outlasts_a_restart);
     tcase_add_loop_test(tests, a_manual_clock_outlasts_a_restart_to_the_last_bit, 0, 2);
-    tcase_add_test(tests, a_time_that_expires_many_boxes_leaves_the_loop);
+    tcase_add_test(tests, one_time_may_expire_many_boxes);
     return suite;
 }
