@@ -33,6 +33,23 @@ START_TEST(daemons_take_turns_at_a_durable_clock) {
 }
 END_TEST
 
+START_TEST(each_revision_that_a_daemon_follows_has_its_time) {
+    configure(first, "s", "{'clock':'manual','history':8}");
+    assert_set(second, "0", 0);
+    tick(first, "{'time_ms':100.5,'ops':[{'op':'put','items':[{'id':'a'," UNIT "}]}]}");
+    tick(first, "{'time_ms':140.5,'ops':[{'op':'move','moves':[{'id':'a','by':[8,0,0]}]}]}");
+    tick(first, TICK(150));
+    const test_daemon *both[] = {first, second};
+    for (int i = 0; i < 2; i++) {
+        const char *get = "POST /v1/sets/s/get";
+        assert_reply_has(client_call(both[i], get, "{'ids':['a'],'at_time_ms':110.5}"),
+                         "{'items':[{'min':[2,0,0]}]}");
+        assert_reply_has(client_call(both[i], get, "{'ids':['a'],'at_time_ms':0}"),
+                         "{'items':[null]}");
+    }
+}
+END_TEST
+
 START_TEST(a_handover_carries_the_clock) {
     configure(first, "s", "{'clock':'manual','durable':false}");
     tick(first, TICK(100.1));
@@ -75,6 +92,7 @@ Suite *test_suite(void) {
     TCase *tests;
     Suite *suite = suite_with_pair("cluster manual clock", &tests);
     tcase_add_test(tests, daemons_take_turns_at_a_durable_clock);
+    tcase_add_test(tests, each_revision_that_a_daemon_follows_has_its_time);
     tcase_add_test(tests, a_handover_carries_the_clock);
     tcase_add_loop_test(tests, a_lost_holder_leaves_the_time_of_its_checkpoint, 0, 2);
     tcase_add_test(tests, a_set_may_be_made_again_with_the_other_clock);
