@@ -240,6 +240,23 @@ START_TEST(the_longest_move_costs_only_its_ledges_and_can_be_interrupted) {
 }
 END_TEST
 
+/* The time of meeting either ledge, as it is rounded, leaves the walker just short of the other.
+ * A lintel over the lower one keeps it from passing both. */
+START_TEST(rounding_does_not_send_a_walker_between_two_ledges_forever) {
+    const aabb_box boxes[] = {FLOOR, LEDGE(2.98, 0.25), SPAN(-9, 99, 0, 0.5, 1.99, 9),
+                              SLAB(2.98, 9, 2.25, 9)};
+    small_set level = small_set_of(boxes, 4, false);
+    aabb_work work = {.keep_going = refuse};
+    const aabb_scope scope = {.versions = &level.version, .version_count = 1, .work = &work};
+    const aabb_slide_options options = {STEP(0.5), .tread = 0.25};
+    const aabb_mover mover = {.box = PLAYER, .by = {{6.6, -1, 3.3}}, .skin = SKIN};
+    aabb_slide slide;
+    ck_assert_int_eq(aabb_query_slide_with(&scope, &mover, &options, &slide), AABB_OK);
+    ck_assert_str_eq(answer_of(&slide), "1.98 0.5 3.3, 3-x, 2+y");
+    small_set_free(&level);
+}
+END_TEST
+
 static const aabb_slide_options bad_options[] = {
     {.step = {{1, 1, 0}}},
     {.snap = {{1, -1, 0}}},
@@ -287,6 +304,7 @@ Suite *test_suite(void) {
     tcase_add_loop_test(tests, a_snap_keeps_a_walker_on_the_way_down, 0, ROWS(slopes));
     tcase_add_test(tests, a_tread_keeps_a_walker_off_a_cliff);
     tcase_add_test(tests, the_longest_move_costs_only_its_ledges_and_can_be_interrupted);
+    tcase_add_test(tests, rounding_does_not_send_a_walker_between_two_ledges_forever);
     tcase_add_loop_test(tests, bad_options_are_refused, 0, ROWS(bad_options));
     tcase_add_test(tests, no_slide_takes_an_interpolation);
     return suite;
