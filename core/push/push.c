@@ -2,8 +2,8 @@
  * slides. Pushed boxes never block each other, so the order in which it takes them decides nothing.
  */
 #include "core/block/entry.h"
-#include "core/geometry/kernel.h"
 #include "core/memory/memory.h"
+#include "core/movement/path.h"
 #include "core/push/collector.h"
 #include "core/push/scratch_set.h"
 
@@ -19,7 +19,7 @@ enum {
 /* What the pushers ask of one box. */
 typedef struct plan {
     bool is_moved;
-    unsigned forced_axes; /* bits: those on which to be stopped is to be crushed */
+    bool is_forced[KERNEL_AXES]; /* to be stopped short on that axis is to be crushed */
     aabb_vec by;
     aabb_box goal; /* where it ends if nothing stops it */
 } plan;
@@ -45,10 +45,6 @@ typedef struct subject {
 } subject;
 
 /* Geometry */
-
-static double face_of(const aabb_box *box, int axis, bool max_side) {
-    return max_side ? box->max.axis[axis] : box->min.axis[axis];
-}
 
 static double overlap_on(const aabb_box *a, const aabb_box *b, int axis) {
     return kernel_min(a->max.axis[axis] - b->min.axis[axis], b->max.axis[axis] - a->min.axis[axis]);
@@ -148,11 +144,13 @@ static aabb_status collect_reached(pushing *job) {
 
 /* Planning */
 
-static plan plan_carry(const pushing *job, aabb_box box) {
-    const aabb_push *push = job->push;
-    const int axis = job->up_axis;
-    const bool rises = copysign(1, push->up.axis[axis]) * push->by.axis[axis] > 0;
-    return (plan){true, (unsigned)rises << axis, push->by, aabb_box_translate(box, push->by)};
+static plan plan_carry(const aabb_push *push, aabb_box box) {
+    plan carry = {.is_moved = true, .by = push->by, .goal = aabb_box_translate(box, push->by)};
+    for (int axis = 0; axis < KERNEL_AXES; axis++) {
+        const double up = push->up.axis[axis];
+        carry.is_forced[axis] = up != 0 && copysign(1, up) * push->by.axis[axis] > 0;
+    }
+    return carry;
 }
 
 /* A box that starts within the pusher's skin is shoved that much further than `by`, which may be
@@ -161,12 +159,10 @@ static void add_shove(plan *shove, const aabb_box *pusher, int axis, double by) 
     const bool rises = by > 0;
     const double face = face_of(pusher, axis, rises) + by;
     const double length = face - face_of(&shove->goal, axis, !rises);
-    const double size = shove->goal.max.axis[axis] - shove->goal.min.axis[axis];
     shove->is_moved = true;
-    shove->forced_axes |= 1U << axis;
+    shove->is_forced[axis] = true;
     shove->by.axis[axis] = clamp_coordinate(length);
-    shove->goal.min.axis[axis] = rises ? face : face - size;
-    shove->goal.max.axis[axis] = rises ? face + size : face;
+    place_face(&shove->goal, &shove->goal, axis, !rises, face);
 }
 
 /* A pusher that starts deep in a box would be blocked from within, which shoves nothing. */
@@ -200,7 +196,7 @@ static aabb_status plan_all(pushing *job) {
     for (size_t i = 0; i < job->reached.count && status == AABB_OK; i++) {
         const aabb_box box = job->reached.entry[i]->box;
         if (i < job->carried_count) {
-            job->plans[i] = plan_carry(job, box);
+            job->plans[i] = plan_carry(job->push, box);
         } else {
             status = plan_shove(job, box, &job->plans[i]);
         }
@@ -253,8 +249,7 @@ static aabb_status choose_blockers(pushing *job) {
 
 /* Sliding */
 
-/* On an axis that nothing stops, the box gets its goal, which rounding might make the slide miss.
- */
+/* On an axis that nothing stops the box keeps its goal, which the slide may miss by rounding. */
 static aabb_status follow_plan(const pushing *job, const plan *asked, aabb_pushed_box *pushed) {
     const aabb_mover mover = {.box = pushed->entry->box, .by = asked->by, .skin = job->push->skin};
     aabb_slide slide;
@@ -265,7 +260,7 @@ static aabb_status follow_plan(const pushing *job, const plan *asked, aabb_pushe
         const bool rises = asked->by.axis[axis] > 0;
         const double shortfall =
             fabs(face_of(&asked->goal, axis, !rises) - face_of(&slide.box, axis, !rises));
-        pushed->is_crushed |= (asked->forced_axes >> axis & 1) && shortfall > mover.skin;
+        pushed->is_crushed |= asked->is_forced[axis] && shortfall > mover.skin;
         /* Turns -0 into 0, or the sign would depend on which of two blockers won a tie. */
         pushed->box.min.axis[axis] = slide.box.min.axis[axis] + 0.0;
         pushed->box.max.axis[axis] = slide.box.max.axis[axis] + 0.0;

@@ -37,8 +37,8 @@ static const member request_members[] = {
     {REQUIRED("by", push_request, push.by, vector_input_type)},
     {REQUIRED("pushes", push_request, push.pushes, layers_type),
      .doc = "The layers of the boxes, in this set, that it carries and shoves."},
-    {OPTIONAL("up", push_request, push.up, vector_input_type),
-     .doc = "Points up, along one axis. Without it, nothing is carried."},
+    {OPTIONAL("up", push_request, push.up, axis_vector_type),
+     .doc = "Points up. Without it, nothing is carried."},
     {OPTIONAL("skin", push_request, push.skin, distance_type),
      .doc = "The overlap that does not block or crush. Default 1e-4."},
     {GROUP(push_request, scope, scope_group)},
@@ -48,9 +48,7 @@ static const member request_members[] = {
 static bool request_rule(members *in, void *value) {
     push_request *request = value;
     request->by = members_given(in, "by");
-    const aabb_vec up = request->push.up;
-    return !members_given(in, "up") || (up.x != 0) + (up.y != 0) + (up.z != 0) == 1 ||
-           members_refuse(in, "up", "up must lie on one axis, such as [0,1,0]");
+    return true;
 }
 
 static const value_type request_type = {
@@ -183,8 +181,10 @@ static bool run_request(runner *run, const void *argument) {
         .pushers = arena_alloc(memory, request->ids.count * sizeof(aabb_entry *)),
         .hull = aabb_box_empty(),
     };
-    const bool is_done = (self.pushers || problem_no_memory(run->error)) && find_pushers(&self) &&
-                         find_pushed(&self) &&
+    if (!self.pushers) {
+        return problem_no_memory(run->error);
+    }
+    const bool is_done = find_pushers(&self) && find_pushed(&self) &&
                          op_reply(run, &(push_reply){self.hull, {produce_pushed, &self}}) &&
                          store_all(&self);
     aabb_pushed_free(&self.pushed);
