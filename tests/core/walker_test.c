@@ -1,14 +1,7 @@
-/* Walkers on generated tile floors, and on any level that these variables name:
- *
- *   WALK_LEVEL   the boxes that block, with Y up: JSON Lines as the daemon exports them
- *   WALK_SPAWNS  JSON Lines, each with a "position":[x,y,z] for a player's center
- *   WALK_PLAYER  width,height,length,step
- *
- * WALK_TICKS sets the length of every walk. */
+/* Walkers on generated tile floors. WALK_TICKS sets the length of every walk. */
 #include "tests/core/walker.h"
 #include "tests/support/suite.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 static long ticks_a_walk(void) {
@@ -138,96 +131,10 @@ START_TEST(walkers_keep_the_rules_among_walls_and_stairs) {
 }
 END_TEST
 
-/* A level from files */
-
-/* `count` numbers, with commas between them. */
-static void parse_numbers(const char *text, double *numbers, int count) {
-    for (int i = 0; i < count; i++) {
-        char *end;
-        numbers[i] = strtod(text, &end);
-        if (end == text) {
-            ck_abort_msg("expected a number at \"%.40s\"", text);
-        }
-        text = end + (*end == ',');
-    }
-}
-
-static aabb_vec vec_in(const char *line, const char *opening) {
-    const char *found = strstr(line, opening);
-    aabb_vec vec = {{0, 0, 0}};
-    ck_assert_msg(found, "no %s in %.200s", opening, line);
-    parse_numbers(found + strlen(opening), vec.axis, 3);
-    return vec;
-}
-
-static const char *variable(const char *name) {
-    const char *value = getenv(name);
-    ck_assert_msg(value, "%s is not set", name);
-    return value;
-}
-
-/* A box for each line, from two of its members. The caller frees them. */
-static aabb_box *read_boxes(const char *path, const char *min, const char *max, size_t *count) {
-    FILE *file = fopen(path, "r");
-    ck_assert_msg(file, "cannot open %s", path);
-    char *boxes;
-    size_t bytes;
-    FILE *gathered = open_memstream(&boxes, &bytes);
-    char *line = NULL;
-    for (size_t capacity = 0; getline(&line, &capacity, file) > 0;) {
-        aabb_box box = {vec_in(line, min), vec_in(line, max)};
-        fwrite(&box, sizeof box, 1, gathered);
-    }
-    free(line);
-    fclose(file);
-    fclose(gathered);
-    *count = bytes / sizeof(aabb_box);
-    return (aabb_box *)boxes;
-}
-
-START_TEST(walkers_keep_the_rules_on_the_named_level) {
-    double player[4];
-    parse_numbers(variable("WALK_PLAYER"), player, 4);
-    walk_setup place = {.player_size = {{player[0], player[1], player[2]}},
-                        .step = player[3],
-                        .grid = player[0] / 6};
-    rng random = {1};
-    size_t box_count;
-    size_t spawn_count;
-    aabb_box *boxes = read_boxes(variable("WALK_LEVEL"), "\"min\":[", "\"max\":[", &box_count);
-    aabb_box *spawns =
-        read_boxes(variable("WALK_SPAWNS"), "\"position\":[", "\"position\":[", &spawn_count);
-    load_level(&place, boxes, box_count, &random);
-    walk_counts counts = {0};
-    size_t walked = 0;
-    for (size_t i = 0; i < spawn_count; i++) {
-        /* A spawn point may be anywhere from the player's center down to its feet. */
-        bool done = false;
-        for (int eighths = 0; eighths <= 4 && !done; eighths++) {
-            aabb_vec center = spawns[i].min;
-            center.y += place.player_size.y * eighths / 8;
-            done = walker_run(&place, center, ticks_a_walk(), &random, &counts);
-        }
-        walked += done;
-    }
-    printf("%zu of %zu spawn points had room. %ld ticks: %ld on the ground, %ld climbs, %ld stops "
-           "at walls and %ld at pens.\n",
-           walked, spawn_count, counts.ticks, counts.grounded, counts.climbs, counts.wall_stops,
-           counts.pen_stops);
-    ck_assert_int_gt(counts.grounded, 0);
-    free_level(&place);
-    free(boxes);
-    free(spawns);
-}
-END_TEST
-
 Suite *test_suite(void) {
     TCase *tests;
     Suite *suite = suite_with_case("walker", &tests);
     tcase_add_loop_test(tests, nothing_on_a_bare_floor_stops_or_lifts_a_walker, 0, FLOORS);
     tcase_add_loop_test(tests, walkers_keep_the_rules_among_walls_and_stairs, 0, FLOORS);
-    if (getenv("WALK_LEVEL")) {
-        tcase_add_test(suite_add_case(suite, "level"), walkers_keep_the_rules_on_the_named_level);
-    }
     return suite;
 }

@@ -1,4 +1,4 @@
-# What tries the daemon and its store hardest: a faulty disk, the soak and their benchmarks.
+# What tries the product hardest: a faulty disk, the soak, the long walk and their benchmarks.
 
 SOAK_SECONDS ?= 600
 DAEMON_DRIVERS := $(addprefix $(BUILD)/bench/,soak store live cluster)
@@ -14,15 +14,19 @@ $(BUILD)/bench/soak: $(call objects_of,$(call sources_in,tests/soak))
 $(BUILD)/bench/store: $(call objects_of,$(call sources_in,tests/bench/store))
 $(BUILD)/bench/live: $(call objects_of,$(call sources_in,tests/bench/live))
 $(BUILD)/bench/cluster: $(call objects_of,$(call sources_in,tests/bench/cluster))
-$(DAEMON_DRIVERS): $(BENCH_COMMON) $(PROTO_LAYERS)
+$(BUILD)/bench/walk: $(BUILD)/obj/tests/bench/walk/main.o $(call helpers_in,walk)
+$(DAEMON_DRIVERS) $(BUILD)/bench/walk: $(BENCH_COMMON) $(PROTO_LAYERS)
 	@mkdir -p $(@D)
 	$(LINK) $(filter %.o,$^) $(PROTO_LAYERS) $(DAEMON_LIBS) -o $@
 
-bench-programs: $(DAEMON_DRIVERS)
+bench-programs: $(DAEMON_DRIVERS) $(BUILD)/bench/walk
 
-.PHONY: soak bench-store bench-live bench-cluster
+.PHONY: soak walk bench-store bench-live bench-cluster
 soak: $(BUILD)/bench/soak $(BUILD)/aabbd
 	$^ $(SOAK_SECONDS)
+
+walk: $(BUILD)/bench/walk $(or $(SCENES),$(BUILD)/demo.jsonl)
+	$^ $(ARGS)
 
 bench-store bench-live: bench-%: $(BUILD)/bench/% $(BUILD)/aabbd
 	$^ $(ARGS)

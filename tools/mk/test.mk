@@ -1,7 +1,7 @@
 # Each tests/FOLDER/NAME_test.c becomes a program, linked with the folder's other files and with
 # only the layers that it may use.
 
-TEST_FOLDERS := core proto server api import
+TEST_FOLDERS := core walk proto server api import
 CHECK_LIBS := $(call package_libs,check)
 
 programs_in = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/$(1)/*_test.c))
@@ -20,6 +20,7 @@ $$(call programs_in,$(1)): $(BUILD)/%: $(BUILD)/obj/%.o $$(call helpers_in,$(1))
 endef
 
 $(eval $(call test_folder,core,$(CORE_LAYERS),-lm))
+$(eval $(call test_folder,walk,$(BUILD)/obj/tests/core/small_set.o $(CORE_LAYERS),-lm))
 $(eval $(call test_folder,proto,$(PROTO_LAYERS),$(DAEMON_LIBS)))
 $(eval $(call test_folder,server,$(SERVER_LAYERS),$(DAEMON_LIBS)))
 $(eval $(call test_folder,api,$(CORE_LAYERS),$(call package_libs,libcurl libcjson zlib) -lm))
@@ -33,7 +34,7 @@ TEST_PROGRAMS := $(filter $(addprefix $(BUILD)/tests/,$(TESTS)), \
 # The benchmarks link these too.
 SUPPORT_WITHOUT_CHECK := $(patsubst %,$(BUILD)/obj/tests/support/%.o,daemon fatal kept scratch)
 
-$(filter-out $(SUPPORT_WITHOUT_CHECK), \
+$(filter-out $(SUPPORT_WITHOUT_CHECK) $(call helpers_in,walk), \
 	$(foreach folder,$(TEST_FOLDERS) support,$(call objects_of,$(wildcard tests/$(folder)/*.c)))): \
 	| require-test
 $(addsuffix .log,$(call programs_in,api)): $(BUILD)/aabbd $(BUILD)/demo.jsonl
