@@ -2,7 +2,6 @@
 
 import json
 import tempfile
-import time
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,10 +23,6 @@ class Daemon(NamedTuple):
         """They replace the content of the set "world"."""
         items = [{"id": i, "min": box[:3], "max": box[3:]} for i, box in enumerate(boxes.tolist())]
         self.client.request("PUT", "/v1/sets/world/boxes", json.dumps(items).encode())
-
-    def processor_seconds(self) -> float:
-        # Python lacks clock_getcpuclockid, which gives this number on Linux.
-        return time.clock_gettime(~self.pid << 3 | 2)
 
 
 @dataclass

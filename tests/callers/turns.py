@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from ..load import report
+from ..load.processes import processor_seconds
 from ..support.processes import Failure
 from .context import Daemon
 from .scene import Arrays
@@ -52,7 +53,7 @@ def timed(work: Callable[[Arrays], Arrays]) -> Callable[[Arrays], Answer]:
 
 
 def daemon_seconds(contender: Contender) -> float:
-    return contender.daemon.processor_seconds() if contender.daemon else 0
+    return processor_seconds(contender.daemon.pid) if contender.daemon else 0
 
 
 def play_round(row: Row, backwards: bool) -> list[Sample]:

@@ -81,6 +81,11 @@ def await_idle(server: Server) -> None:
     server.await_condition(is_idle, "to be idle")
 
 
+def processor_seconds(pid: int) -> float:
+    # Python lacks clock_getcpuclockid, which gives this number on Linux.
+    return time.clock_gettime(~pid << 3 | 2)
+
+
 def memory_bytes(server: Server, field: str) -> int:
     status = Path(f"/proc/{server.process.pid}/status").read_text()
     return 1024 * int(status.partition(f"{field}:")[2].split()[0])

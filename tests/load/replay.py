@@ -13,6 +13,7 @@ from ..support.processes import ENVIRONMENT, TIMEOUT_SECONDS, Command, Failure
 from .processes import as_client, run
 
 LENGTH = struct.Struct("=I")
+WAIT_AND_LENGTH = struct.Struct("=dI")
 
 
 @dataclass(frozen=True)
@@ -52,13 +53,17 @@ class Client:
             *(f"--{name}={value}" for name, value in given.items() if value is not None),
         ]
 
-    def replies(self, script: Script, count: int) -> Iterator[bytes]:
+    def timed_replies(self, script: Script, count: int) -> Iterator[tuple[float, bytes]]:
+        """Sends requests one at a time. Yields the seconds that each took, and its reply."""
         output = run(self.command(script, once=count))
-        start = 0
-        while start < len(output):
-            end = start + LENGTH.size + LENGTH.unpack_from(output, start)[0]
-            yield output[start + LENGTH.size : end]
-            start = end
+        end = 0
+        while end < len(output):
+            seconds, length = WAIT_AND_LENGTH.unpack_from(output, end)
+            end += WAIT_AND_LENGTH.size + length
+            yield seconds, output[end - length : end]
+
+    def replies(self, script: Script, count: int) -> Iterator[bytes]:
+        return (reply for _, reply in self.timed_replies(script, count))
 
     def hits(self, script: Script, count: int) -> list[set[bytes]]:
         """The ids in each of the first replies. All three protocols carry them as they are."""

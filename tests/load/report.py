@@ -25,4 +25,4 @@ def at_least(value: float, target: float) -> list[str]:
 
 
 def at_most(value: float, target: float, unit: str = "") -> list[str]:
-    return [f"{value:.1f}{unit}", f"<= {target:g}{unit}", "met" if value <= target else "MISSED"]
+    return [f"{value:.2f}{unit}", f"<= {target:g}{unit}", "met" if value <= target else "MISSED"]

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from .world import Tick, compact
 
 PACKED = "application/vnd.aabbd.packed"
+PACKED_HEADERS = f"Content-Type: {PACKED}\r\nAccept: {PACKED}\r\n"
 PACKED_FIELDS = ["id_number", "t", "point", "normal"]
 JSON_FIELDS = ["id", "t", "point", "normal"]
 LETTERS = {"u32": "I", "f64": "d"}
@@ -89,6 +90,4 @@ def packed_hits(reply: bytes) -> Hits:
 
 STEPS = Form("separate steps", steps_body, steps_hits)
 JSON_ROWS = Form("JSON rows", rows_body, rows_hits)
-PACKED_ROWS = Form(
-    "packed rows", packed_body, packed_hits, f"Content-Type: {PACKED}\r\nAccept: {PACKED}\r\n"
-)
+PACKED_ROWS = Form("packed rows", packed_body, packed_hits, PACKED_HEADERS)

@@ -1,5 +1,6 @@
 #include "tests/load/client/drive.h"
 
+#include "proto/base/buffer.h"
 #include "tests/bench/common/timing.h"
 #include "tests/support/fatal.h"
 
@@ -20,12 +21,23 @@ enum {
 
 static const double warm_up_share = 0.2;
 
+/* Printing waits until the end, so that the server is not left idle between requests. */
 void drive_once(drive *self, size_t count) {
+    buffer records = {0};
     for (size_t i = 0; i < count; i++) {
+        double began = timing_wall_seconds();
         aabb_text reply = channel_call(self->channels, script_take(&self->requests, 1));
-        fwrite(&(uint32_t){(uint32_t)reply.length}, sizeof(uint32_t), 1, stdout);
-        fwrite(reply.bytes, 1, reply.length, stdout);
+        double seconds = timing_wall_seconds() - began;
+        uint32_t length = (uint32_t)reply.length;
+        buffer_append(&records, (aabb_text){(const char *)&seconds, sizeof seconds});
+        buffer_append(&records, (aabb_text){(const char *)&length, sizeof length});
+        buffer_append(&records, reply);
     }
+    if (records.failed) {
+        fatal("no memory for the replies");
+    }
+    fwrite(records.bytes, 1, records.length, stdout);
+    buffer_free(&records);
 }
 
 static void watch(int poller, int descriptor, uint32_t events, int tag) {

@@ -12,7 +12,8 @@ typedef struct drive {
     double seconds;
 } drive;
 
-/* Sends the first `count` requests one by one, and prints the replies in the format of a script. */
+/* Sends the first `count` requests one by one, and prints the replies in the format of a script,
+ * each after a double that holds the seconds that it took. */
 void drive_once(drive *self, size_t count);
 
 /* Each channel sends `depth` requests as soon as its last are answered. Prints the replies a second
