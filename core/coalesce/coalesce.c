@@ -1,5 +1,6 @@
 /* Plans on copies of the boxes, one kind (layers and data) at a time, and edits the draft only once
  * the plan is whole, so that an interruption leaves it as it was. */
+#include "core/coalesce/grid.h"
 #include "core/coalesce/stages.h"
 #include "core/memory/memory.h"
 #include "core/set/id_head.h"
@@ -36,8 +37,14 @@ static void lay_out(plan *next, void *block, size_t capacity) {
     next->reshaped = (bool *)(next->by_kind + capacity);
 }
 
+static bool has_grid(const aabb_coalescing *asked) {
+    return asked->grid.x > 0 || asked->grid.y > 0 || asked->grid.z > 0;
+}
+
+/* A box that the grid divides would pass that on to any hull. */
 static bool may_join(const aabb_coalescing *asked, const aabb_entry *entry) {
     return entry->expires_at_ms == 0 && (!asked->masked || entry->layers & asked->mask) &&
+           !(has_grid(asked) && aabb_grid_divides(&asked->grid, &entry->box)) &&
            (!asked->filter || asked->filter(asked->filter_context, entry));
 }
 
@@ -139,7 +146,10 @@ static aabb_status plan_kind(plan *next, const uint32_t *numbers, size_t count) 
     for (; pieces.count < count; pieces.count++) {
         pieces.at[pieces.count] = piece_of(next, numbers[pieces.count]);
     }
-    aabb_status status = aabb_join_by_passes(&next->space, next->trial_parent, &pieces);
+    aabb_status status =
+        has_grid(next->asked)
+            ? aabb_join_by_cells(&next->space, next->trial_parent, &next->asked->grid, &pieces)
+            : aabb_join_by_passes(&next->space, next->trial_parent, &pieces);
     if (status == AABB_OK) {
         status = aabb_drop_nested(&next->space, &pieces);
     }
@@ -222,6 +232,9 @@ static aabb_status coalesce(plan *next, aabb_draft *draft) {
 
 aabb_status aabb_draft_coalesce(aabb_draft *draft, const aabb_coalescing *coalescing,
                                 aabb_work *work) {
+    if (!aabb_grid_is_valid(&coalescing->grid)) {
+        return AABB_INVALID;
+    }
     const size_t capacity =
         coalescing->listed ? coalescing->id_count : aabb_version_count(aabb_draft_version(draft));
     plan next = {.asked = coalescing, .space.work = work, .grown = aabb_load_new()};

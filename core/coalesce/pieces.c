@@ -24,14 +24,6 @@ typedef struct face_order {
     const uint8_t *faces;
 } face_order;
 
-/* Words that order as the numbers do. */
-static uint64_t word_of(double coordinate) {
-    const uint64_t sign = (uint64_t)1 << 63;
-    uint64_t bits;
-    memcpy(&bits, &coordinate, sizeof bits);
-    return bits & sign ? ~bits : bits | sign;
-}
-
 static bool read_face(const void *things, word_key *keys, size_t count, size_t depth) {
     if (depth == PIECE_FACES) {
         return false;
@@ -42,7 +34,7 @@ static bool read_face(const void *things, word_key *keys, size_t count, size_t d
     for (size_t i = 0; i < count; i++) {
         const aabb_box *box = &pieces[keys[i].index].box;
         const aabb_vec *corner = face < KERNEL_AXES ? &box->min : &box->max;
-        keys[i].word = word_of(corner->axis[face % KERNEL_AXES]);
+        keys[i].word = word_of_coordinate(corner->axis[face % KERNEL_AXES]);
     }
     return true;
 }

@@ -40,6 +40,14 @@ void aabb_pieces_free(piece_list *list);
 bool aabb_pieces_sort(const workspace *space, const piece *pieces, const uint8_t faces[PIECE_FACES],
                       word_key *keys, size_t count);
 
+/* Words that order as the numbers do. */
+static inline uint64_t word_of_coordinate(double coordinate) {
+    const uint64_t sign = (uint64_t)1 << 63;
+    uint64_t bits;
+    memcpy(&bits, &coordinate, sizeof bits);
+    return bits & sign ? ~bits : bits | sign;
+}
+
 static inline void word_keys_number(word_key *keys, size_t count) {
     for (size_t i = 0; i < count; i++) {
         keys[i].index = (uint32_t)i;

@@ -6,7 +6,7 @@
 typedef struct coalesce_request {
     op op;
     scope_options scope;    /* for box_choice_group alone */
-    aabb_coalescing choice; /* with only the ids */
+    aabb_coalescing choice; /* with only the ids and the grid */
     array references;       /* the ids as given, to point at one that is missing */
 } coalesce_request;
 
@@ -25,12 +25,14 @@ static const member request_members[] = {
     {INCLUDE(mask_group)},
     {OPTIONAL("ids", coalesce_request, references, id_references_type),
      .doc = "Only these may join, and the reply gains `joined`."},
+    {OPTIONAL("grid", coalesce_request, choice.grid, vector_input_type),
+     .doc = "Sizes above 0. Two boxes join only if no multiple of them lies strictly inside their "
+            "hull, so chunks stay apart."},
     {0},
 };
 
 /* The core wants the ids sorted. */
-static bool request_rule(members *in, void *value) {
-    coalesce_request *request = value;
+static bool sort_ids(members *in, coalesce_request *request) {
     const reference *given = request->references.elements;
     aabb_text *ids = arena_alloc(in->memory, request->references.count * sizeof *ids);
     if (!ids) {
@@ -44,6 +46,15 @@ static bool request_rule(members *in, void *value) {
     request->choice.ids = ids;
     request->choice.id_count = sorted.count;
     return true;
+}
+
+static bool request_rule(members *in, void *value) {
+    coalesce_request *request = value;
+    const aabb_vec grid = request->choice.grid;
+    if (members_given(in, "grid") && (grid.x <= 0 || grid.y <= 0 || grid.z <= 0)) {
+        return members_refuse(in, "grid", "each size of a grid must be above 0, as in [16,16,16]");
+    }
+    return sort_ids(in, request);
 }
 
 static const value_type request_type = {
@@ -151,6 +162,7 @@ static bool coalesce(runner *run, const coalesce_request *request, coalesce_repl
             .mask = scope.mask,
             .filter = scope.filter,
             .filter_context = scope.filter_context,
+            .grid = request->choice.grid,
         };
         return runner_check(run, aabb_draft_coalesce(world->draft, &choice, world->work));
     }

@@ -26,6 +26,7 @@
     X(edit)                                                                                        \
     X(merge)                                                                                       \
     X(merge_sets)                                                                                  \
+    X(carve)                                                                                       \
     X(coalesce)
 
 #define OP_INDEX(name) OP_INDEX_##name,

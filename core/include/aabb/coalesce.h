@@ -30,11 +30,14 @@ typedef struct aabb_coalescing {
     void *context;
     aabb_entry_filter *filter; /* optional: only those that it lets through */
     const void *filter_context;
+    /* Two boxes join only if, on each axis, no multiple of its size lies strictly inside their
+     * hull. A multiple is `k * size` as doubles give it, for any whole k. A size of 0 has none. */
+    aabb_vec grid;
 } aabb_coalescing;
 
 /* Threads and failure are as in draft.h, and an entry whose box stays the same is not rewritten.
- * `work` may be NULL. AABB_INVALID for ids out of order, AABB_NOT_FOUND for a missing one,
- * AABB_INTERRUPTED, AABB_NO_MEMORY. */
+ * `work` may be NULL. AABB_INVALID for ids out of order or a size that is negative or not finite,
+ * AABB_NOT_FOUND for a missing id, AABB_INTERRUPTED, AABB_NO_MEMORY. */
 aabb_status aabb_draft_coalesce(aabb_draft *draft, const aabb_coalescing *coalescing,
                                 aabb_work *work);
 
