@@ -5,7 +5,7 @@
 #include "core/fit/cell.h"
 
 enum {
-    /* It allocates only for more than this, which a search among a few dozen boxes never has. */
+    /* It allocates only for more than this. Each box that is tried adds at most six. */
     CELL_QUEUE_INLINE_CELLS = 64
 };
 

@@ -5,6 +5,8 @@
 #include "tests/support/failing_memory.h"
 #include "tests/support/suite.h"
 
+#include <aabb/interpolation.h>
+
 #include <stdlib.h>
 
 #define SKIN AABB_DEFAULT_SKIN
@@ -106,6 +108,10 @@ START_TEST(bad_arguments_are_invalid) {
     for (size_t i = 0; i < sizeof bad / sizeof *bad; i++) {
         ck_assert_int_eq(fit_among(&none, &bad[i], NULL, &(aabb_fit){0}), AABB_INVALID);
     }
+    const aabb_scope between = {.interpolation = &(aabb_interpolation){0}};
+    ck_assert_int_eq(aabb_query_fit(&between, &(aabb_mover){.box = PLAYER}, 1, aabb_vec_of(0, 0, 0),
+                                    &(aabb_fit){0}),
+                     AABB_INVALID);
     small_set_free(&none);
 }
 END_TEST

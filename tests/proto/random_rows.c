@@ -48,6 +48,13 @@ static const struct {
     {"slide", NULL, {{"id", "by"}}, {"mask", "self_id"}, ",\"apply\":true", ",\"normal\""},
     {"move", "moves", {{"id", "by"}, {"id", "center"}, {"id", "box"}}, {"ttl_ms"}, "", ""},
     {"put", "items", {{"id", "box"}}, {"layers", "ttl_ms"}, "", ""},
+    {"fit",
+     NULL,
+     {{"box", "max_distance"}, {"id", "max_distance"}},
+     {"mask", "self_id"},
+     ",\"down\":[0,-1,0]",
+     NULL},
+    {"fit", NULL, {{"id", "max_distance"}}, {"mask", "self_id"}, ",\"apply\":true", NULL},
 };
 
 static bool is(const random_column *column, const char *name) {
@@ -101,17 +108,19 @@ static void add_column(random_rows *self, rng *random, const char *name, bool ma
 }
 
 static void choose_options(random_rows *self, rng *random, int op_index) {
-    char fields[128];
-    snprintf(fields, sizeof fields, ",\"fields\":[" ITEM_FIELDS "%s]", kinds[op_index].fields);
-    const bool is_slide = strcmp(self->op, "slide") == 0;
+    char fields[128] = "";
+    if (kinds[op_index].fields) {
+        snprintf(fields, sizeof fields, ",\"fields\":[" ITEM_FIELDS "%s]", kinds[op_index].fields);
+    }
+    const bool is_query = !strstr("slide fit", self->op);
     const bool applies = strstr(kinds[op_index].option, "apply");
     snprintf(self->options, sizeof self->options, "%s%s%s%s",
              applies || rng_below(random, 2) ? kinds[op_index].option : "",
              PICK(random, "", fields),
              PICK(random, "", ",\"also\":[\"zone\",\"level\"]", ",\"exclude\":[1,2,3,5,8]"),
-             is_slide ? ""
-                      : PICK(random, "", ",\"limit\":1", ",\"limit\":3", ",\"limit\":3000",
-                             ",\"result\":\"count\"", ",\"result\":\"any\""));
+             !is_query ? ""
+                       : PICK(random, "", ",\"limit\":1", ",\"limit\":3", ",\"limit\":3000",
+                              ",\"result\":\"count\"", ",\"result\":\"any\""));
 }
 
 void random_rows_make(random_rows *self, rng *random, int op_index, uint64_t revision) {

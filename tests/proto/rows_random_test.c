@@ -99,16 +99,23 @@ static void add_written(summary *sum, const cJSON *last_results) {
     add_leaves(&sum->line[WRITTEN], last_results->next);
 }
 
+static void add_hit(summary *sum, const cJSON *hit) {
+    for (int i = 0; i < ROWS(fields); i++) {
+        add_leaves(&sum->line[i], member_of(hit, fields[i]));
+    }
+}
+
 static void add_lone_result(summary *sum, const random_rows *rows, size_t row,
                             const cJSON *result) {
     const bool is_slide = strcmp(rows->op, "slide") == 0;
     const cJSON *hits = member_of(result, is_slide ? "contacts" : "hits");
     const cJSON *count = member_of(result, "count");
     const cJSON *error = member_of(result, "error");
+    const bool has_place = cJSON_IsNumber(member_of(result, "distance"));
     if (!rows->list) {
-        add_number(&sum->line[COUNTS],
-                   count ? count->valuedouble
-                         : cJSON_GetArraySize(hits) + cJSON_IsTrue(member_of(result, "any")));
+        add_number(&sum->line[COUNTS], count ? count->valuedouble
+                                             : cJSON_GetArraySize(hits) + has_place +
+                                                   cJSON_IsTrue(member_of(result, "any")));
     }
     if (is_slide) {
         add_box(&sum->line[BOXES], member_of(result, "box"));
@@ -118,9 +125,10 @@ static void add_lone_result(summary *sum, const random_rows *rows, size_t row,
         add_leaves(&sum->line[FAILED], member_of(error, "code"));
     }
     for (const cJSON *hit = hits ? hits->child : NULL; hit; hit = hit->next) {
-        for (int i = 0; i < ROWS(fields); i++) {
-            add_leaves(&sum->line[i], member_of(hit, fields[i]));
-        }
+        add_hit(sum, hit);
+    }
+    if (has_place) {
+        add_hit(sum, result);
     }
 }
 
@@ -256,7 +264,9 @@ START_TEST(rows_equal_lone_ops) {
         summary lone = {0};
         ask_alone(&rows, &lone);
         compare_forms(&rows, &random, &lone);
-        found_bytes += lone.line[0].length;
+        for (int i = 0; i < ROWS(fields); i++) {
+            found_bytes += lone.line[i].length;
+        }
         summary_free(&lone);
     }
     ck_assert(rows.list || found_bytes > 0);
