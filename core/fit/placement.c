@@ -1,5 +1,6 @@
 #include "core/fit/placement.h"
 
+#include <assert.h>
 #include <float.h>
 
 static void put_anchor(aabb_box *box, int axis, anchor which, double at, double size) {
@@ -14,9 +15,10 @@ void aabb_placement_meet(placement *self, const aabb_mover *mover, constraint wa
     put_anchor(&self->box, axis, wanted.anchor, wanted.face, size);
     if (constraint_shortfall(wanted, &self->box) > 0) {
         /* A middle follows from two rounded faces. This is more than they can lose. */
-        double margin = 2 * DBL_EPSILON * (fabs(wanted.face) + size);
+        double margin = 2 * DBL_EPSILON * (fabs(wanted.face) + size) + DBL_MIN;
         put_anchor(&self->box, axis, wanted.anchor, wanted.face + wanted.sign * margin, size);
     }
+    assert(constraint_shortfall(wanted, &self->box) <= 0); /* or the search would not end */
     self->shift.axis[axis] = wanted.face - anchor_of(&mover->box, axis, wanted.anchor);
 }
 

@@ -13,7 +13,7 @@ typedef struct placement {
     aabb_vec shift;
 } placement;
 
-/* A coordinate of a box on one axis. */
+/* A coordinate of a box on one axis. The middle is that of aabb_box_center. */
 typedef enum anchor {
     ANCHOR_MIN,
     ANCHOR_MIDDLE,
@@ -31,7 +31,7 @@ typedef struct constraint {
 static inline double anchor_of(const aabb_box *box, int axis, anchor which) {
     double min = box->min.axis[axis];
     double max = box->max.axis[axis];
-    return which == ANCHOR_MIN ? min : which == ANCHOR_MAX ? max : (min + max) / 2;
+    return which == ANCHOR_MIN ? min : which == ANCHOR_MAX ? max : min / 2 + max / 2;
 }
 
 /* How far the box is from meeting it. Against an obstacle this is bit for bit the overlap that a

@@ -49,6 +49,7 @@ static const example reads[] = {
     {"POST /v1/sets/s/nearest", "{'point':[0,0,0]}"},
     {"POST /v1/sets/s/batch", "{'ops':[{'op':'hull'}]}"},
     {"POST /v1/sets/s/slide", "{'id':'a','by':[1,0,0]}"},
+    {"POST /v1/sets/s/fit", "{'id':'a','max_distance':1}"},
     {"POST /v1/box/describe", "{'box':null}"},
 };
 
@@ -58,6 +59,7 @@ static const example writes[] = {
     {"PUT /v1/sets/s/boxes/c", "{" UNIT "}"},
     {"POST /v1/sets/s/move", "{'moves':[{'id':'a','by':[1,0,0]}]}"},
     {"POST /v1/sets/s/slide", "{'id':'a','by':[1,0,0],'apply':true}"},
+    {"POST /v1/sets/s/fit", "{'id':'a','max_distance':1,'apply':true}"},
     {"POST /v1/sets/s/batch", "{'ops':[{'op':'hull'},{'op':'delete','ids':[],'optional':true}]}"},
     {"DELETE /v1/sets/s/boxes/a", NULL},
     {"PUT /v1/sets/s/boxes", "[]"},

@@ -7,12 +7,13 @@
 
 #include <aabb/interpolation.h>
 
+#include <float.h>
 #include <stdlib.h>
 
 #define SKIN AABB_DEFAULT_SKIN
 #define FAR AABB_COORDINATE_MAX
 #define PLAYER SPAN(0, 1, 0, 2, 0, 1)
-#define Y_DOWN .down.y = -1
+#define Y_DOWN .down = {{0, -1, 0}}
 #define OTHERS(...)                                                                                \
     .count = sizeof((aabb_box[]){__VA_ARGS__}) / sizeof(aabb_box), .others = {__VA_ARGS__}
 
@@ -222,9 +223,9 @@ static bool has_face_at(const fit_question *question, aabb_box box, int axis) {
 }
 
 static void check_contact(const fit_question *question, aabb_box box) {
-    const aabb_vec down = question->down;
     for (int axis = 0; axis < 3; axis++) {
-        const bool may_be_on_edge = down.axis[axis] == 0 && down.x + down.y + down.z != 0;
+        const bool may_be_on_edge =
+            plain_fit_needs_support(question) && question->down.axis[axis] == 0;
         ck_assert(may_be_on_edge || box.min.axis[axis] == question->box.min.axis[axis] ||
                   has_face_at(question, box, axis));
     }
@@ -255,6 +256,18 @@ START_TEST(a_skin_absorbs_the_rounding_of_decimals) {
         whole.max_distance = tenths.max_distance = INFINITY;
         ck_assert_double_eq_tol(answer_of(&tenths, false).distance * 10,
                                 answer_of(&whole, false).distance, 1e-12);
+    }
+}
+END_TEST
+
+/* Halves of these round, and every distance underflows to zero. */
+START_TEST(the_least_doubles_get_a_place_that_suits) {
+    rng random = {0};
+    for (int i = 0; i < SCENES_PER_TEST / 10; i++) {
+        const fit_question question = question_on(&(grid){0, DBL_TRUE_MIN, 0}, 0, &random);
+        const aabb_fit fit = answer_of(&question, false);
+        ck_assert(fit.found ? plain_fit_suits(&question, fit.box)
+                            : plain_fit_needs_support(&question));
     }
 }
 END_TEST
@@ -365,6 +378,7 @@ Suite *test_suite(void) {
     tcase_add_test(tests, a_skin_absorbs_the_rounding_of_decimals);
     tcase_add_loop_test(tests, a_dense_scene_takes_work_in_proportion_to_its_boxes, 0,
                         COUNT(dense_cases));
+    tcase_add_test(tests, the_least_doubles_get_a_place_that_suits);
     tcase_add_test(tests, a_long_search_stops_when_told);
     tcase_add_test(tests, only_a_long_search_needs_memory);
     return suite;

@@ -31,7 +31,7 @@ static aabb_box face_toward(aabb_box box, aabb_vec toward) {
 }
 
 static aabb_vec foot_of(const fit_question *question, aabb_box box) {
-    return aabb_box_center(face_toward(box, question->down));
+    return aabb_box_closest_point(face_toward(box, question->down), aabb_box_center(box));
 }
 
 static aabb_box top_of(const fit_question *question, aabb_box box) {
@@ -53,12 +53,12 @@ static bool stands_on(const fit_question *question, aabb_box at, aabb_box other)
     return true;
 }
 
-static bool needs_support(const fit_question *question) {
+bool plain_fit_needs_support(const fit_question *question) {
     return question->down.x != 0 || question->down.y != 0 || question->down.z != 0;
 }
 
 bool plain_fit_suits(const fit_question *question, aabb_box at) {
-    bool stands = !needs_support(question);
+    bool stands = !plain_fit_needs_support(question);
     for (size_t i = 0; i < question->count; i++) {
         if (!is_clear_of(question, at, question->others[i])) {
             return false;
@@ -92,7 +92,7 @@ static shift_list shifts_on(const fit_question *question, int axis) {
         const aabb_box other = question->others[i];
         add_shift(&list, other.max.axis[axis] - question->box.min.axis[axis]);
         add_shift(&list, other.min.axis[axis] - question->box.max.axis[axis]);
-        if (needs_support(question)) {
+        if (plain_fit_needs_support(question)) {
             add_shift(&list, top_of(question, other).min.axis[axis] - foot);
             add_shift(&list, top_of(question, other).max.axis[axis] - foot);
         }

@@ -21,6 +21,7 @@ typedef struct fit_question {
 } fit_question;
 
 aabb_fit plain_fit(const fit_question *question);
+bool plain_fit_needs_support(const fit_question *question);
 /* Whether the box suits there. */
 bool plain_fit_suits(const fit_question *question, aabb_box at);
 
