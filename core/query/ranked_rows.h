@@ -218,12 +218,12 @@ ALWAYS_INLINE aabb_status ranked_rows(const ranked_rules *rules, const row_call 
                 return status;
             }
         }
-        if (!team.walking) {
-            return AABB_OK;
-        }
         unsigned steps = (unsigned)__builtin_popcount(team.walking);
         if (!aabb_work_spend(rows_scope(call->rows, 0)->work, steps)) {
             return AABB_INTERRUPTED;
+        }
+        if (!team.walking) {
+            return AABB_OK;
         }
         team_take_turns(rules, &team);
     }

@@ -8,13 +8,14 @@ typedef struct printer {
     decoder *in;
     buffer *out;
     const cJSON *data;
+    size_t max_bytes;
 } printer;
 
 static bool check_room(const printer *to, size_t extra_bytes) {
     if (to->out->failed) {
         return problem_no_memory(to->in->error);
     }
-    if (to->out->length + extra_bytes <= AABB_DATA_MAX_BYTES) {
+    if (to->out->length + extra_bytes <= to->max_bytes) {
         return true;
     }
     problem_set(to->in->error, PROBLEM_TOO_LARGE,
@@ -96,11 +97,24 @@ static bool print_value(const printer *to, const cJSON *value) {
     }
 }
 
-bool decode_data(decoder *in, const cJSON *json, const value_type *type, void *value) {
-    aabb_text *data = value;
-    (void)type;
+static printer start_printing(decoder *in, const cJSON *json, size_t max_bytes) {
     in->scratch.length = 0;
-    const printer to = {in, &in->scratch, json};
+    return (printer){in, &in->scratch, json, max_bytes};
+}
+
+bool data_print_name(decoder *in, const cJSON *json, aabb_text *printed) {
+    const printer to = start_printing(in, json, SIZE_MAX);
+    return print_string(&to, json->string) && check_room(&to, 0) &&
+           decoder_copy(in, buffer_text(to.out), printed);
+}
+
+bool data_print(decoder *in, const cJSON *json, size_t max_bytes, aabb_text *printed) {
+    const printer to = start_printing(in, json, max_bytes);
     return print_value(&to, json) && check_room(&to, 0) &&
-           decoder_copy(in, buffer_text(to.out), data);
+           decoder_copy(in, buffer_text(to.out), printed);
+}
+
+bool decode_data(decoder *in, const cJSON *json, const value_type *type, void *value) {
+    (void)type;
+    return data_print(in, json, AABB_DATA_MAX_BYTES, value);
 }

@@ -4,7 +4,11 @@
 
 #include "proto/json/decoder.h"
 
-/* Private to proto/json. Fails as in decoder.h. */
+/* These are private to proto/json, and fail as in decoder.h. */
+
 value_decoder decode_data;
+/* A value, or the name of a member, as data would have it, in the arena. */
+bool data_print(decoder *in, const cJSON *json, size_t max_bytes, aabb_text *printed);
+bool data_print_name(decoder *in, const cJSON *json, aabb_text *printed);
 
 #endif

@@ -3,6 +3,7 @@
 #include "proto/json/columns.h"
 #include "proto/json/data.h"
 #include "proto/json/match.h"
+#include "proto/json/pattern.h"
 #include "proto/json/pointer.h"
 #include "proto/json/scalars.h"
 #include "proto/schema/scalars.h"
@@ -33,6 +34,7 @@ static value_decoder *const decoders[VALUE_KIND_COUNT] = {
     [VALUE_WORD_SET] = decode_word_set,
     [VALUE_MATRIX] = decode_matrix,
     [VALUE_HULL] = decode_hull,
+    [VALUE_PATTERN] = decode_pattern,
     [VALUE_VARIANT] = decode_variant,
 };
 

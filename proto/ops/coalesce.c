@@ -13,7 +13,7 @@ typedef struct coalesce_request {
 static bool mask_rule(members *in, void *value) {
     coalesce_request *request = value;
     request->choice.listed = members_given(in, "ids");
-    return !request->choice.listed || members_forbid(in, NAMES("mask", "self_id"), "ids");
+    return !request->choice.listed || members_forbid(in, NAMES(BOX_CHOICE_NAMES), "ids");
 }
 
 static const value_type mask_group = {
@@ -62,7 +62,7 @@ static const value_type request_type = {
     .members = request_members,
     .rule = request_rule,
     .name = "CoalesceRequest",
-    .doc = "`ids` goes with neither of the others.",
+    .doc = "`ids` goes with no other choice of boxes.",
 };
 
 enum {
@@ -156,7 +156,7 @@ static bool coalesce_listed(runner *run, aabb_coalescing choice, array *joined) 
 static bool coalesce(runner *run, const coalesce_request *request, coalesce_reply *reply) {
     const call_world *world = run->world;
     if (!request->choice.listed) {
-        const aabb_scope scope = scope_filters(&request->scope, NULL, &(box_filter){0});
+        const aabb_scope scope = scope_filters(run, &request->scope, &(box_filter){0});
         const aabb_coalescing choice = {
             .masked = scope.masked,
             .mask = scope.mask,

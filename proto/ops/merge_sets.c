@@ -27,13 +27,12 @@ static const char *const policies[] = {
 
 static const value_type policy_type = {.kind = VALUE_WORD, WORDS(policies)};
 static const value_type sets_type = {.kind = VALUE_ARRAY, .element = &copied_set_type};
-static const value_type prefix_type = {.kind = VALUE_ID, .check = id_prefix_check};
 
 static const member request_members[] = {
     {NULLABLE("from", merge_sets_request, from, sets_type),
      .doc = "In a cluster, a set that is not durable and that another daemon holds is "
             "`set_elsewhere`."},
-    {OPTIONAL("add_prefix", merge_sets_request, prefix, prefix_type),
+    {OPTIONAL("add_prefix", merge_sets_request, prefix, id_prefix_type),
      .doc = "Goes before each id."},
     {OPTIONAL("matrix", merge_sets_request, matrix, matrix_type)},
     {OPTIONAL("on_conflict", merge_sets_request, on_conflict, policy_type),

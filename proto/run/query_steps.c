@@ -24,10 +24,9 @@ static bool add_step(runner *run, const query_options *step, step_block *block) 
         return false;
     }
     block->versions[i] = runner_version(run);
-    block->scopes[i] = scope_filters(&step->scope, NULL, &block->filters[i]);
+    block->scopes[i] = scope_filters(run, &step->scope, &block->filters[i]);
     block->scopes[i].versions = &block->versions[i];
     block->scopes[i].version_count = 1;
-    block->scopes[i].work = run->world->work;
     block->count++;
     return true;
 }

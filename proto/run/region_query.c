@@ -82,10 +82,9 @@ static bool answer_with_changes(runner *run, const void *request, const aabb_ver
         !region_follow(run, &query->area, after, &room[1], &is)) {
         return false;
     }
-    aabb_scope scope = scope_filters(&query->options.scope, NULL, &(box_filter){0});
+    aabb_scope scope = scope_filters(run, &query->options.scope, &(box_filter){0});
     scope.versions = (const aabb_version *[]){before ? before : after, after};
     scope.version_count = 2;
-    scope.work = run->world->work;
 
     aabb_changes changes = {0};
     bool answered = runner_check(run, aabb_query_changes(&scope, was, is, &changes)) &&

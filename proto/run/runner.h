@@ -41,6 +41,7 @@ enum {
     STEPS_TO_LOOK_UP = 4,
     STEPS_TO_PRINT = 8,
     STEPS_TO_EDIT = 16,
+    DATA_BYTES_PER_STEP = 16,
 };
 
 /* The set as the ops so far have left it. */

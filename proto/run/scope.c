@@ -25,10 +25,26 @@ static const value_type sent_mask_type = {
     .forms = FORMS(&mask_type),
 };
 
+static const value_type where_type = {
+    .kind = VALUE_PATTERN,
+    .name = "Where",
+    .doc = "For each top-level member of `data`, the value that it must equal, or a list of those "
+           "that it may. `null` also matches one that is absent. Up to 256 values in all.",
+    .schema = "'type':'object','maxProperties':16,'additionalProperties':{'type':['string',"
+              "'number','boolean','null','array'],'items':{'type':['string','number','boolean',"
+              "'null']}}",
+};
+
 static const member choice_members[] = {
     {OPTIONAL("mask", scope_options, mask, sent_mask_type), .column = COLUMN_WITH_NULLS},
     {OPTIONAL("self_id", scope_options, self_id, id_input_type), .column = COLUMN_WITH_NULLS,
      .doc = "Ignore the box with this id, in this set alone."},
+    {OPTIONAL("id_prefix", scope_options, id_prefix, id_prefix_type),
+     .doc = "Consider only boxes whose id starts with it."},
+    {OPTIONAL("where", scope_options, where, where_type),
+     .doc = "Consider only boxes whose `data` matches it."},
+    {OPTIONAL("where_not", scope_options, where_not, where_type),
+     .doc = "Consider only boxes whose `data` does not match it."},
     {0},
 };
 
@@ -63,20 +79,47 @@ const value_type scope_group = {
 };
 
 /* Another set may have a box of the same id, which is so rare that it can take a search. */
-static bool is_other_than_self(const void *context, const aabb_entry *entry) {
-    const box_filter *filter = context;
-    return !aabb_text_equals(aabb_entry_id(entry), filter->self_id) ||
-           (filter->own && aabb_version_find(filter->own, filter->self_id) != entry);
+static bool passes_by_id(const box_filter *filter, const aabb_entry *entry) {
+    const aabb_text id = aabb_entry_id(entry);
+    const aabb_text prefix = filter->id_prefix;
+    return id.length >= prefix.length &&
+           aabb_text_equals((aabb_text){id.bytes, prefix.length}, prefix) &&
+           (!aabb_text_equals(id, filter->self_id) ||
+            (filter->own && aabb_version_find(filter->own, filter->self_id) != entry));
 }
 
-aabb_scope scope_filters(const scope_options *options, const aabb_version *own, box_filter *room) {
-    *room = (box_filter){options->self_id, options->also.count > 0 ? own : NULL};
+static bool passes_by_data(const box_filter *filter, const aabb_entry *entry) {
+    const aabb_text data = aabb_entry_item(entry).data;
+    return aabb_work_spend(filter->work, data.length / DATA_BYTES_PER_STEP) &&
+           (!filter->where || data_pattern_matches(filter->where, data)) &&
+           (!filter->where_not || !data_pattern_matches(filter->where_not, data));
+}
+
+static bool reads_data(const box_filter *filter) {
+    return filter->where || filter->where_not;
+}
+
+static bool passes(const void *filter, const aabb_entry *entry) {
+    return passes_by_id(filter, entry) && (!reads_data(filter) || passes_by_data(filter, entry));
+}
+
+aabb_scope scope_filters(const runner *run, const scope_options *options, box_filter *room) {
+    *room = (box_filter){
+        .self_id = options->self_id,
+        .id_prefix = options->id_prefix,
+        .where = options->where,
+        .where_not = options->where_not,
+        .own = options->also.count > 0 ? runner_version(run) : NULL,
+        .work = run->world->work,
+    };
+    const bool filters = room->self_id.length > 0 || room->id_prefix.length > 0 || reads_data(room);
     return (aabb_scope){
         .masked = options->mask.origin != NULL,
         .mask = options->mask.bits,
         .exclude = options->exclude.elements,
         .exclude_count = options->exclude.count,
-        .filter = options->self_id.length > 0 ? is_other_than_self : NULL,
+        .work = run->world->work,
+        .filter = filters ? passes : NULL,
         .filter_context = room,
     };
 }
@@ -89,9 +132,8 @@ static bool add_set(runner *run, const reference *set, open_scope *scope) {
 }
 
 bool scope_open(runner *run, const scope_options *options, open_scope *scope) {
-    scope->core = scope_filters(options, runner_version(run), &scope->filter);
+    scope->core = scope_filters(run, options, &scope->filter);
     scope->core.versions = scope->versions;
-    scope->core.work = run->world->work;
     scope->core.interpolation = runner_interpolation(run);
     const aabb_text own_name = run->world->set_name;
     const reference *also = options->also.elements;
@@ -115,8 +157,7 @@ bool scope_open(runner *run, const scope_options *options, open_scope *scope) {
 
 aabb_scope scope_vary(const runner *run, const open_scope *common, const scope_options *options,
                       scope_room *room) {
-    aabb_scope scope = scope_filters(options, runner_version(run), &room->filter);
-    scope.work = run->world->work;
+    aabb_scope scope = scope_filters(run, options, &room->filter);
     scope.versions = room->versions;
     scope.version_count = common->core.version_count;
     for (size_t i = 0; i < scope.version_count; i++) {

@@ -1,8 +1,9 @@
-/* Which boxes an operation considers: `mask`, `self_id`, `exclude` and `also`. */
+/* Which boxes an operation considers: `mask`, `self_id`, `id_prefix`, `where`, `where_not`,
+ * `exclude` and `also`. */
 #ifndef PROTO_RUN_SCOPE_H
 #define PROTO_RUN_SCOPE_H
 
-#include "proto/base/limits.h"
+#include "proto/data/pattern.h"
 #include "proto/run/runner.h"
 
 typedef struct sent_mask {
@@ -12,23 +13,28 @@ typedef struct sent_mask {
 
 typedef struct scope_options {
     sent_mask mask;
-    aabb_text self_id; /* empty if there is none */
-    array exclude;     /* of aabb_text, sorted and unique */
-    array also;        /* of reference, sorted and unique */
-    bool has_also;     /* even if it is empty */
+    aabb_text self_id, id_prefix;          /* empty if there is none */
+    const data_pattern *where, *where_not; /* NULL if there is none */
+    array exclude;                         /* of aabb_text, sorted and unique */
+    array also;                            /* of reference, sorted and unique */
+    bool has_also;                         /* even if it is empty */
 } scope_options;
 
-/* Both are of scope_options: the group of all four, and that of the first two. */
+/* Both are of scope_options: the group of them all, and that of those before `exclude`. */
 extern const value_type scope_group, box_choice_group;
+#define BOX_CHOICE_NAMES "mask", "self_id", "id_prefix", "where", "where_not"
 
 /* What a scope's filter goes by. */
 typedef struct box_filter {
-    aabb_text self_id;
+    aabb_text self_id, id_prefix;
+    const data_pattern *where, *where_not;
     const aabb_version *own; /* of the path's set; NULL if the scope has no other set */
+    aabb_work *work;
 } box_filter;
 
-/* The options but `also`, as a scope of no versions. It borrows `room`. */
-aabb_scope scope_filters(const scope_options *options, const aabb_version *own, box_filter *room);
+/* The options but `also`, as a scope of no versions. It borrows `room`. Its filter spends the
+ * runner's work, and lets nothing through once that has said to stop. */
+aabb_scope scope_filters(const runner *run, const scope_options *options, box_filter *room);
 
 /* The options applied to a world. It points into itself, so it cannot be copied. */
 typedef struct open_scope {

@@ -67,6 +67,8 @@ bool id_prefix_check(const void *prefix, problem *error) {
            aabb_text_equals(text, TEXT("..")) || names_check_id(text, error);
 }
 
+const value_type id_prefix_type = {.kind = VALUE_ID, .check = id_prefix_check};
+
 const value_type id_type = {
     .kind = VALUE_TEXT,
     .least = 1,

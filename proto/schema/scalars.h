@@ -14,7 +14,8 @@ extern const value_type problem_type;
 /* These three are aabb_text, the second as a request may give it. */
 extern const value_type id_type, id_input_type, set_name_type;
 
-/* What an id may start with: also "", "." and "..". For a type's `check`. */
+/* What an id may start with: also "", "." and "..". The type is of aabb_text. */
+extern const value_type id_prefix_type;
 bool id_prefix_check(const void *prefix, problem *error);
 
 /* An id or a set's name, with where it came from in case it turns out to name nothing. */

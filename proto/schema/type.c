@@ -13,7 +13,7 @@ size_t type_bytes(const value_type *type) {
         [VALUE_HULL] = sizeof(aabb_box),        [VALUE_VARIANT] = sizeof(void *),
         [VALUE_SEQUENCE] = sizeof(sequence),    [VALUE_MAP] = sizeof(array),
         [VALUE_FAILURE] = sizeof(step_failure), [VALUE_COLUMNS] = sizeof(void *),
-        [VALUE_CELLS] = sizeof(cell_pieces),
+        [VALUE_CELLS] = sizeof(cell_pieces),    [VALUE_PATTERN] = sizeof(void *),
     };
     return type->bytes > 0 ? type->bytes : usual[type->kind];
 }

@@ -33,6 +33,7 @@ typedef enum value_kind {
     VALUE_WORD_SET, /* word_set, from an array of `element` */
     VALUE_MATRIX,   /* aabb_matrix */
     VALUE_HULL,     /* aabb_box, from an array of `element`, which is a vector */
+    VALUE_PATTERN,  /* a pointer to a data_pattern, from an object of the user's own names */
     VALUE_VARIANT,  /* a pointer to the struct of the case that one of `words` names */
     VALUE_COLUMNS,  /* a pointer to input_columns, for members of the object that has this one */
 

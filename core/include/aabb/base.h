@@ -59,10 +59,11 @@ typedef struct aabb_work {
     bool (*keep_going)(void *context);
     void *context;
     uint64_t steps;    /* nodes and boxes visited so far */
-    uint64_t asked_at; /* `steps` when keep_going was last asked */
+    uint64_t asked_at; /* `steps` when keep_going last said to go on */
 } aabb_work;
 
-/* Adds `steps` to the count and returns whether to go on. `work` may be NULL. */
+/* Adds `steps` to the count and returns whether to go on. After a refusal the next call asks again,
+ * so a search hears of one that its filter met. `work` may be NULL. */
 static inline bool aabb_work_spend(aabb_work *work, uint64_t steps) {
     enum {
         STEPS_BETWEEN_ASKS = 1024
@@ -74,8 +75,11 @@ static inline bool aabb_work_spend(aabb_work *work, uint64_t steps) {
     if (work->steps - work->asked_at < STEPS_BETWEEN_ASKS || !work->keep_going) {
         return true;
     }
+    if (!work->keep_going(work->context)) {
+        return false;
+    }
     work->asked_at = work->steps;
-    return work->keep_going(work->context);
+    return true;
 }
 
 AABB_END_DECLS

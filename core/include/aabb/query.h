@@ -18,7 +18,8 @@
 AABB_BEGIN_DECLS
 
 /* Returns whether to consider a box that the rest of the scope lets through. It may be asked about
- * any box, in any order and more than once, so its answer must depend on the entry alone. */
+ * any box, in any order and more than once, so its answer must depend on the entry alone. One
+ * that takes long may spend the scope's work, and answer anything once that has said to stop. */
 typedef bool aabb_entry_filter(const void *context, const aabb_entry *entry);
 
 typedef struct aabb_interpolation aabb_interpolation;
