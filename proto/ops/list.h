@@ -24,6 +24,7 @@
     X(fit)                                                                                         \
     X(push)                                                                                        \
     X(edit)                                                                                        \
+    X(patch)                                                                                       \
     X(merge)                                                                                       \
     X(merge_sets)                                                                                  \
     X(carve)                                                                                       \

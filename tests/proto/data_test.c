@@ -1,4 +1,5 @@
-/* `where` on data as it is stored, against the same question put to a parse tree. */
+/* Matching and patching data as it is stored, against the same done to a parse tree. */
+#include "proto/data/merge_patch.h"
 #include "proto/data/pattern.h"
 #include "tests/proto/random_data.h"
 #include "tests/support/suite.h"
@@ -83,9 +84,87 @@ START_TEST(a_pattern_matches_as_it_would_a_tree) {
 }
 END_TEST
 
+/* As a reader with a table of names sees it: the last value, in the place of the first. */
+static cJSON *without_repeats(const cJSON *value) {
+    if (!cJSON_IsObject(value)) {
+        return cJSON_Duplicate(value, true);
+    }
+    cJSON *object = cJSON_CreateObject();
+    for (const cJSON *each = value->child; each; each = each->next) {
+        cJSON *copy = without_repeats(each);
+        if (cJSON_GetObjectItemCaseSensitive(object, each->string)) {
+            cJSON_ReplaceItemInObjectCaseSensitive(object, each->string, copy);
+        } else {
+            cJSON_AddItemToObject(object, each->string, copy);
+        }
+    }
+    return object;
+}
+
+static cJSON *read_plainly(const buffer *json) {
+    cJSON *tree = parsed(buffer_text(json));
+    cJSON *plain = without_repeats(tree);
+    cJSON_Delete(tree);
+    return plain;
+}
+
+static cJSON *plainly_patched(const cJSON *target, const cJSON *patch) {
+    if (!cJSON_IsObject(patch)) {
+        return cJSON_Duplicate(patch, true);
+    }
+    cJSON *result = cJSON_IsObject(target) ? cJSON_Duplicate(target, true) : cJSON_CreateObject();
+    for (const cJSON *each = patch->child; each; each = each->next) {
+        const cJSON *old = cJSON_GetObjectItemCaseSensitive(result, each->string);
+        if (cJSON_IsNull(each)) {
+            cJSON_DeleteItemFromObjectCaseSensitive(result, each->string);
+        } else if (old) {
+            cJSON_ReplaceItemInObjectCaseSensitive(result, each->string,
+                                                   plainly_patched(old, each));
+        } else {
+            cJSON_AddItemToObject(result, each->string, plainly_patched(NULL, each));
+        }
+    }
+    return result;
+}
+
+static bool print_alike(const cJSON *a, const cJSON *b) {
+    char *texts[] = {cJSON_PrintUnformatted(a), cJSON_PrintUnformatted(b)};
+    const bool are_alike = texts[0] && texts[1] && strcmp(texts[0], texts[1]) == 0;
+    cJSON_free(texts[0]);
+    cJSON_free(texts[1]);
+    return are_alike;
+}
+
+START_TEST(a_patch_merges_as_it_would_into_a_tree) {
+    rng random = {(uint64_t)_i};
+    for (int round = 0; round < ROUNDS; round++) {
+        buffer target = {0};
+        buffer patch = {0};
+        buffer result = {0};
+        arena memory = {0};
+        random_data_write(&random, &target);
+        random_data_write(&random, &patch);
+        merge_patch_apply(buffer_text(&target), buffer_text(&patch), &memory, &result);
+        cJSON *trees[] = {read_plainly(&target), read_plainly(&patch), read_plainly(&result), NULL};
+        trees[3] = plainly_patched(trees[0], trees[1]);
+        if (!print_alike(trees[2], trees[3]) || result.length > target.length + patch.length) {
+            ck_abort_msg("%.*s is misapplied to %.*s", TEXT_ARGS(patch), TEXT_ARGS(target));
+        }
+        for (int i = 0; i < 4; i++) {
+            cJSON_Delete(trees[i]);
+        }
+        buffer_free(&target);
+        buffer_free(&patch);
+        buffer_free(&result);
+        arena_free(&memory);
+    }
+}
+END_TEST
+
 Suite *test_suite(void) {
     TCase *tests;
     Suite *suite = suite_with_case("data", &tests);
     tcase_add_loop_test(tests, a_pattern_matches_as_it_would_a_tree, 0, 3);
+    tcase_add_test(tests, a_patch_merges_as_it_would_into_a_tree);
     return suite;
 }
