@@ -11,23 +11,15 @@ typedef struct carve_request {
     scope_options scope; /* without `also` */
 } carve_request;
 
-static const value_type exclude_type = {
-    .kind = VALUE_ARRAY,
-    .element = &id_input_type,
-    .most = LIMIT_EXCLUDE,
-};
-
 static const member request_members[] = {
     {REQUIRED("box", carve_request, box, box_input_type),
      .doc = "The space to take out, which must not be flat."},
-    {GROUP(carve_request, scope, box_choice_group)},
-    {OPTIONAL("exclude", carve_request, scope.exclude, exclude_type), .doc = "Ignore these ids."},
+    {GROUP(carve_request, scope, one_set_scope_group)},
     {0},
 };
 
 static bool request_rule(members *in, void *value) {
-    carve_request *request = value;
-    array_sort_unique(&request->scope.exclude, sizeof(aabb_text));
+    const carve_request *request = value;
     for (int axis = 0; axis < 3; axis++) {
         if (request->box.min.axis[axis] == request->box.max.axis[axis]) {
             problem_set(in->error, PROBLEM_BAD_VALUE,
@@ -80,8 +72,7 @@ static bool produce_pieces(const void *source, value_sink *elements) {
 static bool run_request(runner *run, const void *argument) {
     const carve_request *request = argument;
     box_filter filter;
-    aabb_scope choice = scope_filters(&request->scope, NULL, &filter);
-    choice.work = run->world->work;
+    const aabb_scope choice = scope_filters(run, &request->scope, &filter);
     aabb_carved carved = {0};
     const piece_source source = {run, &carved};
     const bool is_done =

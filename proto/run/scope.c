@@ -56,10 +56,23 @@ static const member filter_members[] = {
     {0},
 };
 
-static const value_type filter_group = {.members = filter_members, .name = "ScopeOptions"};
+static bool filter_rule(members *in, void *value) {
+    scope_options *options = value;
+    (void)in;
+    array_sort_unique(&options->exclude, sizeof(aabb_text));
+    return true;
+}
+
+const value_type one_set_scope_group = {
+    .bytes = sizeof(scope_options),
+    .members = filter_members,
+    .rule = filter_rule,
+    .is_optional = true,
+    .name = "ScopeOptions",
+};
 
 static const member scope_members[] = {
-    {INCLUDE(filter_group)},
+    {INCLUDE(one_set_scope_group)},
     {OPTIONAL("also", scope_options, also, also_type), .tags = TAG_CUTS},
     {0},
 };
@@ -67,7 +80,6 @@ static const member scope_members[] = {
 static bool scope_rule(members *in, void *value) {
     scope_options *options = value;
     options->has_also = members_given(in, "also");
-    array_sort_unique(&options->exclude, sizeof(aabb_text));
     array_sort_unique(&options->also, sizeof(reference));
     return true;
 }

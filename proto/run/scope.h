@@ -20,8 +20,8 @@ typedef struct scope_options {
     bool has_also;                         /* even if it is empty */
 } scope_options;
 
-/* Both are of scope_options: the group of them all, and that of those before `exclude`. */
-extern const value_type scope_group, box_choice_group;
+/* These are of scope_options: the group of them all, without `also`, and without `exclude` too. */
+extern const value_type scope_group, one_set_scope_group, box_choice_group;
 #define BOX_CHOICE_NAMES "mask", "self_id", "id_prefix", "where", "where_not"
 
 /* What a scope's filter goes by. */

@@ -185,7 +185,7 @@ START_TEST(a_time_may_find_no_memory) {
             ck_assert_str_eq(answer, others[0].answer);
             break;
         }
-        ck_assert_int_eq(world.error.kind, PROBLEM_OUT_OF_MEMORY);
+        ck_assert_ptr_nonnull(strstr(answer, "out_of_memory"));
     }
 }
 END_TEST

@@ -83,8 +83,7 @@ START_TEST(a_result_past_the_limit_on_data_changes_nothing) {
                      "'items':[" B("'layers':2,'data':{'hp':3}") "]");
     free(too_long);
     char *longest = repeated("{'id':'b','data':{'k':'", "x", 8185, "'}}");
-    world_ask("patch", longest);
-    ck_assert_int_eq(world.error.kind, PROBLEM_NONE);
+    ck_assert_ptr_nonnull(strstr(world_ask("patch", longest), "'data':{'hp':3,'k':'x,x,"));
     free(longest);
 }
 END_TEST
@@ -98,7 +97,7 @@ START_TEST(a_patch_may_find_no_memory) {
             ck_assert_str_eq(answer, ITEM("'layers':4,'data':{'hp':3,'k':{'n':1}}"));
             break;
         }
-        ck_assert_int_eq(world.error.kind, PROBLEM_OUT_OF_MEMORY);
+        ck_assert_ptr_nonnull(strstr(answer, "out_of_memory"));
         ck_assert_str_eq(world_ask("GET", ""),
                          "'id':'b'," SPAN(1, 2) ",'layers':2,'data':{'hp':3}");
     }

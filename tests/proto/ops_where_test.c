@@ -160,7 +160,7 @@ START_TEST(a_where_may_find_no_memory) {
             ck_assert_str_eq(answer, "'box':" BOX(0, 1) ",'count':1");
             break;
         }
-        ck_assert_int_eq(world.error.kind, PROBLEM_OUT_OF_MEMORY);
+        ck_assert_ptr_nonnull(strstr(answer, "out_of_memory"));
     }
     free(body);
 }
