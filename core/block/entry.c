@@ -32,6 +32,19 @@ bool aabb_entries_are_same(const aabb_entry *a, const aabb_entry *b) {
     return a == b || (a && b && a->block.birth == b->block.birth);
 }
 
+static bool boxes_are_identical(const aabb_box *a, const aabb_box *b) {
+    uint64_t bits[2][sizeof *a / sizeof(uint64_t)];
+    memcpy(bits[0], a, sizeof *a);
+    memcpy(bits[1], b, sizeof *b);
+    return memcmp(bits[0], bits[1], sizeof *bits) == 0;
+}
+
+bool aabb_entries_are_equal(const aabb_entry *a, const aabb_entry *b) {
+    return boxes_are_identical(&a->box, &b->box) && a->layers == b->layers &&
+           a->expires_at_ms == b->expires_at_ms &&
+           aabb_text_equals(aabb_entry_item(a).data, aabb_entry_item(b).data);
+}
+
 aabb_item aabb_entry_item(const aabb_entry *entry) {
     return (aabb_item){
         .id = aabb_id_of(entry),

@@ -39,6 +39,8 @@ static inline int64_t aabb_deadline_of(const aabb_entry *entry) {
 /* Whether two entries of one id, either of which may be NULL, are the same write. They may lie at
  * different addresses, since repacking moves entries. */
 bool aabb_entries_are_same(const aabb_entry *a, const aabb_entry *b);
+/* Whether two entries of one id have the same values, bit for bit. */
+bool aabb_entries_are_equal(const aabb_entry *a, const aabb_entry *b);
 
 bool aabb_item_is_valid(const aabb_item *item);
 /* Copies a valid item. NULL without memory. */

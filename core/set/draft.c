@@ -168,14 +168,20 @@ aabb_status aabb_draft_delete(aabb_draft *draft, aabb_text id) {
     return status;
 }
 
-aabb_status aabb_draft_set_time(aabb_draft *draft, double time_ms) {
+aabb_status aabb_draft_set_clock(aabb_draft *draft, double time_ms, uint64_t rewind_count) {
     aabb_version *version = &draft->record->version;
-    if (!isfinite(time_ms) || time_ms < version->time_ms) {
+    const double least_ms = rewind_count > version->rewind_count ? 0 : version->time_ms;
+    if (!isfinite(time_ms) || time_ms < least_ms || rewind_count < version->rewind_count) {
         return AABB_INVALID;
     }
     version->has_clock = true;
     version->time_ms = fabs(time_ms); /* never -0 */
+    version->rewind_count = rewind_count;
     return AABB_OK;
+}
+
+aabb_status aabb_draft_set_time(aabb_draft *draft, double time_ms) {
+    return aabb_draft_set_clock(draft, time_ms, draft->record->version.rewind_count);
 }
 
 aabb_status aabb_draft_reindex(aabb_draft *draft, aabb_id_map ids, aabb_entry *const *entries,

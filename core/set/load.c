@@ -7,9 +7,7 @@
 #include <assert.h>
 
 enum {
-    FIRST_CAPACITY = 64,
-    /* About how many boxes a bulk build gets through in the time of one put. */
-    BUILT_PER_PUT = 4,
+    FIRST_CAPACITY = 64
 };
 
 struct aabb_load {
@@ -227,7 +225,7 @@ aabb_status aabb_draft_upsert(aabb_draft *draft, aabb_load *load) {
     if (status != AABB_OK) {
         return status;
     }
-    if (load->count * BUILT_PER_PUT < old_count + load->count) {
+    if (load->count * AABB_BUILT_PER_PUT < old_count + load->count) {
         return put_each(draft, load);
     }
     size_t bytes = (2 * old_count + load->count) * sizeof *load->entries;

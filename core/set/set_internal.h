@@ -14,7 +14,9 @@
 
 enum {
     /* That of a version until it is sealed. No later version than a set's first keeps it. */
-    DRAFT_STAMP = 0
+    DRAFT_STAMP = 0,
+    /* About how many boxes a bulk build gets through in the time of one put. */
+    AABB_BUILT_PER_PUT = 4,
 };
 
 /* A version with all that decides how long it lives. */

@@ -50,6 +50,11 @@ bool aabb_set_halve_history(aabb_set *set);
  * the tip. */
 const aabb_version *aabb_set_find_sealed(const aabb_set *set, uint64_t revision);
 
+/* How many restores a set's clock has been through. A copy of the set needs it with the time. */
+uint64_t aabb_version_rewind_count(const aabb_version *version);
+/* aabb_draft_set_time, for such a copy. The count cannot fall, and if it rises the time may. */
+aabb_status aabb_draft_set_clock(aabb_draft *draft, double time_ms, uint64_t rewind_count);
+
 enum {
     AABB_PREFETCH_IDS = 32
 };
@@ -60,6 +65,8 @@ void aabb_draft_prefetch(const aabb_draft *draft, const aabb_text *ids, size_t c
 
 /* Whether aabb_draft_expire would look at no more than a few thousand items. Telling is quick. */
 bool aabb_draft_expiry_is_quick(const aabb_draft *draft, int64_t now_ms);
+/* The same for aabb_draft_restore. */
+bool aabb_draft_restore_is_quick(const aabb_draft *draft, const aabb_version *past);
 
 /* Gives each item of a load the deadline that `revise` makes of its tag and its present one. */
 typedef int64_t aabb_deadline_reviser(void *context, uint32_t tag, int64_t expires_at_ms);

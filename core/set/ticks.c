@@ -1,10 +1,11 @@
-/* Finding revisions by their time, which never falls from one to the next. */
+/* Finding revisions by their time, which never falls between two restores. */
 #include "core/set/set_internal.h"
 
 #include <aabb/interpolation.h>
 
-/* With the set's lock held. NULL if it is not kept, or is from before the set had a clock. Only
- * the writer has a `latest` that is past the current version, so only it follows `older`. */
+/* With the set's lock held. NULL if it is not kept, or is from before the set had a clock or
+ * was last restored. Only the writer has a `latest` that is past the current version, so only it
+ * follows `older`. */
 static const aabb_version *version_at(const aabb_version_record *latest, uint64_t revision) {
     const uint64_t published = atomic_load(&latest->set->current)->version.revision;
     const aabb_version_record *record = latest;
@@ -14,8 +15,9 @@ static const aabb_version *version_at(const aabb_version_record *latest, uint64_
     while (record && record->version.revision > revision) {
         record = record->older;
     }
-    bool is_kept = record && record->version.revision == revision && record->version.has_clock;
-    return is_kept ? &record->version : NULL;
+    bool counts = record && record->version.revision == revision && record->version.has_clock &&
+                  record->version.rewind_count == latest->version.rewind_count;
+    return counts ? &record->version : NULL;
 }
 
 /* The last version from `first` on whose time is at most `time_ms`, or NULL. A revision that is

@@ -1,3 +1,4 @@
+#include "core/set/staging.h"
 #include "core/set/version_internal.h"
 
 uint64_t aabb_version_revision(const aabb_version *version) {
@@ -10,6 +11,10 @@ bool aabb_version_has_clock(const aabb_version *version) {
 
 double aabb_version_time_ms(const aabb_version *version) {
     return version->time_ms;
+}
+
+uint64_t aabb_version_rewind_count(const aabb_version *version) {
+    return version->rewind_count;
 }
 
 size_t aabb_version_count(const aabb_version *version) {

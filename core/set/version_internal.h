@@ -13,7 +13,8 @@ struct aabb_version {
     uint64_t revision;
     bool has_clock;
     double time_ms;
-    aabb_hull hull; /* only a draft's has loose faces */
+    uint64_t rewind_count; /* time never falls among the versions that have the same */
+    aabb_hull hull;        /* only a draft's has loose faces */
 };
 
 /* For tests, on the writer's thread: whether both indexes of the newest version of a set (its open

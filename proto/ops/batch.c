@@ -170,33 +170,21 @@ static bool set_time(runner *run, const batch_request *batch) {
         return runner_point_at(run, batch->time_origin);
     }
     aabb_draft *draft = run->world->draft;
-    if (run->world->must_be_quick && !aabb_draft_expiry_is_quick(draft, run->world->now_ms)) {
+    const int64_t now_ms = (int64_t)batch->time_ms;
+    if (run->world->must_be_quick && !aabb_draft_expiry_is_quick(draft, now_ms)) {
         return runner_check(run, AABB_INTERRUPTED);
     }
     size_t expired;
     return runner_check(run, aabb_draft_set_time(draft, batch->time_ms)) &&
-           runner_check(run, aabb_draft_expire(draft, run->world->now_ms, &expired));
+           runner_check(run, aabb_draft_expire(draft, now_ms, &expired));
 }
 
 /* The steps run as the reply is written, so that each result is encoded before the next step
  * changes the entries that it borrows. */
-static bool reply(runner *run, const batch_request *batch) {
-    const running_batch self = {run, batch};
-    return op_reply(run, &(sequence){run_steps, &self});
-}
-
 static bool run_request(runner *run, const void *request) {
-    const batch_request *batch = request;
-    if (!batch->time_origin) {
-        return reply(run, batch);
-    }
-    const call_world *before = run->world;
-    call_world after = *before;
-    after.now_ms = (int64_t)batch->time_ms;
-    run->world = &after;
-    const bool answered = set_time(run, batch) && reply(run, batch);
-    run->world = before;
-    return answered;
+    const running_batch self = {run, request};
+    return (!self.batch->time_origin || set_time(run, self.batch)) &&
+           op_reply(run, &(sequence){run_steps, &self});
 }
 
 const op_kind batch_op = {

@@ -27,6 +27,7 @@
     X(patch)                                                                                       \
     X(merge)                                                                                       \
     X(merge_sets)                                                                                  \
+    X(restore)                                                                                     \
     X(carve)                                                                                       \
     X(coalesce)
 

@@ -121,7 +121,7 @@ static bool copy_item(copier *copy, aabb_item item) {
     copy->count++;
     if (item.expires_at_ms != 0) {
         const int64_t left_ms = item.expires_at_ms - copy->source_now_ms;
-        item.expires_at_ms = deadline_after(copy->run->world->now_ms, left_ms);
+        item.expires_at_ms = deadline_after(world_now_ms(copy->run->world), left_ms);
     }
     return transform(copy, &item) && add_prefix(copy, &item.id, id) && store(copy, &item) &&
            runner_spend(copy->run, STEPS_TO_EDIT);

@@ -118,7 +118,7 @@ static size_t make_moves(runner *run, const move *sent, size_t count) {
     aabb_move moves[AABB_ROWS_PER_CALL];
     size_t i = 0;
     do {
-        moves[i] = move_at(&sent[i], run->world->now_ms);
+        moves[i] = move_at(&sent[i], world_now_ms(run->world));
     } while (++i < count);
     size_t made;
     const aabb_status status = aabb_draft_move_rows(run->world->draft, moves, count, &made);

@@ -45,7 +45,7 @@ static bool run_get(runner *run, const void *argument) {
 
 static bool run_put(runner *run, const void *argument) {
     const item_request *request = argument;
-    const aabb_item item = sent_item_at(&request->sent, run->world->now_ms);
+    const aabb_item item = sent_item_at(&request->sent, world_now_ms(run->world));
     return runner_check(run, aabb_draft_put(run->world->draft, &item)) && reply_item(run, item);
 }
 

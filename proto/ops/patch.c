@@ -81,7 +81,7 @@ static bool run_request(runner *run, const void *argument) {
         item.layers = request->layers;
     }
     if (request->ttl_ms > 0) {
-        item.expires_at_ms = deadline_after(run->world->now_ms, request->ttl_ms);
+        item.expires_at_ms = deadline_after(world_now_ms(run->world), request->ttl_ms);
     }
     buffer merged = {0};
     const bool is_done = (!request->data_origin || patch_data(run, request, &merged, &item)) &&

@@ -69,7 +69,7 @@ static bool put_items(runner *run, const sent_item *items, size_t count) {
         if (i % AABB_PREFETCH_IDS == 0) {
             prefetch_items(run->world->draft, &items[i], count - i);
         }
-        const aabb_item item = sent_item_at(&items[i], run->world->now_ms);
+        const aabb_item item = sent_item_at(&items[i], world_now_ms(run->world));
         if (!runner_check(run, aabb_draft_put(run->world->draft, &item)) ||
             !runner_spend(run, STEPS_TO_EDIT)) {
             return false;

@@ -57,6 +57,9 @@ bool op_open_revisions(runner *run, const op *request) {
 
 /* Rows that skip their failures are answered even if `at` or `at_time_ms` is in the future. */
 uint64_t op_reply_revision(const op *request, const call_world *world) {
+    if (request->effects != OP_READS) {
+        return world->revision;
+    }
     aabb_ticks ticks;
     if (request->at_time_ms.origin &&
         aabb_version_find_ticks(world->base, request->at_time_ms.number, &ticks) == AABB_OK) {

@@ -10,7 +10,7 @@ const value_type min_revision_type = {
     .forms = FORMS(&revision_type),
 };
 
-static const value_type revision_ref_type = {
+const value_type revision_ref_type = {
     .kind = VALUE_INTEGER,
     .bytes = sizeof(revision_ref),
     .most = LIMIT_WHOLE,

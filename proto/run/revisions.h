@@ -10,7 +10,7 @@ enum {
     TAG_PAST = 1 << 1, /* names a past revision or time, so not in a watch */
 };
 
-extern const value_type min_revision_type;
+extern const value_type revision_ref_type, min_revision_type;
 /* `at` and `min_revision`, which every read takes. */
 extern const value_type read_options_group;
 /* `at_time_ms` and `max_jump`, for a read that heeds runner_interpolation. */

@@ -44,7 +44,7 @@ typedef struct call_world {
     const aabb_version *base; /* the set as the call finds it */
     aabb_draft *draft;        /* begun from `base` if the call writes, else NULL */
     uint64_t revision;        /* for the reply: the one that the draft will become, or base's */
-    int64_t unix_ms, now_ms;  /* if the call writes: the wall clock, and set_clock_ms of `base` */
+    int64_t unix_ms;          /* the wall clock, if the call writes */
     aabb_work *work;
     bool must_be_quick; /* so long work that `work` cannot stop is too_much_work beforehand */
     body_form reply_form;
@@ -65,6 +65,11 @@ typedef struct call_world {
 /* The set as the ops so far have left it. */
 static inline const aabb_version *world_latest(const call_world *world) {
     return world->draft ? aabb_draft_version(world->draft) : world->base;
+}
+
+/* What a write's lifetimes count from. A batch's `time_ms` and a restore change it. */
+static inline int64_t world_now_ms(const call_world *world) {
+    return set_clock_ms(world_latest(world), world->unix_ms);
 }
 
 /* As `open_revision`, for any revision up to base's. */

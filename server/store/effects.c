@@ -7,12 +7,16 @@ enum {
     HAS_LAYERS = 0x10,
     HAS_DEADLINE = 0x20,
     HAS_DATA = 0x40,
+    HAS_REWINDS = 0x10, /* of a time */
     DEFAULT_LAYERS = 1,
     BOX_NUMBERS = 6,
 };
 
 static unsigned extras_of(const effect *change) {
     const aabb_item *item = &change->item;
+    if (change->kind == EFFECT_TIME) {
+        return change->rewind_count > 0 ? HAS_REWINDS : 0;
+    }
     if (change->kind != EFFECT_PUT) {
         return 0;
     }
@@ -36,10 +40,10 @@ effect effect_between(const aabb_entry *before, const aabb_entry *after) {
 }
 
 size_t effect_size(const effect *change) {
-    if (change->kind == EFFECT_TIME) {
-        return EFFECT_TIME_BYTES;
-    }
     unsigned extras = extras_of(change);
+    if (change->kind == EFFECT_TIME) {
+        return 1 + sizeof(double) + (extras & HAS_REWINDS ? sizeof(uint64_t) : 0);
+    }
     return 2 + change->item.id.length + (change->kind != EFFECT_DELETE ? sizeof(aabb_box) : 0) +
            (extras & HAS_LAYERS ? sizeof(uint32_t) : 0) +
            (extras & HAS_DEADLINE ? sizeof(int64_t) : 0) +
@@ -63,10 +67,12 @@ static char *write_text(char *out, aabb_text text) {
     return out + text.length;
 }
 
-static char *write_time(char *at, double time_ms) {
+static char *write_time(char *at, const effect *change) {
+    unsigned extras = extras_of(change);
     uint64_t bits;
-    memcpy(&bits, &time_ms, sizeof bits);
-    return write_number(write_number(at, EFFECT_TIME, 1), bits, sizeof bits);
+    memcpy(&bits, &change->time_ms, sizeof bits);
+    at = write_number(write_number(at, EFFECT_TIME | extras, 1), bits, sizeof bits);
+    return extras & HAS_REWINDS ? write_number(at, change->rewind_count, sizeof(uint64_t)) : at;
 }
 
 static char *write_item(char *at, const effect *change) {
@@ -98,7 +104,7 @@ size_t effect_write(buffer *out, const effect *change) {
     size_t size = effect_size(change);
     char *at = buffer_room(out, size);
     if (at) {
-        at = change->kind == EFFECT_TIME ? write_time(at, change->time_ms) : write_item(at, change);
+        at = change->kind == EFFECT_TIME ? write_time(at, change) : write_item(at, change);
         out->length = (size_t)(at - out->bytes);
     }
     return size;
@@ -129,6 +135,14 @@ static uint64_t read_number(cursor *in, size_t bytes) {
     return le64toh(value);
 }
 
+static void read_time(cursor *from, unsigned tag, effect *change) {
+    uint64_t bits = read_number(from, sizeof bits);
+    memcpy(&change->time_ms, &bits, sizeof bits);
+    if (tag & HAS_REWINDS) {
+        change->rewind_count = read_number(from, sizeof(uint64_t));
+    }
+}
+
 static void read_item(cursor *from, unsigned tag, effect *change) {
     aabb_item *item = &change->item;
     item->id = read_text(from, read_number(from, 1) + 1);
@@ -155,8 +169,7 @@ bool effect_read(aabb_text *in, effect *change) {
     unsigned tag = (unsigned)read_number(&from, 1);
     *change = (effect){.kind = tag & KIND_BITS, .item.layers = DEFAULT_LAYERS};
     if (change->kind == EFFECT_TIME) {
-        uint64_t bits = read_number(&from, sizeof bits);
-        memcpy(&change->time_ms, &bits, sizeof bits);
+        read_time(&from, tag, change);
     } else {
         read_item(&from, tag, change);
     }

@@ -11,7 +11,12 @@
  *     8 bytes   with extra 0x20: the deadline, in milliseconds of the set's clock
  *     2 bytes   with extra 0x40: the data's length, and then the data
  *
- * The time of a manual clock is the byte 4 and then an IEEE double. It comes first in its record.
+ * The time of a manual clock comes first in its record:
+ *
+ *     1 byte    its kind, 4, and its extra
+ *     8 bytes   the time, as an IEEE double
+ *     8 bytes   with extra 0x10: how many restores the clock has been through, otherwise 0. The
+ *               time falls only where this rises
  *
  * A record is cut into pieces between effects only. After any time, a whole record has only puts,
  * by id. */
@@ -30,13 +35,14 @@ typedef enum effect_kind {
 } effect_kind;
 
 enum {
-    EFFECT_TIME_BYTES = 9 /* less than any put */
+    EFFECT_TIME_MAX_BYTES = 17 /* less than any put */
 };
 
 typedef struct effect {
     effect_kind kind;
-    aabb_item item; /* of a move only the id and box count, and of a delete the id */
-    double time_ms; /* of a time, which has no item */
+    aabb_item item;        /* of a move only the id and box count, and of a delete the id */
+    double time_ms;        /* of a time, which has no item */
+    uint64_t rewind_count; /* likewise */
 } effect;
 
 /* What turns `before` into `after`; either may be NULL. */

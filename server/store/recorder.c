@@ -1,5 +1,6 @@
 #include "server/store/recorder.h"
 
+#include "core/set/staging.h"
 #include "server/store/effects.h"
 #include "server/store/replay.h"
 
@@ -44,10 +45,17 @@ static bool record_entry(void *context, const aabb_entry *entry) {
     return record_change(context, NULL, entry);
 }
 
+static effect time_of(const aabb_version *version) {
+    return (effect){EFFECT_TIME, .time_ms = aabb_version_time_ms(version),
+                    .rewind_count = aabb_version_rewind_count(version)};
+}
+
 /* A manual clock starts at 0, where the wall clock's sets stay, so neither needs an effect. */
-static bool record_time(recorder *self, double before_ms, double after_ms) {
-    if (after_ms != before_ms) {
-        effect_write(&self->bytes, &(effect){EFFECT_TIME, .time_ms = after_ms});
+static bool record_time(recorder *self, const aabb_version *before, const aabb_version *after) {
+    const effect was = before ? time_of(before) : (effect){0};
+    const effect is = time_of(after);
+    if (is.time_ms != was.time_ms || is.rewind_count != was.rewind_count) {
+        effect_write(&self->bytes, &is);
     }
     return !self->bytes.failed || problem_no_memory(self->error);
 }
@@ -56,10 +64,9 @@ bool recorder_record(recorder *self, const aabb_version *before, const aabb_vers
                      problem *error) {
     self->error = error;
     self->record.whole = !before;
-    bool recorded =
-        record_time(self, before ? aabb_version_time_ms(before) : 0, aabb_version_time_ms(after)) &&
-        (before ? aabb_version_diff(before, after, record_change, self)
-                : aabb_version_scan(after, (aabb_text){0}, record_entry, self));
+    bool recorded = record_time(self, before, after) &&
+                    (before ? aabb_version_diff(before, after, record_change, self)
+                            : aabb_version_scan(after, (aabb_text){0}, record_entry, self));
     self->record.bytes = buffer_text(&self->bytes);
     self->stored_bytes += self->bytes.length + PIECE_OVERHEAD_BYTES;
     if (!recorded && self->record.run != 0) {

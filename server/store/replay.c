@@ -1,5 +1,6 @@
 #include "server/store/replay.h"
 
+#include "core/set/staging.h"
 #include "server/store/effects.h"
 
 #include <inttypes.h>
@@ -13,7 +14,7 @@ static bool check(aabb_status status, uint64_t revision, problem *error) {
 
 static aabb_status apply(replay *self, const effect *change) {
     if (change->kind == EFFECT_TIME) {
-        return aabb_draft_set_time(self->draft, change->time_ms);
+        return aabb_draft_set_clock(self->draft, change->time_ms, change->rewind_count);
     }
     if (self->snapshot) {
         return change->kind == EFFECT_PUT ? aabb_load_add(self->snapshot, &change->item, 0)

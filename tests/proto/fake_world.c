@@ -238,7 +238,6 @@ static bool run(const call *request, body_form reply_form, buffer *out) {
         .draft = world.wrote ? aabb_draft_begin(sets[0]) : NULL,
         .revision = aabb_version_revision(pins[0]) + world.wrote,
         .unix_ms = world.now_ms,
-        .now_ms = set_clock_ms(pins[0], world.now_ms),
         .work = &world.work,
         .must_be_quick = world.must_be_quick,
         .reply_form = reply_form,

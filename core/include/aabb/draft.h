@@ -35,6 +35,12 @@ aabb_status aabb_draft_expire(aabb_draft *draft, int64_t now_ms, size_t *count);
 /* Gives the set a clock of its own, or moves that on. Later versions keep the time until it is set
  * again. Expires nothing. AABB_INVALID unless it is finite, and not below the draft's time. */
 aabb_status aabb_draft_set_time(aabb_draft *draft, double time_ms);
+/* Makes the items and the clock what they are in `past`, a pinned version of the draft's set, and
+ * counts the ids whose items differed in any bit. The others are not rewritten. The cost follows
+ * the items that were written since `past`, not the set's size. `work` may be NULL. AABB_INVALID
+ * for any other version. After AABB_INTERRUPTED some of the items may have been restored. */
+aabb_status aabb_draft_restore(aabb_draft *draft, const aabb_version *past, aabb_work *work,
+                               size_t *count);
 
 typedef enum aabb_move_kind {
     AABB_MOVE_TO_BOX,

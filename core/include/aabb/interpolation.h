@@ -19,9 +19,9 @@ typedef struct aabb_ticks {
     uint64_t earlier, later;
 } aabb_ticks;
 
-/* Searches `latest`, which may be a draft, and the history before it. Pins nothing. AABB_NOT_FOUND
- * if the history does not reach that far back; AABB_INVALID for a later time than that of `latest`,
- * for NaN, or if it has no clock. */
+/* Searches `latest`, which may be a draft, and the history before it, as far back as the last
+ * aabb_draft_restore. Pins nothing. AABB_NOT_FOUND for an earlier time than those have;
+ * AABB_INVALID for a later time than that of `latest`, for NaN, or if it has no clock. */
 aabb_status aabb_version_find_ticks(const aabb_version *latest, double time_ms, aabb_ticks *ticks);
 
 /* An index of the boxes that moved between two versions. */

@@ -79,15 +79,13 @@ outcome execute_call(const executor *self, thread_state *thread, task *request, 
         .limit = limit_for(self, thread, request, draft != NULL),
         .work = {.keep_going = time_limit_holds, .context = &context.limit},
     };
-    const int64_t unix_ms = draft ? store_clock_ms() : 0;
     call_world world = {
         .set_name = route_set(&request->route),
         .base = base,
         .draft = draft,
         .revision =
             draft ? hosted_set_next_revision(request->hold.set) : aabb_version_revision(base),
-        .unix_ms = unix_ms,
-        .now_ms = draft ? set_clock_ms(base, unix_ms) : 0,
+        .unix_ms = draft ? store_clock_ms() : 0,
         .work = &context.work,
         .must_be_quick = on_loop,
         .reply_form = request->reply_form,

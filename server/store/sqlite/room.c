@@ -74,7 +74,7 @@ static uint64_t size_of_set(sqlite_store *self, uint64_t set_id) {
 static bool only_shrinks(const store_write *write) {
     const stored_record *record = &write->record;
     bool empties = write->verb == STORE_APPEND && record->whole && record->part_count == 0 &&
-                   record->bytes.length <= EFFECT_TIME_BYTES;
+                   record->bytes.length <= EFFECT_TIME_MAX_BYTES;
     return write->only_deletes || write->verb == STORE_DROP || empties;
 }
 
