@@ -17,6 +17,7 @@ enum {
     CELLS = 2 * SIDE + 1, /* along an axis: each coordinate, and the open range between each two */
     KINDS = 4,
     MAX_ITEMS = 400,
+    SEEDS = 60,
 };
 
 static const aabb_coalescing EVERYTHING = {0};
@@ -124,21 +125,44 @@ static bool holds(aabb_box outer, aabb_box inner) {
     return aabb_box_equals(aabb_box_include(outer, inner), outer);
 }
 
-static bool could_join(const aabb_item *a, const aabb_item *b) {
+static bool has_multiple_inside(aabb_vec grid, aabb_box box) {
+    bool has = false;
+    for (int axis = 0; axis < 3; axis++) {
+        for (int k = -CELLS; k <= CELLS && grid.axis[axis] > 0; k++) {
+            const double multiple = k * grid.axis[axis];
+            has |= box.min.axis[axis] < multiple && multiple < box.max.axis[axis];
+        }
+    }
+    return has;
+}
+
+/* No grid for the first half of the seeds. */
+static aabb_vec random_grid(uint64_t seed) {
+    static const double sizes[] = {0, 1, 1.5, 2, 2, 3, 3, 100};
+    rng random = {seed};
+    aabb_vec grid;
+    for (int axis = 0; axis < 3; axis++) {
+        grid.axis[axis] = seed < SEEDS / 2 ? 0 : sizes[rng_below(&random, ROWS(sizes))];
+    }
+    return grid;
+}
+
+static bool could_join(const aabb_item *a, const aabb_item *b, aabb_vec grid) {
     int equal_axes = 0;
     for (int axis = 0; axis < 3; axis++) {
         equal_axes += a->box.min.axis[axis] == b->box.min.axis[axis] &&
                       a->box.max.axis[axis] == b->box.max.axis[axis];
     }
     return kind_of(a) == kind_of(b) && !a->expires_at_ms && !b->expires_at_ms &&
-           (holds(a->box, b->box) || (equal_axes >= 2 && aabb_box_intersects(a->box, b->box)));
+           (holds(a->box, b->box) || (equal_axes >= 2 && aabb_box_intersects(a->box, b->box))) &&
+           !has_multiple_inside(grid, aabb_box_include(a->box, b->box));
 }
 
-static void expect_nothing_left_to_join(const content *items) {
+static void expect_nothing_left_to_join(const content *items, aabb_vec grid) {
     size_t pairs = 0;
     for (size_t a = 0; a < items->count; a++) {
         for (size_t b = 0; b < items->count; b++) {
-            pairs += a != b && could_join(&items->item[a], &items->item[b]);
+            pairs += a != b && could_join(&items->item[a], &items->item[b], grid);
         }
     }
     ck_assert_uint_eq(pairs, 0);
@@ -156,16 +180,17 @@ static bool is_untouched(const aabb_version *before, const aabb_version *after) 
 START_TEST(it_covers_the_same_cells_and_leaves_nothing_to_join) {
     aabb_set *set = random_set((uint64_t)_i);
     const aabb_version *before = aabb_set_pin(set);
-    coalesce(set, &EVERYTHING, NULL);
+    const aabb_coalescing asked = {.grid = random_grid((uint64_t)_i)};
+    coalesce(set, &asked, NULL);
     const aabb_version *after = aabb_set_pin(set);
     const content old_items = content_of(before);
     const content new_items = content_of(after);
     const cell_grid old_cells = cell_grid_of(&old_items);
     const cell_grid new_cells = cell_grid_of(&new_items);
     ck_assert_mem_eq(&old_cells, &new_cells, sizeof old_cells);
-    expect_nothing_left_to_join(&new_items);
+    expect_nothing_left_to_join(&new_items, asked.grid);
 
-    coalesce(set, &EVERYTHING, NULL);
+    coalesce(set, &asked, NULL);
     const aabb_version *again = aabb_set_pin(set);
     ck_assert(is_untouched(after, again));
     aabb_version_unpin(again);
@@ -180,8 +205,9 @@ START_TEST(how_the_set_was_built_does_not_matter) {
     const aabb_version *start = aabb_set_pin(put);
     aabb_set *loaded = freshly_loaded(start);
     aabb_version_unpin(start);
-    coalesce(put, &EVERYTHING, NULL);
-    coalesce(loaded, &EVERYTHING, NULL);
+    const aabb_coalescing asked = {.grid = random_grid((uint64_t)_i * SEEDS / 6)};
+    coalesce(put, &asked, NULL);
+    coalesce(loaded, &asked, NULL);
     const aabb_version *versions[] = {aabb_set_pin(put), aabb_set_pin(loaded)};
     const content a = content_of(versions[0]);
     const content b = content_of(versions[1]);
@@ -214,8 +240,8 @@ static bool comes_before(const aabb_entry *a, const aabb_entry *b) {
     return aabb_text_compare(aabb_entry_id(a), aabb_entry_id(b)) < 0;
 }
 
-static void expect_made_of(const aabb_version *after, const aabb_entry *const *parts,
-                           size_t count) {
+static void expect_made_of(const aabb_version *after, const aabb_entry *const *parts, size_t count,
+                           aabb_vec grid) {
     ck_assert_uint_ge(count, 2);
     aabb_box hull = aabb_entry_box(parts[0]);
     for (size_t i = 1; i < count; i++) {
@@ -225,11 +251,12 @@ static void expect_made_of(const aabb_version *after, const aabb_entry *const *p
     }
     const aabb_entry *whole = aabb_version_find(after, aabb_entry_id(parts[0]));
     ck_assert(whole && aabb_box_equals(aabb_entry_box(whole), hull));
+    ck_assert(!has_multiple_inside(grid, hull));
     ck_assert((whole == parts[0]) == aabb_box_equals(aabb_entry_box(parts[0]), hull));
 }
 
 static void expect_parts(const aabb_version *before, const aabb_version *after,
-                         const part_list *parts) {
+                         const part_list *parts, aabb_vec grid) {
     size_t gone = 0;
     for (size_t first = 0, end = 0; first < parts->count; first = end) {
         while (end < parts->count && parts->survivor[end] == parts->survivor[first]) {
@@ -237,7 +264,7 @@ static void expect_parts(const aabb_version *before, const aabb_version *after,
         }
         ck_assert_ptr_eq(parts->part[first], parts->survivor[first]);
         ck_assert(first == 0 || comes_before(parts->survivor[first - 1], parts->survivor[first]));
-        expect_made_of(after, parts->part + first, end - first);
+        expect_made_of(after, parts->part + first, end - first, grid);
         gone += end - first - 1;
     }
     ck_assert_uint_eq(aabb_version_count(before) - gone, aabb_version_count(after));
@@ -254,13 +281,14 @@ START_TEST(only_the_chosen_join_and_each_box_is_its_parts_under_their_least_id) 
                              .listed = _i % 7 > 3,
                              .ids = ids,
                              .visit = note_part,
-                             .context = &parts};
+                             .context = &parts,
+                             .grid = random_grid((uint64_t)_i)};
     for (size_t i = 0; i < items.count; i += 2) {
         ids[asked.id_count++] = items.item[i].id;
     }
     coalesce(set, &asked, NULL);
     const aabb_version *after = aabb_set_pin(set);
-    expect_parts(before, after, &parts);
+    expect_parts(before, after, &parts, asked.grid);
 
     content chosen = {0};
     for (size_t i = 0; i < items.count; i++) {
@@ -273,7 +301,7 @@ START_TEST(only_the_chosen_join_and_each_box_is_its_parts_under_their_least_id) 
             add_item(&chosen, now);
         }
     }
-    expect_nothing_left_to_join(&chosen);
+    expect_nothing_left_to_join(&chosen, asked.grid);
     aabb_version_unpin(after);
     aabb_version_unpin(before);
     aabb_set_free(set);
@@ -348,6 +376,67 @@ START_TEST(small_cases_come_out_bit_for_bit) {
 }
 END_TEST
 
+/* Coalesces on a grid of that size along x, and returns how many boxes are left. */
+static size_t count_on_grid(const aabb_box *boxes, uint32_t count, double size) {
+    aabb_set *set = set_of(NULL, boxes, count);
+    coalesce(set, &(aabb_coalescing){.grid.x = size}, NULL);
+    const aabb_version *after = aabb_set_pin(set);
+    const size_t left = aabb_version_count(after);
+    aabb_version_unpin(after);
+    aabb_set_free(set);
+    return left;
+}
+
+/* Two boxes, by their ranges on x. */
+static const struct {
+    double size, a[2], b[2];
+    bool join;
+} neighbours[] = {
+    {16, {-16, -1}, {-1, 0}, true},
+    {16, {-1, -0.0}, {0, 1}, false},
+    {16, {-17, -16}, {-16, -15}, false},
+    /* A box across a multiple takes in nothing, not even its equal. */
+    {16, {15, 17}, {15, 17}, false},
+    {16, {15, 17}, {16, 16}, false},
+    /* One that is flat on a multiple joins to either side. */
+    {16, {15, 16}, {16, 16}, true},
+    {16, {16, 17}, {16, 16}, true},
+    /* The product counts: 3 * 0.1 is above 0.3. */
+    {0.1, {0.25, 0.3}, {0.3, 3 * 0.1}, true},
+    {0.1, {0.3, 3 * 0.1}, {3 * 0.1, 0.35}, false},
+    {1e15, {0, 1}, {1, 1e15}, true},
+    {1e308, {-1e15, -5e-324}, {-5e-324, 0}, true},
+    {1e308, {-5e-324, 0}, {0, 5e-324}, false},
+    /* Each double is a multiple of these, so only what lies between two neighbours joins. */
+    {5e-324, {0, 5e-324}, {5e-324, 1e-323}, false},
+    {5e-324, {1e15 - 0.125, 1e15}, {1e15, 1e15}, true},
+    {1e-20, {1, 1 + 0x1p-52}, {1, 1 + 0x1p-52}, true},
+    {1e-20, {1, 1 + 0x1p-51}, {1, 1}, false},
+    {0x1p-53, {1 - 0x1p-53, 1}, {1, 1 + 0x1p-52}, false},
+};
+
+START_TEST(two_boxes_join_unless_a_multiple_is_inside_their_hull) {
+    const aabb_box boxes[] = {BOX(neighbours[_i].a[0], neighbours[_i].a[1], 0, 1, 0, 1),
+                              BOX(neighbours[_i].b[0], neighbours[_i].b[1], 0, 1, 0, 1)};
+    ck_assert_uint_eq(count_on_grid(boxes, 2, neighbours[_i].size), neighbours[_i].join ? 1 : 2);
+}
+END_TEST
+
+static const double voxel_sizes[] = {0.1, 0.3, 1.0 / 3, 1e-7, 1234.567};
+
+/* A quotient puts many of these faces in the wrong cell. */
+START_TEST(voxels_at_multiples_of_any_size_make_whole_chunks) {
+    const double size = voxel_sizes[_i];
+    aabb_box halves[MAX_ITEMS];
+    for (int i = 0; i < MAX_ITEMS; i++) {
+        const int k = i - MAX_ITEMS / 2;
+        halves[i] = (aabb_box)BOX(k * (size / 2), (k + 1) * (size / 2), 0, 1, 0, 1);
+    }
+    ck_assert_uint_eq(count_on_grid(halves, MAX_ITEMS, size), MAX_ITEMS / 2);
+    ck_assert_uint_eq(count_on_grid(halves, MAX_ITEMS, 4 * size), MAX_ITEMS / 8);
+}
+END_TEST
+
 static aabb_box identical(uint32_t number) {
     (void)number;
     return (aabb_box)BOX(0, 1, 0, 1, 0, 1);
@@ -405,14 +494,19 @@ static aabb_set *sample_set(int which) {
     return which == 0 ? set_of(spiral, NULL, 200) : random_set((uint64_t)which);
 }
 
+static aabb_coalescing sample_coalescing(int which) {
+    return (aabb_coalescing){.grid.y = which < 4 ? 0 : 2};
+}
+
 START_TEST(every_allocation_may_fail) {
+    const aabb_coalescing asked = sample_coalescing(_i);
     aabb_set *set = sample_set(_i);
     aabb_status status = AABB_NO_MEMORY;
     long spare = 0;
     for (; status != AABB_OK; spare++) {
         aabb_draft *draft = aabb_draft_begin(set);
         memory_fail_after(spare);
-        status = aabb_draft_coalesce(draft, &EVERYTHING, NULL);
+        status = aabb_draft_coalesce(draft, &asked, NULL);
         ck_assert_int_eq(status, memory_restore() ? AABB_NO_MEMORY : AABB_OK);
         aabb_draft_drop(draft);
         ck_assert(aabb_set_is_sound(set));
@@ -427,6 +521,7 @@ static bool count_down(void *asks_left) {
 }
 
 START_TEST(an_interruption_leaves_the_draft_as_it_was) {
+    const aabb_coalescing asked = sample_coalescing(_i);
     aabb_set *set = sample_set(_i);
     const aabb_version *before = aabb_set_pin(set);
     aabb_draft *draft = aabb_draft_begin(set);
@@ -434,7 +529,7 @@ START_TEST(an_interruption_leaves_the_draft_as_it_was) {
     for (;; asks++) {
         int asks_left = asks;
         aabb_work work = {.keep_going = count_down, .context = &asks_left};
-        aabb_status status = aabb_draft_coalesce(draft, &EVERYTHING, &work);
+        aabb_status status = aabb_draft_coalesce(draft, &asked, &work);
         ck_assert_int_eq(status, asks_left < 0 ? AABB_INTERRUPTED : AABB_OK);
         ck_assert(is_untouched(before, aabb_draft_version(draft)) == (status != AABB_OK));
         if (status == AABB_OK) {
@@ -462,18 +557,34 @@ START_TEST(listed_ids_must_exist_and_ascend) {
 }
 END_TEST
 
+START_TEST(a_size_must_be_finite_and_not_negative) {
+    const double sizes[] = {-1, INFINITY, NAN};
+    aabb_set *set = set_of(identical, NULL, 2);
+    aabb_draft *draft = aabb_draft_begin(set);
+    ck_assert_int_eq(aabb_draft_coalesce(draft, &(aabb_coalescing){.grid.z = sizes[_i]}, NULL),
+                     AABB_INVALID);
+    aabb_draft_drop(draft);
+    aabb_set_free(set);
+}
+END_TEST
+
 Suite *test_suite(void) {
     TCase *tests;
     Suite *suite = suite_with_case("coalesce", &tests);
     tcase_add_checked_fixture(tests, NULL, expect_no_leak);
     tcase_add_loop_test(tests, small_cases_come_out_bit_for_bit, 0, ROWS(cases));
-    tcase_add_loop_test(tests, it_covers_the_same_cells_and_leaves_nothing_to_join, 0, 30);
+    tcase_add_loop_test(tests, it_covers_the_same_cells_and_leaves_nothing_to_join, 0, SEEDS);
     tcase_add_loop_test(tests, how_the_set_was_built_does_not_matter, 0, 6);
     tcase_add_loop_test(tests, only_the_chosen_join_and_each_box_is_its_parts_under_their_least_id,
-                        0, 30);
+                        0, SEEDS);
     tcase_add_loop_test(tests, hostile_sets_take_n_log_n_steps, 0, ROWS(hostile));
-    tcase_add_loop_test(tests, every_allocation_may_fail, 0, 4);
-    tcase_add_loop_test(tests, an_interruption_leaves_the_draft_as_it_was, 0, 4);
+    tcase_add_loop_test(tests, every_allocation_may_fail, 0, 5);
+    tcase_add_loop_test(tests, an_interruption_leaves_the_draft_as_it_was, 0, 5);
     tcase_add_test(tests, listed_ids_must_exist_and_ascend);
+    tcase_add_loop_test(tests, two_boxes_join_unless_a_multiple_is_inside_their_hull, 0,
+                        ROWS(neighbours));
+    tcase_add_loop_test(tests, voxels_at_multiples_of_any_size_make_whole_chunks, 0,
+                        ROWS(voxel_sizes));
+    tcase_add_loop_test(tests, a_size_must_be_finite_and_not_negative, 0, 3);
     return suite;
 }
