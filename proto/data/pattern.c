@@ -1,17 +1,27 @@
 #include "proto/data/pattern.h"
 
 #include "proto/base/buffer.h"
-#include "proto/data/scanner.h"
+#include "proto/data/lookup.h"
 
-static aabb_text without_negative_zero(aabb_text value) {
-    return aabb_text_equals(value, TEXT("-0")) ? TEXT("0") : value;
+/* `rest` runs from a value to the end of the object that has it, so a comma or a brace follows. */
+static inline bool starts_with_value(aabb_text rest, aabb_text wanted) {
+    return rest.length > wanted.length &&
+           (rest.bytes[wanted.length] == ',' || rest.bytes[wanted.length] == '}') &&
+           memcmp(rest.bytes, wanted.bytes, wanted.length) == 0;
 }
 
-static bool is_met(const data_condition *condition, aabb_text value) {
+static bool is_met(const data_condition *condition, aabb_text data) {
+    const char *value = data_lookup(data, condition->name);
+    aabb_text rest = TEXT("null}");
+    if (value) {
+        rest = (aabb_text){value, (size_t)(data.bytes + data.length - value)};
+    }
+    if (starts_with_value(rest, TEXT("-0"))) {
+        rest = TEXT("0}");
+    }
     const aabb_text *wanted = condition->values.elements;
-    value = without_negative_zero(value);
     for (size_t i = 0; i < condition->values.count; i++) {
-        if (aabb_text_equals(value, without_negative_zero(wanted[i]))) {
+        if (starts_with_value(rest, wanted[i])) {
             return true;
         }
     }
@@ -19,20 +29,8 @@ static bool is_met(const data_condition *condition, aabb_text value) {
 }
 
 bool data_pattern_matches(const data_pattern *pattern, aabb_text data) {
-    aabb_text values[LIMIT_WHERE_MEMBERS];
-    for (size_t i = 0; i < pattern->count; i++) {
-        values[i] = TEXT("null");
-    }
-    data_member member;
-    for (data_scanner scanner = data_scanner_of(data); data_scanner_next(&scanner, &member);) {
-        for (size_t i = 0; i < pattern->count; i++) {
-            if (aabb_text_equals(member.name, pattern->condition[i].name)) {
-                values[i] = member.value;
-            }
-        }
-    }
     size_t met = 0;
-    while (met < pattern->count && is_met(&pattern->condition[met], values[met])) {
+    while (met < pattern->count && is_met(&pattern->condition[met], data)) {
         met++;
     }
     return met == pattern->count;

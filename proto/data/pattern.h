@@ -4,18 +4,17 @@
 #define PROTO_DATA_PATTERN_H
 
 #include "proto/base/array.h"
-#include "proto/base/limits.h"
 
 #include <aabb/base.h>
 
-/* Its texts are JSON, as in scanner.h. */
+/* Its texts are JSON, as in scanner.h, and none is -0. */
 typedef struct data_condition {
     aabb_text name;
     array values; /* of aabb_text, of which the member must equal one; an absent one is null */
 } data_condition;
 
 typedef struct data_pattern {
-    size_t count; /* at most LIMIT_WHERE_MEMBERS, with different names */
+    size_t count;
     data_condition condition[];
 } data_pattern;
 

@@ -1,5 +1,6 @@
 #include "proto/json/pattern.h"
 
+#include "proto/base/limits.h"
 #include "proto/data/pattern.h"
 #include "proto/json/data.h"
 
@@ -43,6 +44,7 @@ static bool decode_condition(decoder *in, const cJSON *child, data_condition *co
         if (!data_print(in, value, SIZE_MAX, &values[i])) {
             return false;
         }
+        values[i] = aabb_text_equals(values[i], TEXT("-0")) ? TEXT("0") : values[i];
     }
     return data_print_name(in, child, &condition->name);
 }

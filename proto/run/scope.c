@@ -107,12 +107,17 @@ static bool passes_by_data(const box_filter *filter, const aabb_entry *entry) {
            (!filter->where_not || !data_pattern_matches(filter->where_not, data));
 }
 
+static bool reads_id(const box_filter *filter) {
+    return filter->self_id.length > 0 || filter->id_prefix.length > 0;
+}
+
 static bool reads_data(const box_filter *filter) {
     return filter->where || filter->where_not;
 }
 
 static bool passes(const void *filter, const aabb_entry *entry) {
-    return passes_by_id(filter, entry) && (!reads_data(filter) || passes_by_data(filter, entry));
+    return (!reads_id(filter) || passes_by_id(filter, entry)) &&
+           (!reads_data(filter) || passes_by_data(filter, entry));
 }
 
 aabb_scope scope_filters(const runner *run, const scope_options *options, box_filter *room) {
@@ -124,14 +129,13 @@ aabb_scope scope_filters(const runner *run, const scope_options *options, box_fi
         .own = options->also.count > 0 ? runner_version(run) : NULL,
         .work = run->world->work,
     };
-    const bool filters = room->self_id.length > 0 || room->id_prefix.length > 0 || reads_data(room);
     return (aabb_scope){
         .masked = options->mask.origin != NULL,
         .mask = options->mask.bits,
         .exclude = options->exclude.elements,
         .exclude_count = options->exclude.count,
         .work = run->world->work,
-        .filter = filters ? passes : NULL,
+        .filter = reads_id(room) || reads_data(room) ? passes : NULL,
         .filter_context = room,
     };
 }

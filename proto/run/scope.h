@@ -3,6 +3,7 @@
 #ifndef PROTO_RUN_SCOPE_H
 #define PROTO_RUN_SCOPE_H
 
+#include "proto/base/limits.h"
 #include "proto/data/pattern.h"
 #include "proto/run/runner.h"
 

@@ -50,7 +50,9 @@ static void choose_pattern(data_pattern *pattern, aabb_text (*values)[MAX_VALUES
         } while (i > 0 && aabb_text_equals(condition->name, pattern->condition[0].name));
         condition->values = (array){values[i], rng_below(random, MAX_VALUES + 1)};
         for (size_t j = 0; j < condition->values.count; j++) {
-            values[i][j] = random_data_scalar(random);
+            do {
+                values[i][j] = random_data_scalar(random);
+            } while (aabb_text_equals(values[i][j], TEXT("-0")));
         }
     }
 }

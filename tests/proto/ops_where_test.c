@@ -34,6 +34,7 @@ static const struct {
     {"'where':{'k':[]}", ""},
     {"'where':{'k':true,'k':1}", "'a'"},
     {"'where':{'z':0}", "'d/1'"},
+    {"'where':{'z':-0.0}", "'d/1'"},
     {"'where':{'caf\xc3\xa9':'\\u0000/','big':1000000000000000.0}", "'e'"},
     {"'where':{},'id_prefix':'d'", "'d/1','d/2'"},
     {"'where':null,'where_not':null,'id_prefix':'d/2'", "'d/2'"},

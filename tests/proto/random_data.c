@@ -9,10 +9,11 @@ static const char *const scalars[] = {
     "\":\"",
     "\"\\\\\"",
     "\"\\\"a\"",
+    "\"a,\"",
+    "\":1\"",
     "\"a name that is longer than one block of bytes, and ends in a\"",
     "\",\\\"a\\\":1\"",
     "\"}]\\\\\\\"{[,\"",
-    "\"a,\"",
     "\"1\"",
     "\"null\"",
     "1",
@@ -28,7 +29,7 @@ static const char *const scalars[] = {
 };
 
 enum {
-    NAME_COUNT = 8,
+    NAME_COUNT = 10,
     MAX_DEPTH = 3,
 };
 
