@@ -43,7 +43,8 @@ static bool keep_if_only_here(void *context, const aabb_pair *pair) {
     comparison *whole = self->whole;
     bool is_a = pair->a == self->entry;
     const aabb_entry *partner = is_a ? pair->b : pair->a;
-    const aabb_entry *partner_there = aabb_version_find(self->other, aabb_id_of(partner));
+    const aabb_entry *partner_there =
+        whole->pairing->other ? partner : aabb_version_find(self->other, aabb_id_of(partner));
     if (!aabb_work_spend(whole->work, STEPS_TO_LOOK_UP)) {
         whole->status = AABB_INTERRUPTED;
         return false;

@@ -89,6 +89,17 @@ static inline double kernel_distance(const aabb_box *box, const aabb_vec *point)
     return sqrt(kernel_distance_sq(box, point));
 }
 
+static inline double kernel_box_gap(const aabb_box *a, const aabb_box *b, int axis) {
+    double ahead = b->min.axis[axis] - a->max.axis[axis];
+    double behind = a->min.axis[axis] - b->max.axis[axis];
+    return kernel_at_least(kernel_max(ahead, behind), 0);
+}
+
+static inline double kernel_box_distance(const aabb_box *a, const aabb_box *b) {
+    aabb_vec gap = {{kernel_box_gap(a, b, 0), kernel_box_gap(a, b, 1), kernel_box_gap(a, b, 2)}};
+    return sqrt(kernel_dot(&gap, &gap));
+}
+
 static inline double kernel_reach(const aabb_box *box, const aabb_vec *point, int axis) {
     double at = point->axis[axis];
     return kernel_max(at - box->min.axis[axis], box->max.axis[axis] - at);

@@ -59,14 +59,26 @@ static bool report_partner(void *context, const aabb_entry *partner) {
     return aabb_pairing_report(self->pairing, self->entry, partner, self->visit, self->context);
 }
 
+static bool report_b(void *context, const aabb_entry *b) {
+    const partner_visit *self = context;
+    return self->visit(self->context, &(aabb_pair){self->entry, b});
+}
+
 aabb_status aabb_visit_pairs_of(const aabb_version *version, const aabb_pairing *pairing,
                                 const aabb_entry *entry, aabb_work *work, aabb_pair_visitor *visit,
                                 void *context) {
     if (!pairing_is_valid(pairing)) {
         return AABB_INVALID;
     }
-    aabb_neighbourhood around = {version, pairing, &entry->box,
-                                 pairing_partner_filter(pairing, entry->layers), work};
-    return aabb_visit_neighbours(&around, report_partner,
-                                 &(partner_visit){pairing, entry, visit, context});
+    partner_visit partners = {pairing, entry, visit, context};
+    if (!pairing->other) {
+        aabb_neighbourhood around = {version, pairing, &entry->box,
+                                     pairing_partner_filter(pairing, entry->layers), work};
+        return aabb_visit_neighbours(&around, report_partner, &partners);
+    }
+    aabb_neighbourhood across = {pairing->other, pairing, &entry->box, pairing_b_filter(pairing),
+                                 work};
+    return filter_passes(pairing_a_filter(pairing), entry->layers)
+               ? aabb_visit_neighbours(&across, report_b, &partners)
+               : AABB_OK;
 }

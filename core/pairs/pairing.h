@@ -50,13 +50,7 @@ static inline bool pairing_is_near(const aabb_pairing *pairing, const aabb_box *
     if (pairing->max_distance == 0) {
         return pairing->skip_touching ? kernel_overlaps(a, b) : kernel_intersects(a, b);
     }
-    aabb_vec gap;
-    for (int axis = 0; axis < KERNEL_AXES; axis++) {
-        double ahead = b->min.axis[axis] - a->max.axis[axis];
-        double behind = a->min.axis[axis] - b->max.axis[axis];
-        gap.axis[axis] = kernel_max(kernel_max(ahead, behind), 0);
-    }
-    return sqrt(kernel_dot(&gap, &gap)) <= pairing->max_distance;
+    return kernel_box_distance(a, b) <= pairing->max_distance;
 }
 
 static inline int pairing_compare_ids(const aabb_entry *a, const aabb_entry *b) {
@@ -70,11 +64,15 @@ static inline bool pairing_admits(const aabb_pairing *pairing, const aabb_entry 
         !filter_passes(pairing_b_filter(pairing), b->layers)) {
         return false;
     }
+    if (pairing->other) {
+        return true;
+    }
     int order = pairing_compare_ids(a, b);
     return pairing->other_masked ? order != 0 : order < 0;
 }
 
-/* Visits the pairs that two near entries make: none, one or two. Returns whether to go on. */
+/* Visits the pairs that two near entries of one version make: none, one or two. Returns whether to
+ * go on. */
 bool aabb_pairing_report(const aabb_pairing *pairing, const aabb_entry *one,
                          const aabb_entry *other, aabb_pair_visitor *visit, void *context);
 

@@ -1,11 +1,11 @@
 /* The first pairs by id, found in one of two ways.
  *
- * Walking the tree against itself is the fastest way to all pairs, but meets them in no order. So
+ * A walk of the trees is the fastest way to all pairs, but meets them in no order. So
  * once they far outnumber the limit, we start again and take each a in turn, with one query for its
  * neighbours. That is several times slower for each box, but can stop at the limit. */
 #include "core/pairs/neighbours.h"
 #include "core/pairs/pair_list.h"
-#include "core/pairs/self_walk.h"
+#include "core/pairs/walk.h"
 #include "core/query/shortlist.h"
 
 enum {
@@ -23,6 +23,7 @@ typedef struct pair_query {
     aabb_work *work;
     aabb_pairs *pairs;
     aabb_status status;
+    size_t walk_limit; /* the walk gives up at about WALK_PAIRS_PER_LIMIT times this */
 } pair_query;
 
 static bool append(pair_query *query, aabb_pair pair) {
@@ -71,8 +72,9 @@ static void add_pairs_of(id_scan *scan, const aabb_entry *a) {
     scan->a = a;
     scan->has_neighbours = false;
     shortlist_start(&scan->shortlist, &scan->partners, query->limit - query->pairs->count);
-    aabb_neighbourhood around = {query->version, query->pairing, &a->box,
-                                 pairing_b_filter(query->pairing), query->work};
+    const aabb_pairing *pairing = query->pairing;
+    aabb_neighbourhood around = {pairing->other ? pairing->other : query->version, pairing, &a->box,
+                                 pairing_b_filter(pairing), query->work};
     aabb_status searched = aabb_visit_neighbours(&around, offer_partner, scan);
     query->status = aabb_shortlist_finish(&scan->shortlist, searched, query->work);
     query->pairs->truncated = scan->partners.truncated;
@@ -109,7 +111,17 @@ static aabb_status scan_by_id(pair_query *query) {
 
 static bool collect(void *context, const aabb_pair *pair) {
     pair_query *query = context;
-    return query->pairs->count / WALK_PAIRS_PER_LIMIT <= query->limit && append(query, *pair);
+    return query->pairs->count / WALK_PAIRS_PER_LIMIT <= query->walk_limit && append(query, *pair);
+}
+
+/* A walk across versions may cost far less than a scan of one. With p pairs it costs about p, and a
+ * scan about boxes * limit / p, so it goes on until the two are level. */
+static size_t walk_limit(const aabb_version *version, const aabb_pairing *pairing, size_t limit) {
+    size_t boxes = aabb_version_count(version);
+    if (!pairing->other || boxes / WALK_PAIRS_PER_LIMIT / WALK_PAIRS_PER_LIMIT <= limit) {
+        return limit;
+    }
+    return (size_t)sqrt((double)boxes * (double)limit) / WALK_PAIRS_PER_LIMIT;
 }
 
 aabb_status aabb_query_pairs(const aabb_version *version, const aabb_pairing *pairing, size_t limit,
@@ -119,10 +131,13 @@ aabb_status aabb_query_pairs(const aabb_version *version, const aabb_pairing *pa
     if (!pairing_is_valid(pairing)) {
         return AABB_INVALID;
     }
-    pair_query query = {version, pairing, limit, work, pairs, AABB_OK};
-    aabb_self_walk walk = {pairing, work, collect, &query,
-                           .max_misses = WALK_MISSES_PER_BOX * aabb_version_count(version)};
-    aabb_status walked = aabb_walk_self(version, &walk);
+    pair_query query = {
+        version, pairing, limit, work, pairs, AABB_OK, walk_limit(version, pairing, limit)};
+    size_t boxes =
+        aabb_version_count(version) + (pairing->other ? aabb_version_count(pairing->other) : 0);
+    aabb_pair_walk walk = {pairing, work, collect, &query,
+                           .max_misses = WALK_MISSES_PER_BOX * boxes};
+    aabb_status walked = pair_walk_run(version, &walk);
     if (walked != AABB_OK || query.status != AABB_OK) {
         return walked != AABB_OK ? walked : query.status;
     }
@@ -133,4 +148,10 @@ aabb_status aabb_query_pairs(const aabb_version *version, const aabb_pairing *pa
     pairs->truncated = pairs->count > limit;
     pairs->count = pairs->truncated ? limit : pairs->count;
     return sorted;
+}
+
+aabb_status aabb_visit_pairs(const aabb_version *version, const aabb_pairing *pairing,
+                             aabb_work *work, aabb_pair_visitor *visit, void *context) {
+    aabb_pair_walk plan = {pairing, work, visit, context, .max_misses = SIZE_MAX};
+    return pairing_is_valid(pairing) ? pair_walk_run(version, &plan) : AABB_INVALID;
 }

@@ -1,9 +1,10 @@
-/* Two entries part at exactly one node, so each pair is found once: under two slots of that node.
+/* The pairs of one version, by walking its tree against itself.
+ *
+ * Two entries part at exactly one node, so each pair is found once: under two slots of that node.
  * One slot at a time is tested against all eight of another node. Entries are read in batches, so
  * that their cache misses overlap. */
-#include "core/pairs/self_walk.h"
-
 #include "core/pairs/pairing.h"
+#include "core/pairs/walk.h"
 #include "core/query/search.h"
 #include "core/set/version_internal.h"
 
@@ -12,7 +13,7 @@ enum {
 };
 
 typedef struct walker {
-    aabb_self_walk *plan;
+    aabb_pair_walk *plan;
     pairing_reach reach;
     bool layers_matter;
     bool stopped, interrupted;
@@ -31,7 +32,7 @@ typedef struct slot_probe {
 
 /* Visits the candidates that are pairs, and reports the steps taken. */
 static void flush_candidates(walker *walk) {
-    aabb_self_walk *plan = walk->plan;
+    aabb_pair_walk *plan = walk->plan;
     for (unsigned i = 0; i < walk->candidate_count && !walk->stopped; i++) {
         const aabb_entry *one = walk->candidates[i].a;
         const aabb_entry *other = walk->candidates[i].b;
@@ -158,7 +159,7 @@ static void match_within(walker *walk, const aabb_bvh_node *node) {
     }
 }
 
-aabb_status aabb_walk_self(const aabb_version *version, aabb_self_walk *plan) {
+aabb_status aabb_walk_self(const aabb_version *version, aabb_pair_walk *plan) {
     walker walk = {.plan = plan,
                    .reach = pairing_reach_of(plan->pairing),
                    .layers_matter = plan->pairing->masked || plan->pairing->other_masked};
@@ -168,10 +169,4 @@ aabb_status aabb_walk_self(const aabb_version *version, aabb_self_walk *plan) {
     flush_candidates(&walk);
     plan->ended_early = walk.stopped;
     return walk.interrupted ? AABB_INTERRUPTED : AABB_OK;
-}
-
-aabb_status aabb_visit_pairs(const aabb_version *version, const aabb_pairing *pairing,
-                             aabb_work *work, aabb_pair_visitor *visit, void *context) {
-    aabb_self_walk plan = {pairing, work, visit, context, .max_misses = SIZE_MAX};
-    return pairing_is_valid(pairing) ? aabb_walk_self(version, &plan) : AABB_INVALID;
 }

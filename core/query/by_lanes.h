@@ -17,4 +17,8 @@ row_walk aabb_walk_segments_narrow, aabb_walk_segments_wide;
 row_walk aabb_walk_nearest_narrow, aabb_walk_nearest_wide;
 row_walk aabb_walk_furthest_narrow, aabb_walk_furthest_wide;
 
+/* These leave a key below 0 in some hits whose distance is 0. */
+row_walk aabb_walk_clearances_narrow, aabb_walk_clearances_wide;
+row_answerer aabb_answer_clearance_narrow, aabb_answer_clearance_wide;
+
 #endif

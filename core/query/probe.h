@@ -111,25 +111,42 @@ ALWAYS_INLINE void probe_ray_init(probe_ray *ray, const aabb_vec *min, const aab
     ray->far_row = (int)offsetof(aabb_bvh_node, max) + axis_offset - swap;
 }
 
-/* Times of entry, from 0 and never after the true ones. Sets `missed` for the slots that the mover
- * cannot meet at any time from 0 on. */
-ALWAYS_INLINE floats probe_entries(const probe_ray *ray, const aabb_bvh_node *node, int part,
-                                   ints *missed) {
-    floats enters[BVH_AXES];
-    floats leaves[BVH_AXES];
+/* When the mover comes level with each slot on each axis, and when it has passed it. A time above 0
+ * errs outward. One below 0 may err either way, by less than one part in 2^19. */
+typedef struct probe_spans {
+    floats enters[BVH_AXES], leaves[BVH_AXES];
+} probe_spans;
+
+ALWAYS_INLINE probe_spans probe_spans_of(const probe_ray *ray, const aabb_bvh_node *node,
+                                         int part) {
+    probe_spans spans;
 #pragma GCC unroll 3
     for (int axis = 0; axis < BVH_AXES; axis++) {
         const bvh_row *near = (const bvh_row *)((const char *)node + ray->near_row[axis]);
         const bvh_row *far = (const bvh_row *)((const char *)node + ray->far_row[axis]);
-        enters[axis] =
+        spans.enters[axis] =
             (near->part[part] - floats_all(ray->front[axis])) * floats_all(ray->entry_rate[axis]);
-        leaves[axis] =
+        spans.leaves[axis] =
             (far->part[part] - floats_all(ray->back[axis])) * floats_all(ray->exit_rate[axis]);
     }
+    return spans;
+}
+
+/* Times of entry, from 0 and never after the true ones. Sets `missed` for the slots that the mover
+ * cannot meet at any time from 0 on. */
+ALWAYS_INLINE floats spans_entries(const probe_spans *spans, ints *missed) {
+    const floats *enters = spans->enters;
+    const floats *leaves = spans->leaves;
     floats entry =
         floats_max(floats_max(enters[0], enters[1]), floats_max(enters[2], floats_all(0)));
     *missed = entry > floats_min(floats_min(leaves[0], leaves[1]), leaves[2]);
     return entry;
+}
+
+ALWAYS_INLINE floats probe_entries(const probe_ray *ray, const aabb_bvh_node *node, int part,
+                                   ints *missed) {
+    probe_spans spans = probe_spans_of(ray, node, part);
+    return spans_entries(&spans, missed);
 }
 
 #endif

@@ -1,4 +1,5 @@
 /* The rows of regions, segments and distances, and the choice of walking them together or alone. */
+#include "core/geometry/kernel.h"
 #include "core/query/by_lanes.h"
 
 enum {
@@ -65,4 +66,55 @@ aabb_status aabb_query_furthest_rows(const aabb_rows *rows, const aabb_vec *poin
                                      aabb_hits *hits) {
     row_call call = row_call_listing(rows, points, limit, hits);
     return run_distances(&call, LANES_PICK(aabb_walk_furthest), answer_furthest);
+}
+
+static aabb_status run_clearances(const row_call *call) {
+    return run_distances(call, LANES_PICK(aabb_walk_clearances), LANES_PICK(aabb_answer_clearance));
+}
+
+aabb_status aabb_query_clearance_rows(const aabb_rows *rows, const aabb_approach *approaches,
+                                      size_t limit, aabb_hits *hits) {
+    row_call call = row_call_listing(rows, approaches, limit, hits);
+    aabb_status status = run_clearances(&call);
+    for (size_t row = 0; status == AABB_OK && row < rows->count; row++) {
+        for (size_t i = 0; i < hits[row].count; i++) {
+            hits[row].hit[i].key = kernel_at_least(hits[row].hit[i].key, 0);
+        }
+    }
+    return status;
+}
+
+static bool relay_with_distance(void *context, size_t row, const aabb_hit *hit) {
+    const row_call *call = context;
+    const aabb_hit measured = {hit->entry, kernel_at_least(hit->key, 0), hit->source};
+    return call->visit(call->context, row, &measured);
+}
+
+aabb_status aabb_visit_clearance_rows(const aabb_rows *rows, const aabb_approach *approaches,
+                                      aabb_row_visitor *visit, void *context) {
+    row_call asked = row_call_visiting(rows, approaches, visit, context);
+    row_call relayed = row_call_visiting(rows, approaches, relay_with_distance, &asked);
+    return run_clearances(&relayed);
+}
+
+aabb_status aabb_query_clearance(const aabb_scope *scope, const aabb_approach *approach,
+                                 size_t limit, aabb_hits *hits) {
+    return aabb_query_clearance_rows(&(aabb_rows){1, .scope = scope}, approach, limit, hits);
+}
+
+typedef struct lone_visit {
+    aabb_hit_visitor *visit;
+    void *context;
+} lone_visit;
+
+static bool relay_without_row(void *context, size_t row, const aabb_hit *hit) {
+    const lone_visit *lone = context;
+    (void)row;
+    return lone->visit(lone->context, hit);
+}
+
+aabb_status aabb_visit_clearance(const aabb_scope *scope, const aabb_approach *approach,
+                                 aabb_hit_visitor *visit, void *context) {
+    return aabb_visit_clearance_rows(&(aabb_rows){1, .scope = scope}, approach, relay_without_row,
+                                     &(lone_visit){visit, context});
 }

@@ -12,7 +12,7 @@
 static const value_type hit_or_pair_type = {
     .members = MEMBERS({INCLUDE(hit_type)}, {MAYBE("a", id_type)}, {MAYBE("b", id_type)}),
     .name = "HitOrPair",
-    .doc = "A hit, or for `pairs` an `a` and a `b`.",
+    .doc = "A hit, or for `pairs` an `a`, a `b` and their `distance`.",
 };
 
 const value_type hits_or_pairs_type = {.kind = VALUE_SEQUENCE, .element = &hit_or_pair_type};

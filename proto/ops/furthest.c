@@ -44,7 +44,7 @@ static const member request_members[] = {
 static const value_type request_type = {
     .bytes = sizeof(distance_query),
     .members = request_members,
-    .defaults = DISTANCE_QUERY_DEFAULTS(search),
+    .defaults = &(const distance_query)DISTANCE_QUERY_DEFAULTS(search),
     .name = "FurthestRequest",
 };
 

@@ -1,20 +1,40 @@
 #include "proto/ops/pairs.h"
 
+#include "proto/run/query.h"
 #include "proto/run/region.h"
 #include "proto/run/revisions.h"
 
 #include <aabb/changes.h>
 
 enum {
-    /* No pair takes less of a reply, so the limit on replies bounds how many are worth finding. */
+    /* No two ids take less of a reply, so the limit on replies bounds how many pairs are worth
+     * finding. */
     PAIR_MIN_BYTES = 17
+};
+
+/* The members that a pair can have, as the bits of a word_set. */
+enum {
+    PAIR_A = 1 << 0,
+    PAIR_B = 1 << 1,
+    PAIR_DISTANCE = 1 << 2,
+    PAIR_IDS = PAIR_A | PAIR_B,
+};
+
+static const char *const field_names[] = {"a", "b", "distance"};
+
+static const value_type pair_fields_type = {
+    .kind = VALUE_WORD_SET,
+    .element = &(const value_type){.kind = VALUE_WORD, WORDS(field_names), .name = "PairField"},
 };
 
 typedef struct pairs_request {
     op op;
-    aabb_pairing pairing;
+    aabb_pairing pairing; /* without its `other` */
     bool touching;
+    reference other_set;
     int64_t limit;
+    word_set fields;
+    int result; /* of query_result */
 } pairs_request;
 
 static const member pairing_members[] = {
@@ -46,8 +66,14 @@ static const value_type pairing_group = {
 
 static const member request_members[] = {
     {INCLUDE(pairing_group)},
+    {OPTIONAL("other_set", pairs_request, other_set, searched_set_type), .tags = TAG_UNWATCHED,
+     .doc = "Another set, from which `b` comes, whatever the ids, at its latest revision."},
     {OPTIONAL("limit", pairs_request, limit, limit_type), .tags = TAG_CUTS,
      .doc = "The most pairs. Default 1,000."},
+    {OPTIONAL("fields", pairs_request, fields, pair_fields_type),
+     .doc = "The members of each pair. Default `a` and `b`."},
+    {OPTIONAL("result", pairs_request, result, query_result_type), .tags = TAG_CUTS,
+     .doc = "Reply with `count` or `any` in place of the pairs, which are the default, `hits`."},
     {GROUP(pairs_request, op, read_options_group)},
     {GROUP(pairs_request, op, since_group)},
     {0},
@@ -56,82 +82,114 @@ static const member request_members[] = {
 static const value_type request_type = {
     .bytes = sizeof(pairs_request),
     .members = request_members,
-    .defaults = &(const pairs_request){.touching = true, .limit = 1000},
+    .defaults =
+        &(const pairs_request){.touching = true,
+                               .limit = 1000,
+                               .fields = {.chosen = PAIR_IDS, .offered = PAIR_IDS | PAIR_DISTANCE}},
     .name = "PairsRequest",
 };
 
-typedef struct id_pair {
+typedef struct pair_result {
+    unsigned fields;
     aabb_text a, b;
-} id_pair;
+    double distance;
+} pair_result;
+
+static const member pair_members[] = {
+    {OPTIONAL("a", pair_result, a, id_type), .when = PAIR_A},
+    {OPTIONAL("b", pair_result, b, id_type), .when = PAIR_B},
+    {OPTIONAL("distance", pair_result, distance, number_type), .when = PAIR_DISTANCE},
+    {0},
+};
 
 static const value_type pair_type = {
-    .bytes = sizeof(id_pair),
-    .members = MEMBERS({REQUIRED("a", id_pair, a, id_type)}, {REQUIRED("b", id_pair, b, id_type)}),
+    .bytes = sizeof(pair_result),
+    .members = pair_members,
+    .is_sparse = true,
     .name = "Pair",
+    .doc = "Has the members that `fields` names.",
 };
 
 const value_type pairs_type = {.kind = VALUE_SEQUENCE, .element = &pair_type};
 
-enum {
-    HAS_PAIRS = 1 << 0,
-    HAS_CHANGES = 1 << 1,
-};
-
-typedef struct pairs_reply {
-    unsigned present;
-    bool truncated;
-    sequence pairs, entered, exited;
-} pairs_reply;
-
 static const member reply_members[] = {
-    {OPTIONAL("pairs", pairs_reply, pairs, pairs_type), .when = HAS_PAIRS},
-    {OPTIONAL("truncated", pairs_reply, truncated, boolean_type), .when = HAS_PAIRS,
+    {OPTIONAL("pairs", query_reply, hits, pairs_type), .when = REPLY_HAS_HITS},
+    {OPTIONAL("truncated", query_reply, truncated, boolean_type), .when = REPLY_HAS_TRUNCATED,
      .doc = "Whether `limit` cut the list."},
-    {OPTIONAL("entered", pairs_reply, entered, pairs_type), .when = HAS_CHANGES},
-    {OPTIONAL("exited", pairs_reply, exited, pairs_type), .when = HAS_CHANGES},
+    {OPTIONAL("count", query_reply, count, count_type), .when = REPLY_HAS_COUNT},
+    {OPTIONAL("any", query_reply, any, boolean_type), .when = REPLY_HAS_ANY},
+    {OPTIONAL("entered", query_reply, entered, pairs_type), .when = REPLY_HAS_CHANGES},
+    {OPTIONAL("exited", query_reply, exited, pairs_type), .when = REPLY_HAS_CHANGES,
+     .doc = "With `a` and `b` alone."},
     {0},
 };
 
 static const value_type reply_type = {
-    .bytes = sizeof(pairs_reply),
+    .bytes = sizeof(query_reply),
     .members = reply_members,
     .name = "PairsReply",
-    .doc = "Has `pairs` and `truncated`, or with `since` the other two.",
+    .doc = "Has `pairs` and `truncated`, or `count` or `any` as `result` asks. With `since` it has "
+           "`entered` and `exited` instead.",
 };
 
 typedef struct pair_source {
     runner *run;
     const aabb_pairs *found;
+    unsigned fields;
 } pair_source;
+
+static double distance_of(const aabb_pair *pair) {
+    return aabb_box_clearance(aabb_entry_box(pair->a), aabb_vec_of(0, 0, 0),
+                              aabb_entry_box(pair->b))
+        .distance;
+}
 
 static bool produce_pairs(const void *source, value_sink *elements) {
     const pair_source *self = source;
     for (size_t i = 0; i < self->found->count; i++) {
         const aabb_pair *pair = &self->found->pair[i];
-        const id_pair ids = {aabb_entry_id(pair->a), aabb_entry_id(pair->b)};
-        if (!runner_put(self->run, elements, &pair_type, &ids)) {
+        const pair_result result = {self->fields, aabb_entry_id(pair->a), aabb_entry_id(pair->b),
+                                    self->fields & PAIR_DISTANCE ? distance_of(pair) : 0};
+        if (!runner_put(self->run, elements, &pair_type, &result)) {
             return false;
         }
     }
     return true;
 }
 
-static bool reply_pairs(runner *run, const aabb_pairs *pairs) {
-    const pairs_reply reply = {
-        .present = HAS_PAIRS,
-        .pairs = {produce_pairs, &(pair_source){run, pairs}},
+static bool reply_pairs(runner *run, const pairs_request *request, const aabb_pairs *pairs) {
+    const query_reply reply = {
+        .present = REPLY_HAS_HITS | REPLY_HAS_TRUNCATED,
+        .hits = {produce_pairs, &(pair_source){run, pairs, request->fields.chosen}},
         .truncated = pairs->truncated,
     };
     return op_reply_found(run, &reply, pairs->count > 0);
 }
 
-static bool reply_changes(runner *run, const aabb_pair_changes *changes) {
-    const pairs_reply reply = {
-        .present = HAS_CHANGES,
-        .entered = {produce_pairs, &(pair_source){run, &changes->entered}},
-        .exited = {produce_pairs, &(pair_source){run, &changes->exited}},
+static bool reply_changes(runner *run, const pairs_request *request,
+                          const aabb_pair_changes *changes) {
+    const query_reply reply = {
+        .present = REPLY_HAS_CHANGES,
+        .entered = {produce_pairs, &(pair_source){run, &changes->entered, request->fields.chosen}},
+        .exited = {produce_pairs, &(pair_source){run, &changes->exited, PAIR_IDS}},
     };
     return op_reply_found(run, &reply, changes->entered.count + changes->exited.count > 0);
+}
+
+static bool open_pairing(runner *run, const pairs_request *request, aabb_pairing *pairing) {
+    const reference *other_set = &request->other_set;
+    *pairing = request->pairing;
+    if (!other_set->origin) {
+        return true;
+    }
+    if (aabb_text_equals(other_set->name, run->world->set_name)) {
+        problem_set(
+            run->error, PROBLEM_BAD_VALUE,
+            "\"other_set\" must be another set; leave it out for the pairs within this one");
+        return runner_point_at(run, other_set->origin);
+    }
+    pairing->other = runner_open_set(run, other_set);
+    return pairing->other != NULL;
 }
 
 static bool find_changes(runner *run, const aabb_pairing *pairing, const aabb_version *before,
@@ -148,11 +206,41 @@ static bool find_changes(runner *run, const aabb_pairing *pairing, const aabb_ve
 
 static bool answer_with_changes(runner *run, const void *argument, const aabb_version *before) {
     const pairs_request *request = argument;
+    aabb_pairing pairing;
     aabb_pair_changes changes = {0};
-    bool answered = find_changes(run, &request->pairing, before, &changes) &&
-                    (before ? reply_changes(run, &changes) : reply_pairs(run, &changes.entered));
+    bool answered = open_pairing(run, request, &pairing) &&
+                    find_changes(run, &pairing, before, &changes) &&
+                    (before ? reply_changes(run, request, &changes)
+                            : reply_pairs(run, request, &changes.entered));
     aabb_pair_changes_free(&changes);
     return answered;
+}
+
+static bool answer_with_pairs(runner *run, const pairs_request *request,
+                              const aabb_pairing *pairing) {
+    aabb_pairs pairs = {0};
+    aabb_status status = aabb_query_pairs(runner_version(run), pairing, (size_t)request->limit,
+                                          run->world->work, &pairs);
+    bool answered = runner_check(run, status) && reply_pairs(run, request, &pairs);
+    aabb_pairs_free(&pairs);
+    return answered;
+}
+
+static bool count_pair(void *context, const aabb_pair *pair) {
+    query_reply *reply = context;
+    (void)pair;
+    reply->count++;
+    reply->any = true;
+    return reply->present == REPLY_HAS_COUNT;
+}
+
+static bool answer_with_count(runner *run, const pairs_request *request,
+                              const aabb_pairing *pairing) {
+    query_reply reply = {.present =
+                             request->result == RESULT_COUNT ? REPLY_HAS_COUNT : REPLY_HAS_ANY};
+    return runner_check(run, aabb_visit_pairs(runner_version(run), pairing, run->world->work,
+                                              count_pair, &reply)) &&
+           op_reply_found(run, &reply, reply.any);
 }
 
 static bool run_request(runner *run, const void *argument) {
@@ -160,12 +248,10 @@ static bool run_request(runner *run, const void *argument) {
     if (run->since) {
         return answer_with_changes(run, request, run->since);
     }
-    aabb_pairs pairs = {0};
-    aabb_status status = aabb_query_pairs(runner_version(run), &request->pairing,
-                                          (size_t)request->limit, run->world->work, &pairs);
-    bool answered = runner_check(run, status) && reply_pairs(run, &pairs);
-    aabb_pairs_free(&pairs);
-    return answered;
+    aabb_pairing pairing;
+    return open_pairing(run, request, &pairing) &&
+           (request->result == RESULT_HITS ? answer_with_pairs(run, request, &pairing)
+                                           : answer_with_count(run, request, &pairing));
 }
 
 const op_kind pairs_op = {
@@ -180,6 +266,8 @@ const op_kind pairs_op = {
     .doc.examples = EXAMPLES(
         {"near", "{'mask':2,'other_mask':1,'max_distance':4}",
          "{'pairs':[{'a':'player','b':'crate'},{'a':'player','b':'floor'}],'truncated':false}"},
+        {"distances", "{'mask':2,'other_mask':1,'max_distance':4,'fields':['b','distance']}",
+         "{'pairs':[{'b':'crate','distance':3.5},{'b':'floor','distance':0}],'truncated':false}"},
         {"changes", "{'since':1798200000000000}",
          "{'entered':[{'a':'crate','b':'floor'},{'a':'floor','b':'player'},{'a':'floor','b':'porch'"
          "}],'exited':[]}"}),

@@ -10,6 +10,7 @@ static const char *watchable_name(size_t index) {
 static bool options_rule(members *in, void *value) {
     (void)value;
     return members_forbid_tagged(in, TAG_CUTS, "a watch, whose lists are always whole") &&
+           members_forbid_tagged(in, TAG_UNWATCHED, "a watch, which follows one set") &&
            members_forbid_tagged(in, TAG_PAST, "a watch; resume one with the header Last-Event-ID");
 }
 
@@ -32,7 +33,7 @@ static const variant watch_cases = {
     .options = options_of,
     .start = start_watch,
     .case_suffix = "Watch",
-    .refused_tags = TAG_CUTS | TAG_PAST,
+    .refused_tags = TAG_CUTS | TAG_PAST | TAG_UNWATCHED,
 };
 
 const value_type watch_request_type = {

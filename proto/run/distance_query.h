@@ -1,5 +1,5 @@
-/* What nearest and furthest share. The shape of their searches is an aabb_sphere: the point, and
- * max_distance. Failures are as in runner.h. */
+/* What nearest and furthest share, from a point. The shape of their searches is an aabb_sphere: the
+ * point, and max_distance. Failures are as in runner.h. */
 #ifndef PROTO_RUN_DISTANCE_QUERY_H
 #define PROTO_RUN_DISTANCE_QUERY_H
 
@@ -13,13 +13,12 @@ typedef struct distance_query {
 } distance_query;
 
 #define DISTANCE_QUERY_DEFAULTS(its_search)                                                        \
-    (&(const distance_query){                                                                      \
-        .options.search = &(its_search),                                                           \
-        .options.limit = 1,                                                                        \
+    {                                                                                              \
+        .options.search = &(its_search), .options.limit = 1,                                       \
         .options.fields.chosen = FIELD_ID | FIELD_DISTANCE | FIELD_POINT,                          \
         .options.fields.offered = FIELDS_OF_ITEM | FIELD_DISTANCE | FIELD_POINT,                   \
         .max_distance = INFINITY,                                                                  \
-    })
+    }
 
 /* For the members of a search. */
 bool distance_query_locate(runner *run, const void *request, void *shape);

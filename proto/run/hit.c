@@ -16,7 +16,8 @@ static const value_type field_type = {
     WORDS(field_names),
     .name = "Field",
     .doc = "Every query has the first five and the last. `segment` has all; `nearest` and "
-           "`furthest` add `distance` and `point`; `sweep` adds `t` and `normal`; the contacts of "
+           "`furthest` add `distance` and `point`, but `nearest` to a box `distance` and `t`; "
+           "`sweep` adds `t` and `normal`; the contacts of "
            "`slide` add `normal`.",
 };
 
@@ -64,7 +65,8 @@ const value_type hit_type = {
     .name = "Hit",
     .doc = "Has the members that `fields` names. By default those are `id`; `set` with `also`; "
            "`t`, `point` and `normal` for `segment`; `distance` and `point` for `nearest` and "
-           "`furthest`; `t` and `normal` for `sweep`.",
+           "`furthest`, but for `nearest` to a box `distance`, and `t` with `by`; `t` and `normal` "
+           "for `sweep`.",
 };
 
 const value_type hits_type = {.kind = VALUE_SEQUENCE, .element = &hit_type};

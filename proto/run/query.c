@@ -6,7 +6,7 @@
 static const char *const result_names[] = {
     [RESULT_HITS] = "hits", [RESULT_COUNT] = "count", [RESULT_ANY] = "any"};
 
-static const value_type result_type = {.kind = VALUE_WORD, WORDS(result_names)};
+const value_type query_result_type = {.kind = VALUE_WORD, WORDS(result_names)};
 
 static const member option_members[] = {
     {GROUP(query_options, op, read_options_group)},
@@ -15,7 +15,7 @@ static const member option_members[] = {
     {OPTIONAL("limit", query_options, limit, limit_type), .tags = TAG_CUTS,
      .doc = "The most hits. Default 1,000 if they are sorted by id, and otherwise 1."},
     {OPTIONAL("fields", query_options, fields, fields_type)},
-    {OPTIONAL("result", query_options, result, result_type), .tags = TAG_CUTS,
+    {OPTIONAL("result", query_options, result, query_result_type), .tags = TAG_CUTS,
      .doc = "Which of these to reply with. Default `hits`."},
     {0},
 };

@@ -13,9 +13,12 @@ typedef enum query_result {
     RESULT_ANY,
 } query_result;
 
+extern const value_type query_result_type;
+
 typedef struct query_search query_search;
 
-/* The start of a query's request struct. Its defaults must give `search`, `limit` and `fields`. */
+/* The start of a query's request struct. Its defaults must give `search`, `limit` and `fields`,
+ * which a rule that runs before query_options_group may change. */
 typedef struct query_options {
     op op;
     const query_search *search;
@@ -34,6 +37,7 @@ typedef union query_shape {
     aabb_region region;
     aabb_segment segment;
     aabb_sphere reach;
+    aabb_approach approach;
     aabb_mover mover;
 } query_shape;
 
@@ -57,7 +61,8 @@ struct query_search {
     /* Fills in those of FIELDS_OF_CROSSING that the query offers. NULL if it offers none. */
     void (*measure)(const void *shape, aabb_box box, double key, aabb_crossing *measures);
     unsigned key_field; /* FIELD_T or FIELD_DISTANCE, if that is a hit's key */
-    /* If the query takes `visible`: where its request has that, and the default of `from`. */
+    /* If the query takes `visible`: where its request has that, and the default of `from`, if
+     * its shape has one. */
     size_t visible_offset;
     aabb_vec (*viewpoint)(const void *shape);
 };
@@ -73,7 +78,10 @@ static inline const visible_options *query_visible(const query_options *request)
 static inline bool query_keep_visible(runner *run, const query_options *request, const void *shape,
                                       const open_scope *blockers, visible_filter *filter,
                                       aabb_scope *scope) {
-    const viewer who = {request->search->viewpoint(shape), request->scope.self_id};
+    viewer who = {.self_id = request->scope.self_id};
+    if (request->search->viewpoint) {
+        who.point = request->search->viewpoint(shape);
+    }
     return visible_filter_start(filter, run, query_visible(request), blockers, who, scope);
 }
 

@@ -31,13 +31,15 @@ static bool add_step(runner *run, const query_options *step, step_block *block) 
     return true;
 }
 
-/* As many of the next steps as are sure to be run: none past one whose expectation can end the
- * call. */
+/* As many of the next steps as search alike and are sure to be run: none past one whose
+ * expectation can end the call. */
 static void fill_block(runner *run, const op_steps *steps, step_block *block) {
+    block->search = ((const query_options *)steps->step[steps->next])->search;
     block->count = 0;
     while (block->count < AABB_ROWS_PER_CALL && steps->next + block->count < steps->end) {
         const query_options *step = (const query_options *)steps->step[steps->next + block->count];
-        if (!wants_own_first_hit(step) || !add_step(run, step, block) ||
+        if (step->search != block->search || !wants_own_first_hit(step) ||
+            !add_step(run, step, block) ||
             (step->op.expected != FINDING_UNSAID && !step->op.optional)) {
             break;
         }
@@ -75,7 +77,6 @@ static bool answer_block(runner *run, op_steps *steps, step_block *block) {
 
 bool query_run_steps(runner *run, op_steps *steps) {
     step_block block;
-    block.search = ((const query_options *)steps->step[steps->next])->search;
     bool going = true;
     while (going && steps->next < steps->end) {
         fill_block(run, steps, &block);

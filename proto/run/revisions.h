@@ -6,8 +6,9 @@
 
 /* Tags of members. */
 enum {
-    TAG_CUTS = 1 << 0, /* would cut or split an answer, so not with `since` or in a watch */
-    TAG_PAST = 1 << 1, /* names a past revision or time, so not in a watch */
+    TAG_CUTS = 1 << 0,      /* would cut or split an answer, so not with `since` or in a watch */
+    TAG_PAST = 1 << 1,      /* names a past revision or time, so not in a watch */
+    TAG_UNWATCHED = 1 << 2, /* names a set whose changes a watch would miss */
 };
 
 extern const value_type revision_ref_type, min_revision_type;

@@ -4,7 +4,8 @@
 
 static const member visible_members[] = {
     {OPTIONAL("from", visible_options, from, position_type),
-     .doc = "The eye. By default the query's `point`, or the center of its `sphere`."},
+     .doc = "The eye. By default the query's `point`, or the center of its `sphere`; with neither "
+            "it is required."},
     {GROUP(visible_options, blockers, scope_group)},
     {0},
 };

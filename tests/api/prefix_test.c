@@ -244,6 +244,14 @@ START_TEST(after_a_set_of_its_own_or_in_another_spelling) {
 }
 END_TEST
 
+START_TEST(as_the_other_set_of_pairs) {
+    assert_problem(as_red("POST /v1/sets/red.yard/pairs", kept_json("{'other_set':'blue.props'}")),
+                   403, FORBIDDEN);
+    ck_assert_int_eq(
+        as_red("POST /v1/sets/red.yard/pairs", kept_json("{'other_set':'red.props'}")).status, 200);
+}
+END_TEST
+
 static int watch_status(const char *json) {
     event_stream stream =
         events_request(served, raw_request("POST /v1/sets/red.yard/watch", RED "\r\n", json));
@@ -319,6 +327,7 @@ Suite *test_suite(void) {
     tcase_add_test(tests, in_a_path);
     tcase_add_test(tests, in_a_body);
     tcase_add_test(tests, after_a_set_of_its_own_or_in_another_spelling);
+    tcase_add_test(tests, as_the_other_set_of_pairs);
     tcase_add_test(tests, in_a_watch);
     tcase_add_test(tests, by_asking_about_all_sets);
     tcase_add_test(tests, by_another_tokens_key);

@@ -201,6 +201,21 @@ START_TEST(pairs_form_and_part) {
 }
 END_TEST
 
+START_TEST(pairs_enter_with_their_fields_and_exit_with_their_ids) {
+    load("[]");
+    put("a", 0);
+    uint64_t revision = put("b", 2);
+    event_stream stream =
+        watch_with("", "{'op':'pairs','max_distance':2,'fields':['b','distance']}");
+    expect_event(&stream, "snapshot", revision,
+                 "'pairs':[{'b':'b','distance':2}],'truncated':false");
+    put("c", 9);
+    expect_event(&stream, "change", put("b", 8),
+                 "'entered':[{'b':'c','distance':1}],'exited':[{'a':'a','b':'b'}]");
+    finish(&stream);
+}
+END_TEST
+
 START_TEST(each_of_many_hears_only_of_its_own_place) {
     enum {
         WATCHES = 40
@@ -283,6 +298,8 @@ static const struct {
     {"{" ZONE_MEMBERS ",'since':1}", "{'pointer':'/since','detail':'~Last-Event-ID'}"},
     {"{" ZONE_MEMBERS ",'expect':'none'}", "{'code':'unknown_member','pointer':'/expect'}"},
     {"{'op':'pairs','limit':5}", "{'pointer':'/limit'}"},
+    {"{'op':'pairs','result':'count'}", "{'pointer':'/result'}"},
+    {"{'op':'pairs','other_set':'level'}", "{'pointer':'/other_set'}"},
     {"{'op':'nearest','point':[0,0,0]}", "{'code':'bad_value','pointer':'/op'}"},
     {"{'op':'delete','ids':['a']}", "{'code':'bad_value','pointer':'/op'}"},
     {"{'op':'within'}", "{'code':'missing_member'}"},
@@ -511,6 +528,7 @@ Suite *test_suite(void) {
     tcase_add_test(tests, a_region_follows_its_box);
     tcase_add_test(tests, a_region_that_leaves_the_world_ends_it);
     tcase_add_test(tests, pairs_form_and_part);
+    tcase_add_test(tests, pairs_enter_with_their_fields_and_exit_with_their_ids);
     tcase_add_test(tests, each_of_many_hears_only_of_its_own_place);
     tcase_add_test(tests, it_resumes_from_a_kept_revision_with_the_difference);
     tcase_add_loop_test(tests, it_resumes_in_silence_if_there_is_no_difference, 0, 2);

@@ -3,7 +3,7 @@
 #include "tests/support/failing_memory.h"
 #include "tests/support/suite.h"
 
-#include <aabb/pairs.h>
+#include <aabb/changes.h>
 
 #include <stdlib.h>
 
@@ -169,6 +169,81 @@ START_TEST(pairs_equal_brute_force) {
 }
 END_TEST
 
+/* Two versions */
+
+static void expect_across(const aabb_version *version, const aabb_pairing *pairing, pair_log *log) {
+    entry_list as = {0};
+    entry_list bs = {0};
+    aabb_version_scan(version, (aabb_text){0}, add_entry, &as);
+    aabb_version_scan(pairing->other, (aabb_text){0}, add_entry, &bs);
+    log->count = 0;
+    for (size_t i = 0; i < as.count * bs.count; i++) {
+        const aabb_pair pair = {as.entry[i / bs.count], bs.entry[i % bs.count]};
+        aabb_item a = aabb_entry_item(pair.a);
+        aabb_item b = aabb_entry_item(pair.b);
+        bool b_suits = pairing->other_masked ? b.layers & pairing->other_mask
+                                             : !pairing->masked || b.layers & pairing->mask;
+        if ((!pairing->masked || a.layers & pairing->mask) && b_suits &&
+            are_near(pairing, a.box, b.box)) {
+            log_pair(log, &pair);
+        }
+    }
+}
+
+static void check_only_in(const aabb_pairs *found, const pair_log *in, const pair_log *not_in) {
+    size_t count = 0;
+    for (const aabb_pair *pair = in->pair; pair != in->pair + in->count; pair++) {
+        if (!bsearch(pair, not_in->pair, not_in->count, sizeof *pair, compare_pairs) &&
+            (count == found->count || memcmp(&found->pair[count++], pair, sizeof *pair) != 0)) {
+            ck_abort_msg("change %zu is wrong", count);
+        }
+    }
+    ck_assert_uint_eq(found->count, count);
+}
+
+/* Either set is the larger, and they have ids in common. */
+START_TEST(pairs_across_versions_and_their_changes_equal_brute_force) {
+    static pair_log earlier;
+    const scene *place = &SCENES[_i / 2];
+    const uint32_t counts[] = {BOXES, BOXES / 3};
+    rng random = {(uint64_t)_i};
+    aabb_set *set = scene_set(place, &random, counts[_i % 2]);
+    aabb_set *other_set = scene_set(place, &random, counts[1 - _i % 2]);
+    const aabb_version *before = aabb_set_pin(set);
+    const aabb_version *other = aabb_set_pin(other_set);
+    aabb_draft *draft = aabb_draft_begin(set);
+    aabb_pair_changes changes = {0};
+    size_t changed = 0;
+    for (int round = 0; round < 12; round++) {
+        for (int edit = 0; edit < 10; edit++) {
+            ck_assert_int_eq(scene_edit(place, &random, draft, counts[_i % 2]), AABB_OK);
+        }
+        const aabb_version *version = aabb_draft_version(draft);
+        aabb_pairing pairing = random_pairing(place, &random);
+        pairing.other = other;
+        pairing.max_distance =
+            round == 5 && !pairing.skip_touching ? place->side / 2 : pairing.max_distance;
+        expect_across(version, &pairing, &expected);
+        check_limits(version, &pairing);
+        ck_assert_int_eq(aabb_visit_pairs(version, &pairing, NULL, log_pair, &visited), AABB_OK);
+        check_visited();
+        expect_across(before, &pairing, &earlier);
+        ck_assert_int_eq(
+            aabb_query_pair_changes(before, version, &pairing, SIZE_MAX, NULL, &changes), AABB_OK);
+        check_only_in(&changes.entered, &expected, &earlier);
+        check_only_in(&changes.exited, &earlier, &expected);
+        changed += changes.entered.count + changes.exited.count;
+    }
+    ck_assert_uint_gt(changed, 20);
+    aabb_pair_changes_free(&changes);
+    aabb_draft_drop(draft);
+    aabb_version_unpin(before);
+    aabb_version_unpin(other);
+    aabb_set_free(set);
+    aabb_set_free(other_set);
+}
+END_TEST
+
 /* Copies of two boxes */
 
 static aabb_set *copies_set;
@@ -201,8 +276,10 @@ static void free_copies(void) {
     aabb_set_free(copies_set);
 }
 
+static unsigned sets_in_use;
+
 static bool is_cheap(void *work) {
-    return ((aabb_work *)work)->steps < (uint64_t)60 * COPIES;
+    return ((aabb_work *)work)->steps < (uint64_t)60 * COPIES * sets_in_use;
 }
 
 static const struct {
@@ -222,14 +299,16 @@ static const struct {
 START_TEST(many_copies_cost_a_few_steps_a_box) {
     make_copies(COPIES, cube(copy_cases[_i].even[0], copy_cases[_i].even[1]),
                 cube(copy_cases[_i].odd[0], copy_cases[_i].odd[1]));
-    aabb_work work = {.keep_going = is_cheap, .context = &work};
+    aabb_pairing pairing = copy_cases[_i].pairing;
     aabb_pairs pairs = {0};
-    ck_assert_int_eq(aabb_query_pairs(copies, &copy_cases[_i].pairing, 1000, &work, &pairs),
-                     AABB_OK);
-    ck_assert_uint_eq(pairs.count, copy_cases[_i].count);
-    ck_assert_int_eq(pairs.truncated, copy_cases[_i].count > 0);
-    for (size_t i = 0; i < pairs.count; i++) {
-        ck_assert(aabb_text_equals(aabb_entry_id(pairs.pair[i].a), aabb_text_of("0")));
+    for (sets_in_use = 1; sets_in_use <= 2; sets_in_use++, pairing.other = copies) {
+        aabb_work work = {.keep_going = is_cheap, .context = &work};
+        ck_assert_int_eq(aabb_query_pairs(copies, &pairing, 1000, &work, &pairs), AABB_OK);
+        ck_assert_uint_eq(pairs.count, copy_cases[_i].count);
+        ck_assert_int_eq(pairs.truncated, copy_cases[_i].count > 0);
+        for (size_t i = 0; i < pairs.count; i++) {
+            ck_assert(aabb_text_equals(aabb_entry_id(pairs.pair[i].a), aabb_text_of("0")));
+        }
     }
     aabb_pairs_free(&pairs);
     free_copies();
@@ -250,7 +329,10 @@ START_TEST(a_visitor_can_stop) {
     ck_assert_int_eq(aabb_visit_pairs(copies, &both_ways, NULL, stop_at_once, &calls), AABB_OK);
     ck_assert_int_eq(aabb_visit_pairs_of(copies, &both_ways, entry, NULL, stop_at_once, &calls),
                      AABB_OK);
-    ck_assert_int_eq(calls, 2);
+    ck_assert_int_eq(
+        aabb_visit_pairs(copies, &(aabb_pairing){.other = copies}, NULL, stop_at_once, &calls),
+        AABB_OK);
+    ck_assert_int_eq(calls, 3);
     free_copies();
 }
 END_TEST
@@ -284,8 +366,12 @@ START_TEST(bad_pairings_are_invalid) {
 }
 END_TEST
 
-/* Of 100 copies' 4,950 pairs: the first limit ends in a scan, and the second in a sort. */
-static const size_t pair_limits[] = {500, 4000};
+/* 100 copies make 4,950 pairs, or 10,000 as two sets. A limit of 500 ends in a scan, and one of
+ * 4,000 in a sort. */
+static aabb_status query_copies(int way, aabb_work *work, aabb_pairs *pairs) {
+    const aabb_pairing pairing = {.other = way < 2 ? NULL : copies};
+    return aabb_query_pairs(copies, &pairing, way % 2 ? 4000 : 500, work, pairs);
+}
 
 START_TEST(any_allocation_may_fail) {
     make_copies(100, cube(0, 1), cube(0, 1));
@@ -294,8 +380,7 @@ START_TEST(any_allocation_may_fail) {
     for (long spare = 0; refused; spare++) {
         aabb_pairs pairs = {0};
         memory_fail_after(spare);
-        aabb_status status =
-            aabb_query_pairs(copies, &(aabb_pairing){0}, pair_limits[_i], NULL, &pairs);
+        aabb_status status = query_copies(_i, NULL, &pairs);
         refused = memory_restore();
         ck_assert_int_eq(status, refused ? AABB_NO_MEMORY : AABB_OK);
         aabb_pairs_free(&pairs);
@@ -316,8 +401,7 @@ START_TEST(work_may_stop_it_at_any_point) {
     for (int left = -1; left < 0; asks++) {
         left = asks;
         aabb_work work = {.keep_going = count_down, .context = &left};
-        aabb_status status =
-            aabb_query_pairs(copies, &(aabb_pairing){0}, pair_limits[_i], &work, &pairs);
+        aabb_status status = query_copies(_i, &work, &pairs);
         ck_assert_int_eq(status, left < 0 ? AABB_INTERRUPTED : AABB_OK);
     }
     ck_assert_int_gt(asks, 3);
@@ -330,12 +414,14 @@ Suite *test_suite(void) {
     TCase *tests;
     Suite *suite = suite_with_case("pairs", &tests);
     tcase_add_loop_test(tests, pairs_equal_brute_force, 0, SCENE_COUNT);
+    tcase_add_loop_test(tests, pairs_across_versions_and_their_changes_equal_brute_force, 0,
+                        2 * SCENE_COUNT);
     tcase_add_loop_test(tests, many_copies_cost_a_few_steps_a_box, 0,
                         sizeof copy_cases / sizeof *copy_cases);
     tcase_add_test(tests, a_visitor_can_stop);
     tcase_add_test(tests, an_entry_of_another_version_stands_in_for_its_namesake);
     tcase_add_loop_test(tests, bad_pairings_are_invalid, 0, 3);
-    tcase_add_loop_test(tests, any_allocation_may_fail, 0, 2);
-    tcase_add_loop_test(tests, work_may_stop_it_at_any_point, 0, 2);
+    tcase_add_loop_test(tests, any_allocation_may_fail, 0, 4);
+    tcase_add_loop_test(tests, work_may_stop_it_at_any_point, 0, 4);
     return suite;
 }

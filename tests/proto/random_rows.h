@@ -11,7 +11,7 @@ enum {
     RANDOM_COLUMNS_MAX = 6,
     RANDOM_IDS = 200,   /* from 0, of which the set should lack a few */
     RANDOM_TICK_MS = 4, /* its clock has shown 1, 2 and 3 times this */
-    RANDOM_OP_COUNT = 13,
+    RANDOM_OP_COUNT = 15,
 };
 
 typedef struct random_column {

@@ -207,9 +207,8 @@ END_TEST
 
 START_TEST(an_unknown_column_is_answered_with_the_known_ones) {
     world_ask("nearest", "{'each':{'x':[1]}}");
-    ck_assert_str_eq(
-        world.error.detail,
-        "unknown column \"x\"; allowed here: point, max_distance, at, at_time_ms, mask, self_id");
+    ck_assert_str_eq(world.error.detail, "unknown column \"x\"; allowed here: point, box, id, by, "
+                                         "max_distance, at, at_time_ms, mask, self_id");
 }
 END_TEST
 

@@ -1,7 +1,8 @@
 # One archive a layer, and the daemon.
 
 # Compiled a second time for AVX2, which is chosen at run time: see core/index/lanes.h.
-WIDE_SOURCES := core/query/distance.c core/query/region.c core/query/segment.c core/movement/sweep.c
+WIDE_SOURCES := core/query/clearance.c core/query/distance.c core/query/region.c \
+    core/query/segment.c core/movement/sweep.c
 ifneq ($(filter x86_64-%,$(shell $(CC) -dumpmachine)),)
 C_FLAGS += -DLANES_HAVE_WIDE
 WIDE_OBJECTS := $(WIDE_SOURCES:%.c=$(BUILD)/obj/%.wide.o)

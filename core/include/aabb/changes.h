@@ -32,7 +32,8 @@ typedef struct aabb_pair_changes {
 
 void aabb_pair_changes_free(aabb_pair_changes *changes);
 
-/* `limit` is for both lists together. It costs two region queries for each box that changed. */
+/* `limit` is for both lists together. It costs two region queries for each box that changed.
+ * The pairing's `other` is the same on both sides. */
 aabb_status aabb_query_pair_changes(const aabb_version *before, const aabb_version *after,
                                     const aabb_pairing *pairing, size_t limit, aabb_work *work,
                                     aabb_pair_changes *changes);

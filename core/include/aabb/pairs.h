@@ -1,4 +1,4 @@
-/* Which boxes of one version touch, overlap or lie near each other.
+/* Which boxes of one version, or of two, touch, overlap or lie near each other.
  *
  * As in query.h: answers depend on content alone, any thread may ask, and zero is the default of
  * every optional member. The status is AABB_INVALID for a pairing that breaks a rule below. `work`
@@ -10,7 +10,7 @@
 
 AABB_BEGIN_DECLS
 
-/* What makes two boxes, a and b, a pair. A box never pairs with itself. */
+/* What makes two boxes, a and b, a pair. Within one version, a box never pairs with itself. */
 typedef struct aabb_pairing {
     bool masked; /* a's layers share a bit with `mask` */
     uint32_t mask;
@@ -22,6 +22,9 @@ typedef struct aabb_pairing {
      * no greater. Never negative or NaN. */
     double max_distance;
     bool skip_touching; /* they must overlap as for AABB_OVERLAPPING; `max_distance` must be 0 */
+    /* Optional: b comes from this version, and not from the one that a call names. Ids then play no
+     * part in what is a pair. */
+    const aabb_version *other;
 } aabb_pairing;
 
 typedef struct aabb_pair {
@@ -52,7 +55,7 @@ aabb_status aabb_query_pairs(const aabb_version *version, const aabb_pairing *pa
 aabb_status aabb_visit_pairs(const aabb_version *version, const aabb_pairing *pairing,
                              aabb_work *work, aabb_pair_visitor *visit, void *context);
 /* The pairs in which `entry` is a or b, for the cost of one region query. If it is of another
- * version, it stands in for its namesake in this one. */
+ * version, it stands in for its namesake in this one. With `other`, it is only ever a. */
 aabb_status aabb_visit_pairs_of(const aabb_version *version, const aabb_pairing *pairing,
                                 const aabb_entry *entry, aabb_work *work, aabb_pair_visitor *visit,
                                 void *context);

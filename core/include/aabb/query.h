@@ -117,6 +117,31 @@ aabb_status aabb_query_nearest(const aabb_scope *scope, aabb_vec point, double m
 aabb_status aabb_query_furthest(const aabb_scope *scope, aabb_vec point, size_t limit,
                                 aabb_hits *hits);
 
+/* Clearance: how close a box, which may be flat or a point, comes to others as it moves. */
+
+typedef struct aabb_clearance {
+    double distance; /* the least during the move; 0 if the boxes meet */
+    double t;        /* the earliest moment of that distance, from 0 to 1 and never -0 */
+} aabb_clearance;
+
+/* The measure that queries take of each box. All three arguments must be valid. Where t is 0, as
+ * it is without a move, the distance is exactly sqrt(dx*dx + dy*dy + dz*dz) of the gaps between the
+ * boxes. Otherwise both numbers are exact to rounding. */
+aabb_clearance aabb_box_clearance(aabb_box box, aabb_vec by, aabb_box other);
+
+typedef struct aabb_approach {
+    aabb_box box;
+    aabb_vec by;
+    double max_distance;    /* INFINITY: any */
+    const aabb_entry *self; /* optional: the box's own entry in the scope, which it ignores */
+} aabb_approach;
+
+/* The `limit` closest boxes, by distance, which is the hit's key, then t, then id. */
+aabb_status aabb_query_clearance(const aabb_scope *scope, const aabb_approach *approach,
+                                 size_t limit, aabb_hits *hits);
+aabb_status aabb_visit_clearance(const aabb_scope *scope, const aabb_approach *approach,
+                                 aabb_hit_visitor *visit, void *context);
+
 /* Bounds */
 
 /* aabb_version_bounds, for a caller that must count or limit its cost. `work` may be NULL. */

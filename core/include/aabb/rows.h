@@ -37,6 +37,8 @@ aabb_status aabb_query_nearest_rows(const aabb_rows *rows, const aabb_sphere *re
                                     aabb_hits *hits);
 aabb_status aabb_query_furthest_rows(const aabb_rows *rows, const aabb_vec *points, size_t limit,
                                      aabb_hits *hits);
+aabb_status aabb_query_clearance_rows(const aabb_rows *rows, const aabb_approach *approaches,
+                                      size_t limit, aabb_hits *hits);
 aabb_status aabb_query_sweep_rows(const aabb_rows *rows, const aabb_mover *movers, size_t limit,
                                   aabb_hits *hits);
 
@@ -46,6 +48,8 @@ aabb_status aabb_visit_region_rows(const aabb_rows *rows, const aabb_region *reg
                                    aabb_row_visitor *visit, void *context);
 aabb_status aabb_visit_segment_rows(const aabb_rows *rows, const aabb_segment *segments,
                                     aabb_row_visitor *visit, void *context);
+aabb_status aabb_visit_clearance_rows(const aabb_rows *rows, const aabb_approach *approaches,
+                                      aabb_row_visitor *visit, void *context);
 aabb_status aabb_visit_sweep_rows(const aabb_rows *rows, const aabb_mover *movers,
                                   aabb_row_visitor *visit, void *context);
 aabb_status aabb_query_slide_rows(const aabb_rows *rows, const aabb_mover *movers,
