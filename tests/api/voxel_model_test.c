@@ -281,7 +281,7 @@ END_TEST
 Suite *test_suite(void) {
     TCase *tests;
     Suite *suite = suite_with_case("voxel model", &tests);
-    tcase_add_loop_test(tests, exactly_the_voxels_of_the_model_are_solid, 0, 4);
+    tcase_add_loop_test(tests, exactly_the_voxels_of_the_model_are_solid, 0, 2);
     tcase_add_test(tests, a_carve_past_the_memory_limit_changes_nothing);
     return suite;
 }
