@@ -107,8 +107,21 @@ static inline void entry_prefetch(const aabb_entry *entry) {
     __builtin_prefetch(entry->text);
 }
 
-/* Either of those: the four lines of a node, or the two of an entry twice over. A branch between
- * the two would often be mispredicted. */
+/* Starts loading the rest of an entry that has arrived, or as much as is worth waiting for. Unless
+ * it is inlined, gcc drops the call as having no effect. */
+ALWAYS_INLINE void entry_prefetch_data(const aabb_entry *entry) {
+    enum {
+        MAX_BYTES = 8 * AABB_CACHE_LINE_BYTES
+    };
+    const char *last = entry->text + entry->id_length + entry->data_length - 1;
+    for (size_t back = 0; back < entry->data_length && back < MAX_BYTES;
+         back += AABB_CACHE_LINE_BYTES) {
+        __builtin_prefetch(last - back);
+    }
+}
+
+/* node_prefetch or entry_prefetch: the four lines of a node, or the two of an entry twice over. A
+ * branch between the two would often be mispredicted. */
 ALWAYS_INLINE void child_prefetch(const char *child) {
     bool is_entry = child_is_entry(child);
     const char *first =

@@ -17,6 +17,7 @@ enum {
     WAVE_BACKLOG = 768,
     /* A processor drops some of a long burst of prefetches, so entries are asked for again. */
     WAVE_LOOK_AHEAD = 24,
+    WAVE_DATA_AHEAD = 4,
 };
 
 /* One row of a call. */
@@ -98,6 +99,9 @@ ALWAYS_INLINE void wave_report(const region_waves *self) {
         unsigned ahead = i + WAVE_LOOK_AHEAD < self->entry_count ? i + WAVE_LOOK_AHEAD : i;
         entry_prefetch(child_entry(self->entries[ahead].child));
         region_row *row = self->entries[i].row;
+        if (row->scope->filter_reads_data && i + WAVE_DATA_AHEAD < self->entry_count) {
+            entry_prefetch_data(child_entry(self->entries[i + WAVE_DATA_AHEAD].child));
+        }
         const aabb_entry *entry = child_entry(self->entries[i].child);
         aabb_box room;
         const aabb_box *box = scope_box(row->scope, self->tree, entry, &room);

@@ -70,6 +70,9 @@ ALWAYS_INLINE void region_gather(const region_tests *tests, const void *probe,
 static inline void region_report(region_search *search, region_batch *batch, int tree) {
     const aabb_scope *scope = search->scope;
     const uint32_t source = scope_source(scope, tree);
+    for (unsigned i = 0; scope->filter_reads_data && i < batch->count; i++) {
+        entry_prefetch_data(batch->entry[i]);
+    }
     for (unsigned i = 0; i < batch->count && !search->stopped; i++) {
         aabb_hit hit = {.entry = batch->entry[i], .source = source};
         aabb_box room;

@@ -137,6 +137,7 @@ aabb_scope scope_filters(const runner *run, const scope_options *options, box_fi
         .work = run->world->work,
         .filter = reads_id(room) || reads_data(room) ? passes : NULL,
         .filter_context = room,
+        .filter_reads_data = reads_data(room),
     };
 }
 

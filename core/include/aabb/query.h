@@ -35,6 +35,7 @@ typedef struct aabb_scope {
     aabb_work *work;           /* optional */
     aabb_entry_filter *filter; /* optional */
     const void *filter_context;
+    bool filter_reads_data; /* a hint, so that a search can fetch it from memory ahead of time */
     /* Optional: see interpolation.h. The queries here, sweeps and their rows take it. For any other
      * use of the scope it is AABB_INVALID. */
     const aabb_interpolation *interpolation;
