@@ -9,7 +9,8 @@
 enum {
     /* No two ids take less of a reply, so the limit on replies bounds how many pairs are worth
      * finding. */
-    PAIR_MIN_BYTES = 17
+    PAIR_MIN_BYTES = 17,
+    PAIRS_PER_BLOCK = 64,
 };
 
 /* The members that a pair can have, as the bits of a word_set. */
@@ -144,13 +145,29 @@ static double distance_of(const aabb_pair *pair) {
         .distance;
 }
 
+/* The entries of a block are read in a loop of their own, so that their cache misses overlap. */
+static bool put_block(const pair_source *self, const aabb_pair *pairs, size_t count,
+                      value_sink *elements) {
+    pair_result results[PAIRS_PER_BLOCK];
+    for (size_t i = 0; i < count; i++) {
+        results[i] =
+            (pair_result){self->fields, aabb_entry_id(pairs[i].a), aabb_entry_id(pairs[i].b),
+                          self->fields & PAIR_DISTANCE ? distance_of(&pairs[i]) : 0};
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (!runner_put(self->run, elements, &pair_type, &results[i])) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool produce_pairs(const void *source, value_sink *elements) {
     const pair_source *self = source;
-    for (size_t i = 0; i < self->found->count; i++) {
-        const aabb_pair *pair = &self->found->pair[i];
-        const pair_result result = {self->fields, aabb_entry_id(pair->a), aabb_entry_id(pair->b),
-                                    self->fields & PAIR_DISTANCE ? distance_of(pair) : 0};
-        if (!runner_put(self->run, elements, &pair_type, &result)) {
+    for (size_t first = 0; first < self->found->count; first += PAIRS_PER_BLOCK) {
+        const size_t rest = self->found->count - first;
+        if (!put_block(self, &self->found->pair[first],
+                       rest < PAIRS_PER_BLOCK ? rest : PAIRS_PER_BLOCK, elements)) {
             return false;
         }
     }

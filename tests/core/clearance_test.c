@@ -391,7 +391,7 @@ START_TEST(a_long_move_skips_what_is_only_in_its_hull) {
     aabb_work work = {0};
     line_scope.work = &work;
     ck_assert_int_eq(aabb_query_clearance(&line_scope, &across, 1, &line_hits), AABB_OK);
-    ck_assert_uint_lt(work.steps, CUBES / 2);
+    ck_assert_uint_lt(work.steps, CUBES / 4);
 }
 END_TEST
 
