@@ -226,26 +226,35 @@ static aabb_text quoted(aabb_text text) {
                        text.length < QUOTED_BYTES ? text.length : QUOTED_BYTES};
 }
 
-/* A GET has no body to carry min_revision. */
-static bool take_parameter(aabb_text value, http_method method, route *found, bool *taken,
-                           problem *error) {
+static bool take_revision(aabb_text name, aabb_text value, bool *is_given, uint64_t *revision,
+                          problem *error) {
+    if (*is_given) {
+        return problem_set(error, PROBLEM_BAD_VALUE, "%.*s is given twice", TEXT_ARGS(name));
+    }
+    *is_given = true;
+    return decimal_parse(value, revision) ||
+           problem_set(error, PROBLEM_BAD_VALUE, "%.*s is \"%.*s\", not a revision",
+                       TEXT_ARGS(name), TEXT_ARGS(quoted(value)));
+}
+
+/* A GET has no body to carry min_revision or at. */
+static bool take_parameter(aabb_text value, http_method method, route *found, problem *error) {
     aabb_text name = cut(&value, '=');
     bool is_get = method & (METHOD_GET | METHOD_HEAD);
-    const char *known = is_get ? "min_revision" : "if_revision";
-    if (found->set_length == 0 || !aabb_text_equals(name, aabb_text_of(known))) {
-        return problem_set(error, PROBLEM_UNKNOWN_MEMBER,
-                           "unknown query parameter \"%.*s\"; a set's writes take if_revision, and "
-                           "its GETs min_revision",
-                           TEXT_ARGS(quoted(name)));
+    bool has_set = found->set_length > 0;
+    if (has_set && !is_get && aabb_text_equals(name, TEXT("if_revision"))) {
+        return take_revision(name, value, &found->has_if_revision, &found->if_revision, error);
     }
-    if (*taken) {
-        return problem_set(error, PROBLEM_BAD_VALUE, "%s is given twice", known);
+    if (has_set && is_get && aabb_text_equals(name, TEXT("min_revision"))) {
+        return take_revision(name, value, &found->has_min_revision, &found->min_revision, error);
     }
-    *taken = true;
-    found->has_if_revision = !is_get;
-    return decimal_parse(value, is_get ? &found->min_revision : &found->if_revision) ||
-           problem_set(error, PROBLEM_BAD_VALUE, "%s is \"%.*s\", not a revision", known,
-                       TEXT_ARGS(quoted(value)));
+    if (found->kind == ROUTE_EXPORT && aabb_text_equals(name, TEXT("at"))) {
+        return take_revision(name, value, &found->has_at, &found->at, error);
+    }
+    return problem_set(error, PROBLEM_UNKNOWN_MEMBER,
+                       "unknown query parameter \"%.*s\"; a set's writes take if_revision, its "
+                       "GETs min_revision, and its export also at",
+                       TEXT_ARGS(quoted(name)));
 }
 
 static proxy_role role_in(aabb_text query) {
@@ -261,9 +270,9 @@ static bool take_query(aabb_text query, http_method method, route *found, proble
         found->role = role_in(query);
         return true;
     }
-    for (bool taken = false; query.bytes;) {
+    while (query.bytes) {
         aabb_text parameter = cut(&query, '&');
-        if (parameter.length > 0 && !take_parameter(parameter, method, found, &taken, error)) {
+        if (parameter.length > 0 && !take_parameter(parameter, method, found, error)) {
             return false;
         }
     }

@@ -67,8 +67,9 @@ typedef struct route {
     unsigned allowed_methods;        /* of the path, if there is such a path */
     unsigned conditions;             /* of route_condition */
     proxy_role role;                 /* for ROUTE_READY */
-    bool has_if_revision;
+    bool has_if_revision, has_min_revision, has_at;
     uint64_t if_revision;
+    uint64_t at;           /* for ROUTE_EXPORT */
     uint64_t min_revision; /* 0 for any */
     size_t set_length, id_length;
     char set[LIMIT_SET_NAME_BYTES];

@@ -69,6 +69,8 @@ static const struct parameter {
      "Fail with `revision_conflict` unless the set is at this revision."},
     {"MinRevision", "min_revision", "query", &revision_type, EXAMPLE_REVISION,
      "Wait up to 5 s for this daemon to have that revision."},
+    {"At", "at", "query", &revision_type, EXAMPLE_REVISION,
+     "Export this kept revision in place of the current one."},
     {"IdempotencyKey", "Idempotency-Key", "header", &key_type, "'tick-81'",
      "Within the retry window, a retry of a success under this key gets the first reply, or "
      "`reply_gone` if that was given up for room."},

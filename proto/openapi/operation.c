@@ -24,6 +24,7 @@ static void write_parameters(api_writer *to, const api_operation *self) {
     const char *const names[] = {
         "Set",
         strcmp(self->method, "get") == 0 ? "MinRevision" : "IfRevision",
+        self->route == ROUTE_EXPORT ? "At" : NULL,
         may_write(self) ? "IdempotencyKey" : NULL,
         is_bulk(self) ? "ContentEncoding" : NULL,
         self->events ? "LastEventId" : NULL,

@@ -1,7 +1,6 @@
 #include "proto/run/op.h"
 
 #include <assert.h>
-#include <inttypes.h>
 
 op *op_new(const op_kind *kind, const origin *step, arena *memory) {
     op *made = arena_alloc(memory, kind->request->bytes);
@@ -18,12 +17,7 @@ op *op_new(const op_kind *kind, const origin *step, arena *memory) {
 static bool open_revision(runner *run, const revision_ref *named, const aabb_version **version) {
     const call_world *world = run->world;
     const uint64_t revision = (uint64_t)named->revision;
-    const uint64_t latest = aabb_version_revision(world->base);
-    if (revision > latest) {
-        problem_set(run->error, PROBLEM_BAD_VALUE,
-                    "revision %" PRIu64 " is in the future: the set is at %" PRIu64, revision,
-                    latest);
-    } else {
+    if (revision_check_made(world->base, revision, run->error)) {
         *version = world_open_revision(world, revision, run->error);
     }
     return *version || runner_point_at(run, named->origin);

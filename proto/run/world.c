@@ -1,5 +1,7 @@
 #include "proto/run/world.h"
 
+#include <inttypes.h>
+
 enum {
     KEPT_HITS = 4096,
     KEPT_HITS_PER_ROW = 64,
@@ -24,4 +26,11 @@ void call_scratch_free(call_scratch *scratch) {
         aabb_hits_free(&scratch->hits[i]);
     }
     arena_free(&scratch->memory);
+}
+
+bool revision_check_made(const aabb_version *latest, uint64_t revision, problem *error) {
+    return revision <= aabb_version_revision(latest) ||
+           problem_set(error, PROBLEM_BAD_VALUE,
+                       "revision %" PRIu64 " is in the future: the set is at %" PRIu64, revision,
+                       aabb_version_revision(latest));
 }

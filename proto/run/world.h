@@ -72,6 +72,9 @@ static inline int64_t world_now_ms(const call_world *world) {
     return set_clock_ms(world_latest(world), world->unix_ms);
 }
 
+/* Fails with bad_value for a revision after that of `latest`. */
+bool revision_check_made(const aabb_version *latest, uint64_t revision, problem *error);
+
 /* As `open_revision`, for any revision up to base's. */
 static inline const aabb_version *world_open_revision(const call_world *world, uint64_t revision,
                                                       problem *error) {

@@ -167,12 +167,6 @@ START_TEST(the_clock_outlasts_a_crash_a_backup_and_a_salvage) {
 }
 END_TEST
 
-static void await_log(const char *text) {
-    while (!strstr(daemon_log(served), text)) {
-        usleep(5000);
-    }
-}
-
 START_TEST(a_snapshot_has_the_time) {
     served = daemon_start(LIST("--data", "data", "--log-level", "debug"), NULL);
     create("");
@@ -181,7 +175,7 @@ START_TEST(a_snapshot_has_the_time) {
     crash();
     assert_set("7.25", 3000);
     assert_reply(op("delete", "{'id_prefix':'0'}"), "{'count':3000}");
-    await_log("compacted set s");
+    daemon_await_log(served, "compacted set s");
     crash();
     assert_set("7.25", 0);
     daemon_stop(served);
@@ -192,7 +186,7 @@ START_TEST(a_checkpoint_is_saved_for_the_time_alone) {
     served = daemon_start(LIST("--data", "data", "--log-level", "debug"), NULL);
     create(",'durable':false,'checkpoint_ms':100");
     set_time("7.25");
-    await_log("saved a checkpoint of set s");
+    daemon_await_log(served, "saved a checkpoint of set s");
     crash();
     assert_set("7.25", 0);
     create(",'checkpoint_ms':0");

@@ -50,6 +50,54 @@ START_TEST(each_revision_that_a_daemon_follows_has_its_time) {
 }
 END_TEST
 
+static reply get_at_time(const test_daemon *server, int time_ms) {
+    return client_call(server, "POST /v1/sets/s/get",
+                       kept_printf("{'ids':['shot'],'at_time_ms':%d}", time_ms));
+}
+
+static void restore(const test_daemon *server, uint64_t revision) {
+    assert_reply_has(
+        client_call(server, "POST /v1/sets/s/restore", kept_printf("{'at':%" PRIu64 "}", revision)),
+        "{}");
+}
+
+START_TEST(every_daemon_learns_of_a_restore) {
+    configure(first, "s", "{'clock':'manual','history':16}");
+    put_shot(second, 60);
+    tick(first, TICK(10));
+    const uint64_t at_20 = tick(first, TICK(20));
+    assert_reply_has(get_at_time(second, 15), "{'items':[{'id':'shot'}]}");
+    restore(first, at_20);
+    assert_problem(get_at_time(second, 15), 410, "{'code':'revision_gone'}");
+
+    tick(first, TICK(70));
+    restore(second, at_20);
+    assert_set(first, "20", 1);
+    tick(second, TICK(80));
+    assert_reply_has(get_at_time(first, 75), "{'items':[{'id':'shot'}]}");
+    restore(first, at_20);
+    const test_daemon *newcomer = cluster_join(NULL);
+    assert_reply_has(client_call(newcomer, "GET /v1/sets", NULL), "{'sets':[{'time_ms':20}]}");
+    assert_set(newcomer, "20", 1);
+}
+END_TEST
+
+START_TEST(a_snapshot_takes_a_daemon_that_fell_behind_back_in_time) {
+    const uint64_t start =
+        reply_revision(client_call(first, "PUT /v1/sets/s", "{'clock':'manual','history':16}"));
+    tick(first, TICK(50));
+    assert_set(second, "50", 0);
+    raw_freeze(second);
+    restore(first, start);
+    client_call(first, "PUT /v1/sets/s/boxes", "[{'id':'shot'," UNIT "}]");
+    await_sql("count(*) = 1 FROM aabbd.records");
+    raw_thaw(second);
+    await_reply(second, "GET /v1/sets/s", "{'time_ms':0,'count':1}");
+    assert_reply_has(get_at_time(second, 0), "{'items':[{'id':'shot'}]}");
+    ck_assert_ptr_null(strstr(daemon_log(second), "damaged"));
+}
+END_TEST
+
 START_TEST(a_handover_carries_the_clock) {
     configure(first, "s", "{'clock':'manual','durable':false}");
     tick(first, TICK(100.1));
@@ -57,6 +105,10 @@ START_TEST(a_handover_carries_the_clock) {
     put_shot(second, 160);
     tick(second, TICK(140.1));
     assert_set(first, "140.1", 1);
+
+    configure(first, "s", "{'history':1}");
+    restore(first, tick(first, TICK(170)) - 1);
+    assert_set(second, "140.1", 1);
 }
 END_TEST
 
@@ -93,6 +145,8 @@ Suite *test_suite(void) {
     Suite *suite = suite_with_pair("cluster manual clock", &tests);
     tcase_add_test(tests, daemons_take_turns_at_a_durable_clock);
     tcase_add_test(tests, each_revision_that_a_daemon_follows_has_its_time);
+    tcase_add_test(tests, every_daemon_learns_of_a_restore);
+    tcase_add_test(tests, a_snapshot_takes_a_daemon_that_fell_behind_back_in_time);
     tcase_add_test(tests, a_handover_carries_the_clock);
     tcase_add_loop_test(tests, a_lost_holder_leaves_the_time_of_its_checkpoint, 0, 2);
     tcase_add_test(tests, a_set_may_be_made_again_with_the_other_clock);

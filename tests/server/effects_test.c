@@ -6,6 +6,7 @@ static const aabb_item plain = {{"a", 1}, {{{0, 0, 0}}, {{1, 2, -0.0}}}, 1, {0},
 static const aabb_item full = {{"bc", 2}, {{{0, 0, 0}}, {{1, 2, 0}}}, 6, {"[7]", 3}, 258};
 
 #define ZERO "\0\0\0\0\0\0\0\0"
+#define ONE "\x01\0\0\0\0\0\0\0"
 #define BOX_BUT_LAST                                                                               \
     ZERO ZERO ZERO "\0\0\0\0\0\0\xf0\x3f"                                                          \
                    "\0\0\0\0\0\0\0\x40"
@@ -17,25 +18,31 @@ static const struct {
     effect_kind kind;
     const aabb_item *item;
     aabb_text bytes;
+    uint64_t rewind_count;
 } encodings[] = {
-    {EFFECT_PUT, &plain, BYTES("\x01\0a" BOX_BUT_LAST "\0\0\0\0\0\0\0\x80")},
+    {EFFECT_PUT, &plain, BYTES("\x01\0a" BOX_BUT_LAST "\0\0\0\0\0\0\0\x80"), 0},
     {EFFECT_PUT, &full,
      BYTES("\x71\x01"
            "bc" BOX_BUT_LAST ZERO "\x06\0\0\0"
            "\x02\x01\0\0\0\0\0\0"
-           "\x03\0[7]")},
+           "\x03\0[7]"),
+     0},
     {EFFECT_MOVE, &full,
      BYTES("\x02\x01"
-           "bc" BOX_BUT_LAST ZERO)},
+           "bc" BOX_BUT_LAST ZERO),
+     0},
     {EFFECT_DELETE, &full,
      BYTES("\x03\x01"
-           "bc")},
-    {EFFECT_TIME, &full, BYTES("\x04\0\0\0\0\0\0\x04\x40")},
+           "bc"),
+     0},
+    {EFFECT_TIME, &full, BYTES("\x04\0\0\0\0\0\0\x04\x40"), 0},
+    {EFFECT_TIME, &full, BYTES("\x14\0\0\0\0\0\0\x04\x40\x02\x01\0\0\0\0\0\0"), 258},
 };
 
 START_TEST(an_effect_has_exactly_these_bytes) {
     aabb_text bytes = encodings[_i].bytes;
-    effect change = {encodings[_i].kind, *encodings[_i].item, .time_ms = 2.5};
+    effect change = {encodings[_i].kind, *encodings[_i].item, .time_ms = 2.5,
+                     .rewind_count = encodings[_i].rewind_count};
     buffer out = {0};
     effect_write(&out, &change);
     ck_assert(aabb_text_equals(buffer_text(&out), bytes));
@@ -70,6 +77,11 @@ static const stored_piece nonsense[] = {
     {.revision = 7,
      .whole = false,
      .bytes = BYTES("\x04\0\0\0\0\0\0\0\x40\x04" ZERO)}, /* goes back */
+    {.revision = 7, .whole = false, .bytes = BYTES("\x14" ZERO ZERO)},
+    {.revision = 7,
+     .whole = false,
+     .bytes = BYTES("\x14" ZERO ONE "\x04" ZERO)}, /* so do its restores */
+    {.revision = 7, .whole = false, .bytes = BYTES("\x14\0\0\0\0\0\0\0\xc0" ONE)}, /* is negative */
     {.revision = 7, .whole = false, .bytes = BYTES("\x81\0a" BOX_BUT_LAST ZERO)},
 };
 

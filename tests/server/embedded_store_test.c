@@ -22,7 +22,7 @@ enum {
 
 static store *subject;
 static stored_set the_set = {1, {"s", 1}, {.durable = true}, .revision = 1};
-static double model_time_ms;
+static effect model_time = {.kind = EFFECT_TIME};
 static int model[IDS]; /* each box's x, or 0 if it is absent */
 static const char filler[DATA_BYTES] = {0};
 
@@ -67,8 +67,10 @@ static void send_part(stored_record *record, buffer *bytes) {
 static void write_at_random(rng *random, bool only_deletes) {
     store_write write = {.verb = STORE_APPEND, .only_deletes = only_deletes};
     buffer bytes = {0};
-    model_time_ms += 0.1;
-    effect_write(&bytes, &(effect){EFFECT_TIME, .time_ms = model_time_ms});
+    bool goes_back = model_time.time_ms > 0.45;
+    model_time.time_ms = goes_back ? 0.05 : model_time.time_ms + 0.1;
+    model_time.rewind_count += goes_back;
+    effect_write(&bytes, &model_time);
     for (int id = 0; id < IDS; id++) {
         if (rng_below(random, 3) > 0 || (only_deletes && model[id] == 0)) {
             continue;
@@ -102,7 +104,7 @@ static uint64_t assert_replays_to_model(void) {
             aabb_version_find(aabb_draft_version(log.draft), aabb_text_of(kept_printf("%02d", id)));
         ck_assert_int_eq(entry ? (int)aabb_entry_item(entry).box.min.x : 0, model[id]);
     }
-    ck_assert_double_eq(aabb_version_time_ms(aabb_draft_version(log.draft)), model_time_ms);
+    ck_assert_double_eq(aabb_version_time_ms(aabb_draft_version(log.draft)), model_time.time_ms);
     aabb_draft_drop(log.draft);
     aabb_set_free(set);
     return log.stored_bytes;

@@ -158,6 +158,12 @@ static void await_listener(test_daemon *server, size_t index) {
     }
 }
 
+void daemon_await_log(const test_daemon *server, const char *text) {
+    while (!strstr(daemon_log(server), text)) {
+        usleep(POLL_MICROSECONDS);
+    }
+}
+
 void daemon_await_listening(test_daemon *server) {
     await_listener(server, 0);
 }

@@ -51,6 +51,8 @@ void daemon_await_listening_piped(test_daemon *server, FILE *errors);
 const char *daemon_reload(const test_daemon *server);
 /* What it has written to stdout and stderr so far. */
 const char *daemon_log(const test_daemon *server);
+/* Waits until that has the text. */
+void daemon_await_log(const test_daemon *server, const char *text);
 
 typedef struct finished_run {
     int status;

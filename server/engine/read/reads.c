@@ -6,6 +6,25 @@
 #include "server/engine/sets/usage.h"
 #include "server/engine/task/stopwatch.h"
 
+/* NULL with the problem. */
+static const aabb_version *version_to_export(const route *asked, call_pins *pins, problem *error) {
+    if (!asked->has_at || asked->at == aabb_version_revision(pins->base)) {
+        return pins->base;
+    }
+    return revision_check_made(pins->base, asked->at, error)
+               ? call_pins_open_revision(pins, asked->at, error)
+               : NULL;
+}
+
+static bool start_export(task *request, call_pins *pins) {
+    const aabb_version *version = version_to_export(&request->route, pins, &request->problem);
+    if (!version) {
+        return false;
+    }
+    request->stream = export_new(&request->hold, version);
+    return request->stream || problem_no_memory(&request->problem);
+}
+
 static outcome answer_from(const read_path *path, thread_state *thread, task *request,
                            call_pins *pins) {
     const aabb_version *version = pins->base;
@@ -22,12 +41,7 @@ static outcome answer_from(const read_path *path, thread_state *thread, task *re
         return OUTCOME_ANSWERED;
     }
     assert(request->route.kind == ROUTE_EXPORT);
-    request->stream = export_new(&request->hold, version);
-    if (!request->stream) {
-        problem_no_memory(&request->problem);
-        return OUTCOME_FAILED;
-    }
-    return OUTCOME_ANSWERED;
+    return start_export(request, pins) ? OUTCOME_ANSWERED : OUTCOME_FAILED;
 }
 
 bool reads_hold_set(const read_path *path, thread_state *thread, task *request) {
