@@ -58,6 +58,18 @@ void *aabb_alloc_zeroed(size_t bytes) {
     return block;
 }
 
+void *aabb_grow(void *array, size_t *capacity, size_t element_bytes) {
+    enum {
+        FIRST_CAPACITY = 64
+    };
+    const size_t larger = *capacity > 0 ? 2 * *capacity : FIRST_CAPACITY;
+    void *grown = aabb_realloc(array, *capacity * element_bytes, larger * element_bytes);
+    if (grown) {
+        *capacity = larger;
+    }
+    return grown;
+}
+
 void aabb_free(void *block, size_t bytes) {
     if (block) {
         free(block);

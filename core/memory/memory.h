@@ -12,6 +12,9 @@
 void *aabb_alloc(size_t bytes);
 void *aabb_alloc_zeroed(size_t bytes);
 void *aabb_realloc(void *block, size_t old_bytes, size_t new_bytes);
+/* Doubles an array, or makes its first elements. `capacity` counts those, and changes on success.
+ */
+void *aabb_grow(void *array, size_t *capacity, size_t element_bytes);
 /* Accepts NULL. */
 void aabb_free(void *block, size_t bytes);
 

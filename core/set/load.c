@@ -6,10 +6,6 @@
 
 #include <assert.h>
 
-enum {
-    FIRST_CAPACITY = 64
-};
-
 struct aabb_load {
     aabb_heap heap;
     aabb_edit edit; /* in that heap */
@@ -40,12 +36,9 @@ void aabb_load_free(aabb_load *load) {
 }
 
 static bool grow(aabb_load *load) {
-    size_t capacity = load->capacity > 0 ? 2 * load->capacity : FIRST_CAPACITY;
-    aabb_entry **entries =
-        aabb_realloc(load->entries, load->capacity * sizeof *entries, capacity * sizeof *entries);
+    aabb_entry **entries = aabb_grow(load->entries, &load->capacity, sizeof *entries);
     if (entries) {
         load->entries = entries;
-        load->capacity = capacity;
     }
     return entries != NULL;
 }

@@ -4,7 +4,6 @@
 #include "core/set/set_internal.h"
 
 enum {
-    FIRST_CAPACITY = 128,
     /* About as many as can be put back in a millisecond. */
     QUICK_ENTRIES = 1024,
     /* In aabb_work's steps. */
@@ -32,12 +31,9 @@ static bool spend(restoration *self, uint64_t steps, const aabb_entry *entry) {
 }
 
 static bool grow(restoration *self) {
-    const size_t capacity = self->capacity > 0 ? 2 * self->capacity : FIRST_CAPACITY;
-    difference *list =
-        aabb_realloc(self->list, self->capacity * sizeof *list, capacity * sizeof *list);
+    difference *list = aabb_grow(self->list, &self->capacity, sizeof *list);
     if (list) {
         self->list = list;
-        self->capacity = capacity;
     }
     return list != NULL;
 }

@@ -163,7 +163,7 @@ START_TEST(at_is_refused_where_it_names_nothing_to_export) {
          query++) {
         assert_problem(call(kept_printf(EXPORT "?%s", *query), NULL), 400, "{'code':'bad_value'}");
     }
-    const char *const *lines = LIST("GET /v1/sets", "GET /v1/sets/s", EXPORT "/000000",
+    const char *const *lines = LIST("GET /v1/sets", "GET /v1/sets/s", "GET /v1/sets/s/boxes/000000",
                                     "DELETE /v1/sets/s", "PUT /v1/sets/s/boxes");
     for (; *lines; lines++) {
         assert_problem(call(kept_printf("%s?at=%" PRIu64, *lines, revision), NULL), 400,
