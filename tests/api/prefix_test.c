@@ -185,12 +185,18 @@ static void find_slots(const cJSON *schema, const char *before, const char *afte
     }
 }
 
-/* The example, with the one member of `slot` in place of any of that name. */
+/* The example, with the one member of `slot` in place of any of that name and of its own `also`.
+ * `visible` gets the eye that it may need. */
 static const char *with_slot(const cJSON *example, const char *slot) {
     const cJSON *added = json_parse_kept(slot)->child;
     cJSON *copy = cJSON_Duplicate(example, true);
     cJSON_DeleteItemFromObjectCaseSensitive(copy, added->string);
+    cJSON_DeleteItemFromObjectCaseSensitive(copy, "also");
     cJSON_AddItemToObject(copy, added->string, cJSON_Duplicate(added, true));
+    cJSON *visible = cJSON_GetObjectItemCaseSensitive(copy, "visible");
+    if (visible) {
+        cJSON_AddItemToObject(visible, "from", cJSON_CreateIntArray((const int[]){0, 0, 0}, 3));
+    }
     const char *text = printed(copy);
     cJSON_Delete(copy);
     return text;
@@ -229,7 +235,7 @@ START_TEST(in_a_body) {
             }
         }
     }
-    ck_assert_uint_ge(count, 9);
+    ck_assert_uint_ge(count, 16);
 }
 END_TEST
 
