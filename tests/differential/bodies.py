@@ -160,6 +160,26 @@ def coalesce(v: Values) -> Json:
     return v.pick(subject, subject, v.absent("mask", "ids"))
 
 
+def axis_vector(v: Values) -> Json:
+    return v.spelled(v.pick([0, -1, 0], [0, 2, 0], [0, 0, -0.5], [1, 0, 0]))
+
+
+def fit(v: Values) -> Json:
+    body = v.one_of(id=v.id, box=lambda: v.box((0.5, 1, 2))) | {"max_distance": v.distance()}
+    body |= scope(v) | v.optional(down=lambda: axis_vector(v), skin=lambda: v.pick(0, 0.01))
+    return body | v.optional(apply=lambda: body.get("id") is not None and v.flag())
+
+
+def push(v: Values) -> Json:
+    body = v.one_of(id=v.id, ids=lambda: v.ids(v.id, least=1))
+    body |= {"by": v.vector(), "pushes": v.bits()} | scope(v)
+    return body | v.optional(up=lambda: axis_vector(v), skin=lambda: v.pick(0, 0.01))
+
+
+def patch(v: Values) -> Json:
+    return {"id": v.id()} | v.optional(layers=v.bits, data=v.data, ttl_ms=v.ttl)
+
+
 def other(v: Values) -> Json:
     return {"other": v.box_or_empty()}
 
@@ -197,6 +217,11 @@ WRITES: dict[str, Body] = {
     "merge": merge,
     "merge_sets": merge_sets,
     "coalesce": coalesce,
+    "fit": fit,
+    "push": push,
+    "carve": lambda v: {"box": v.box((0.5, 1, 3))} | filters(v),
+    "patch": patch,
+    "restore": lambda v: {"at": v.kept_revision()},
 }
 OPS = READS | WRITES
 
@@ -204,6 +229,7 @@ OPS = READS | WRITES
 ROWS: dict[str, Body] = {
     **{op: READS[op] for op in READS if op not in ("get", "hull", "pairs")},
     "slide": slide,
+    "fit": fit,
     "move": one_move,
     "put": lambda v: {"id": v.any_id(), "box": v.box()} | v.optional(layers=v.bits),
 }
@@ -254,7 +280,7 @@ def with_rows(v: Values, op: str) -> Json:
 
 def batch_step(v: Values, op: str) -> Json:
     options = v.optional(optional=v.flag)
-    if op in READS:
+    if op in (*READS, "fit", "push"):
         options |= v.optional(expect=lambda: v.word("none", "some", "some"))
     return {"op": Word(op)} | OPS[op](v) | options
 

@@ -2,7 +2,7 @@
 
 import gzip
 import json
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from random import Random
@@ -48,6 +48,11 @@ class Client:
         if reply.status != 200:
             raise Failure(f"the other binary refused {method} {target}: {reply.body!r}")
         return json.loads(reply.body)
+
+    def known_ops(self, ops: Iterable[str]) -> list[str]:
+        """Those that the other binary has. One that it lacks would void a whole batch."""
+        paths = json.loads(self.send("GET", "/openapi.json").body)["paths"]
+        return [op for op in ops if f"/v1/sets/{{set}}/{op}" in paths]
 
     def create(self, name: str, durable: bool = False, others: tuple[str, ...] = ()) -> Values:
         """Makes an empty set. The clock moves first, so that each set has its own revisions."""

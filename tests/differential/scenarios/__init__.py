@@ -25,6 +25,7 @@ SCENARIOS: dict[str, Callable[[Client], None]] = {
     "members": members.run,
     "rules": rules.run,
     "walks": ops.walks,
+    "matches": ops.matches,
     "sets": sets.sets,
     "items": sets.items,
     "conditions": sets.conditions,
