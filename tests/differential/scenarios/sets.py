@@ -40,6 +40,7 @@ def sets(client: Client) -> None:
             client.send("GET", f"/v1/sets/missing/{route}")
         client.call("PUT", "/v1/sets/missing/boxes/a", v.box())
         client.call("POST", "/v1/sets/missing/watch", bodies.watch(v, "pairs"))
+        client.send("GET", "/v1/stats")  # with no sets, whose costs would differ
 
 
 def item_body(v: Values, item_id: str) -> Json:
