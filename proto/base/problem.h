@@ -23,14 +23,15 @@
       "`Allow` lists the methods")                                                                 \
     X(ID_CONFLICT, 409, "id_conflict", "Id conflict", "an id is taken, or appears twice")          \
     X(OPTION_CONFLICT, 409, "option_conflict", "Option conflict",                                  \
-      "`durable` cannot change, and rules out `checkpoint_ms`")                                    \
+      "`durable` and `clock` cannot change, and `durable` rules out `checkpoint_ms`")              \
     X(REVISION_CONFLICT, 409, "revision_conflict", "Revision conflict",                            \
       "the set is not at `if_revision`")                                                           \
     X(EXPECTATION_FAILED, 409, "expectation_failed", "Expectation failed",                         \
       "an op's `expect` was not met")                                                              \
     X(SET_ELSEWHERE, 409, "set_elsewhere", "Set elsewhere",                                        \
-      "`also` or `from` names a set that is not durable, and that another daemon holds")           \
-    X(REVISION_GONE, 410, "revision_gone", "Revision gone", "`at` or `since` is no longer kept")   \
+      "`also`, `from` or `other_set` names a set that another daemon holds")                       \
+    X(REVISION_GONE, 410, "revision_gone", "Revision gone",                                        \
+      "`at`, `since` or `at_time_ms` is no longer kept")                                           \
     X(REPLY_GONE, 410, "reply_gone", "Reply gone",                                                 \
       "the key's write was applied at `revision`, but its reply is no longer kept")                \
     X(PRECONDITION_FAILED, 412, "precondition_failed", "Precondition failed",                      \

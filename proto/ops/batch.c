@@ -9,7 +9,8 @@
 
 static const member step_members[] = {
     {OPTIONAL("optional", op, optional, boolean_type),
-     .doc = "If it fails as it runs, its result is an `error` and the batch goes on."},
+     .doc = "If it fails as it runs, its result is an `error` and the batch goes on. A malformed "
+            "op still fails the batch."},
     {0},
 };
 
@@ -24,7 +25,8 @@ static const value_type expectation_type = {.kind = VALUE_WORD, WORDS(expectatio
 
 static const member read_step_members[] = {
     {OPTIONAL("expect", op, expected, expectation_type),
-     .doc = "Any other outcome fails the batch with `expectation_failed`."},
+     .doc = "Whether it must find something: a box or a pair, for `fit` a place, or for `push` a "
+            "crushed box. Any other outcome is `expectation_failed`."},
     {INCLUDE(step_options_group)},
     {0},
 };

@@ -15,10 +15,10 @@ static const value_type field_type = {
     .kind = VALUE_WORD,
     WORDS(field_names),
     .name = "Field",
-    .doc = "Every query has the first five and the last. `segment` has all; `nearest` and "
-           "`furthest` add `distance` and `point`, but `nearest` to a box `distance` and `t`; "
-           "`sweep` adds `t` and `normal`; the contacts of "
-           "`slide` add `normal`.",
+    .doc = "Every query has `id`, `id_number`, `set`, `box`, `layers` and `data`. `segment` has "
+           "all the rest. `furthest`, and `nearest` to a point, add `distance` and `point`; "
+           "`nearest` to a box adds `distance` and `t`; `sweep` adds `t` and `normal`; the "
+           "contacts of `slide` add `normal`.",
 };
 
 const value_type fields_type = {
@@ -35,6 +35,11 @@ static const value_type id_number_type = {
     .doc = "The id as a number, if it is an integer below 2^53 in magnitude as that is printed.",
 };
 
+static const value_type hit_time_type = {
+    .kind = VALUE_NUMBER,
+    .doc = "From 0 to 1: when it is met, or for `nearest` when it is first closest.",
+};
+
 /* X(index, name, bit, field of hit_result, type) */
 #define HIT_MEMBERS(X)                                                                             \
     X(0, "id", FIELD_ID, item.id, id_type)                                                         \
@@ -43,7 +48,7 @@ static const value_type id_number_type = {
     X(3, "box", FIELD_BOX, item.box, box_type)                                                     \
     X(4, "layers", FIELD_LAYERS, item.layers, layers_type)                                         \
     X(5, "data", FIELD_DATA, item.data, data_type)                                                 \
-    X(6, "t", FIELD_T, measures.t, entry_time_type)                                                \
+    X(6, "t", FIELD_T, measures.t, hit_time_type)                                                  \
     X(7, "distance", FIELD_DISTANCE, measures.distance, number_type)                               \
     X(8, "point", FIELD_POINT, measures.point, vector_type)                                        \
     X(9, "normal", FIELD_NORMAL, measures.normal, face_normal_type)                                \
@@ -63,10 +68,10 @@ const value_type hit_type = {
     .members = hit_members,
     .is_sparse = true,
     .name = "Hit",
-    .doc = "Has the members that `fields` names. By default those are `id`; `set` with `also`; "
-           "`t`, `point` and `normal` for `segment`; `distance` and `point` for `nearest` and "
-           "`furthest`, but for `nearest` to a box `distance`, and `t` with `by`; `t` and `normal` "
-           "for `sweep`.",
+    .doc = "Has the members that `fields` names. The default is `id`, and `set` with `also`. To "
+           "that `segment` adds `t`, `point` and `normal`; `furthest`, and `nearest` to a point, "
+           "`distance` and `point`; `nearest` to a box `distance`, and `t` with `by`; `sweep` `t` "
+           "and `normal`.",
 };
 
 const value_type hits_type = {.kind = VALUE_SEQUENCE, .element = &hit_type};

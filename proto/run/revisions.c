@@ -79,7 +79,7 @@ const value_type time_options_group = {
 static const member since_members[] = {
     {OPTIONAL("since", op, since, revision_ref_type), .tags = TAG_PAST,
      .doc = "Reply with the changes since this kept revision. Not with `limit`, nor with any "
-            "`after`, `result` or `also`."},
+            "`after`, `result`, `also`, `visible` or `at_time_ms`."},
     {0},
 };
 

@@ -2,8 +2,8 @@
 
 #include "proto/schema/vector.h"
 
-const value_type entry_time_type = {.kind = VALUE_NUMBER,
-                                    .doc = "When it is entered, from 0 to 1."};
+static const value_type entry_time_type = {.kind = VALUE_NUMBER,
+                                           .doc = "When it is entered, from 0 to 1."};
 const value_type exit_time_type = {.kind = VALUE_NUMBER, .doc = "When it is left, from 0 to 1."};
 
 const value_type face_normal_type = {

@@ -34,7 +34,7 @@ const value_type revision_type = {
     .least = 0,
     .most = LIMIT_WHOLE,
     .name = "Revision",
-    .doc = "A state of a set. Each accepted write to its boxes adds one.",
+    .doc = "A state of a set. Each accepted write to its boxes or its clock adds one.",
 };
 
 static const value_type bits_form = {.kind = VALUE_INTEGER, .least = INT32_MIN, .most = UINT32_MAX};
