@@ -165,10 +165,12 @@ static void add_shove(plan *shove, const aabb_box *pusher, int axis, double by) 
     place_face(&shove->goal, &shove->goal, axis, !rises, face);
 }
 
-/* A pusher that starts deep in a box would be blocked from within, which shoves nothing. */
-static bool starts_outside(const void *context, const aabb_entry *pusher) {
-    const subject *pushed = context;
-    return depth_in(pushed->box, &pusher->box) <= pushed->job->push->skin;
+/* Whether a face or an edge of the box would block a sweep of the pusher. `context` is the box as a
+ * mover that goes the opposite way. A pusher that starts deep in it is blocked by neither. */
+static bool may_shove(const void *context, const aabb_entry *pusher) {
+    const aabb_mover *seen = context;
+    return depth_in(&seen->box, &pusher->box) <= seen->skin &&
+           aabb_mover_contact(seen, pusher->box, NULL);
 }
 
 /* Seen from the pushers, they stand still and the box slides the opposite way. The rules of contact
@@ -176,10 +178,10 @@ static bool starts_outside(const void *context, const aabb_entry *pusher) {
  * that are too thin to be movers themselves. */
 static aabb_status plan_shove(const pushing *job, aabb_box box, plan *shove) {
     const aabb_push *push = job->push;
-    aabb_scope pushers = aabb_scratch_set_scope(&job->pushers);
-    pushers.filter = starts_outside;
-    pushers.filter_context = &(subject){.job = job, .box = &box};
     const aabb_mover seen = {.box = box, .by = opposite(push->by), .skin = push->skin};
+    aabb_scope pushers = aabb_scratch_set_scope(&job->pushers);
+    pushers.filter = may_shove;
+    pushers.filter_context = &seen;
     aabb_slide slide;
     const aabb_status status = aabb_query_slide(&pushers, &seen, aabb_vec_of(0, 0, 0), &slide);
     *shove = (plan){.goal = box};

@@ -145,15 +145,20 @@ static bool comes_first(const aabb_contact *a, const aabb_contact *b) {
     return ranks[i][0] < ranks[i][1];
 }
 
-/* Of the pushers, once they have come `done` and have `rest` to go. The test of contact never reads
- * how thick a mover is, so it serves for flat ones too. */
+/* The test of contact never reads how thick a mover is, so it serves for flat pushers too. */
+static bool is_in_way_of(const aabb_push *push, aabb_box box, const body *pusher) {
+    const aabb_mover mover = {pusher->box, push->by, push->skin, NULL};
+    return !is_deep(pusher->box, box, push->skin) && aabb_mover_contact(&mover, box, NULL);
+}
+
+/* Of the pushers, once they have come `done` and have `rest` to go. */
 static const body *first_to_meet(plain_push *all, aabb_box box, aabb_vec done, aabb_vec rest,
                                  aabb_contact *first) {
     const body *found = NULL;
     FOR_EACH_BODY(each, all) {
         const aabb_mover mover = {aabb_box_translate(each->box, done), rest, all->push.skin, NULL};
         aabb_contact contact;
-        if (each->is_pusher && !is_deep(each->box, box, mover.skin) &&
+        if (each->is_pusher && is_in_way_of(&all->push, box, each) &&
             aabb_mover_contact(&mover, box, &contact) && (!found || comes_first(&contact, first))) {
             found = each;
             *first = contact;
@@ -347,6 +352,22 @@ START_TEST(a_corner_shoves_on_both_axes_but_a_tiled_floor_only_lifts) {
 }
 END_TEST
 
+/* The wall passes over where the box starts, and would meet it only once the floor has lifted it.
+ */
+START_TEST(a_pusher_whose_way_is_clear_shoves_nothing) {
+    stage at;
+    stage_start(&at);
+    const aabb_entry *pushers[] = {put(&at, OWN_SET, 0, span(-4, 4, -1, 0, 0, 1), SOLID),
+                                   put(&at, OWN_SET, 1, span(-2.5, -1.5, 0, 1, 0, 1), SOLID)};
+    put(&at, OWN_SET, 2, span(0, 1, 0, 1, 0, 1), PUSHABLE);
+    ck_assert_int_eq(try_push(&at, (aabb_push){.by = {{2, 2, 0}}}, pushers, 2), AABB_OK);
+    ck_assert_uint_eq(at.pushed.count, 1);
+    ck_assert(aabb_box_equals(at.pushed.box[0].box, span(0, 1, 2, 3, 0, 1)));
+    ck_assert(at.pushed.box[0].is_crushed);
+    stage_end(&at);
+}
+END_TEST
+
 /* Rounding */
 
 /* Makes the push of box 0, and returns whether it moved that many others and crushed none. */
@@ -508,6 +529,7 @@ Suite *test_suite(void) {
     Suite *suite = suite_with_case("push", &tests);
     tcase_add_test(tests, pushes_equal_the_plain_version);
     tcase_add_loop_test(tests, a_corner_shoves_on_both_axes_but_a_tiled_floor_only_lifts, 0, 2);
+    tcase_add_test(tests, a_pusher_whose_way_is_clear_shoves_nothing);
     tcase_add_loop_test(tests, a_rider_stays_exactly_on_a_lift, 0, 4);
     tcase_add_test(tests, a_shove_may_be_longer_than_any_move);
     tcase_add_loop_test(tests, the_work_for_each_box_of_a_crowd_is_small, 0, CROWD_SHAPES);

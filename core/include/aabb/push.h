@@ -6,8 +6,9 @@
  * - carried if it stands on a pusher or on a carried box: its bottom is within a skin of that one's
  *   top, and they overlap by more than a skin on the other two axes. It slides by `by`, once.
  * - shoved otherwise, if its face or edge would block a sweep of a pusher. It slides along the
- *   blocked axis, to end exactly on that pusher's face. Of several pushers the first to reach it
- *   shoves it. From then on it keeps pace on that axis, and another may shove it on another axis.
+ *   blocked axis, to end exactly on that pusher's face. Of several that it would block, the first
+ *   to reach it shoves it. From then on it keeps pace on that axis, and another of them may shove
+ *   it on another axis.
  * - crushed if it ends deeper than a skin in a pusher, or is stopped more than a skin short of its
  *   shove or of being carried upward.
  *
