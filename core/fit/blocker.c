@@ -29,6 +29,8 @@ static inline double depth_toward(const cell *within, const aabb_box *box, int a
     return cell_runs_toward(within, axis, sign) ? kernel_min(depth, room) : 1;
 }
 
+/* A measure of how much of the cell the box rules out. Any blocker would give the same answer, but
+ * the one with the greatest leaves the least to search. */
 static double cover_of(const cell *within, const aabb_box *box) {
     double cover = 1;
 #pragma GCC unroll 3

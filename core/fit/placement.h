@@ -40,6 +40,8 @@ static inline double constraint_shortfall(constraint self, const aabb_box *box) 
     return self.sign * (self.face - anchor_of(box, self.axis, self.anchor));
 }
 
+/* One that the mover met within a skin where it started need only hold within a skin. Any other
+ * must hold in full, so that a shift ends in contact and not a skin deep. */
 static inline bool constraint_holds(constraint self, const aabb_mover *mover, const aabb_box *box) {
     double tolerance = constraint_shortfall(self, &mover->box) <= mover->skin ? mover->skin : 0;
     return constraint_shortfall(self, box) <= tolerance;

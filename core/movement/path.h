@@ -20,6 +20,16 @@ static inline void path_add_stop(path *way, const obstacle *met, const aabb_move
         (aabb_stop){met->hit.entry, met->hit.source, contact_normal(&met->how, mover)};
 }
 
+/* The first axis on which it is not zero, or else KERNEL_NO_AXIS. */
+static inline int axis_of(const aabb_vec *vec) {
+    for (int axis = 0; axis < KERNEL_AXES; axis++) {
+        if (vec->axis[axis] != 0) {
+            return axis;
+        }
+    }
+    return KERNEL_NO_AXIS;
+}
+
 static inline double face_of(const aabb_box *box, int axis, bool max_side) {
     return max_side ? box->max.axis[axis] : box->min.axis[axis];
 }

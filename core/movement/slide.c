@@ -2,16 +2,6 @@
  */
 #include "core/movement/character.h"
 
-/* The first axis on which it is not zero, or else KERNEL_NO_AXIS. */
-static int axis_of(const aabb_vec *vec) {
-    for (int axis = 0; axis < KERNEL_AXES; axis++) {
-        if (vec->axis[axis] != 0) {
-            return axis;
-        }
-    }
-    return KERNEL_NO_AXIS;
-}
-
 bool aabb_step_is_valid(aabb_vec step) {
     return aabb_vec_is_valid(step) && (step.x != 0) + (step.y != 0) + (step.z != 0) <= 1;
 }

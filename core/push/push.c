@@ -37,13 +37,6 @@ typedef struct pushing {
     aabb_scratch_set blocker_copies;
 } pushing;
 
-/* A box, as the context of a test of others against it. */
-typedef struct subject {
-    const pushing *job;
-    const aabb_box *box;
-    bool is_in_pusher;
-} subject;
-
 /* Geometry */
 
 static double overlap_on(const aabb_box *a, const aabb_box *b, int axis) {
@@ -52,11 +45,6 @@ static double overlap_on(const aabb_box *a, const aabb_box *b, int axis) {
 
 static double depth_in(const aabb_box *a, const aabb_box *b) {
     return kernel_min(kernel_min(overlap_on(a, b, 0), overlap_on(a, b, 1)), overlap_on(a, b, 2));
-}
-
-/* Of a vector that lies on one, or is zero. */
-static int axis_of(aabb_vec vec) {
-    return vec.x != 0 ? 0 : vec.y != 0 ? 1 : vec.z != 0 ? 2 : KERNEL_NO_AXIS;
 }
 
 static double clamp_coordinate(double value) {
@@ -86,8 +74,13 @@ static bool is_pushable(const void *context, const aabb_entry *entry) {
            !aabb_scratch_set_has(&job->pushers, entry);
 }
 
+typedef struct carrier {
+    const pushing *job;
+    const aabb_box *box;
+} carrier;
+
 static bool stands_on(const void *context, const aabb_entry *entry) {
-    const subject *floor = context;
+    const carrier *floor = context;
     const aabb_push *push = floor->job->push;
     const int axis = floor->job->up_axis;
     const bool top_is_max = push->up.axis[axis] > 0;
@@ -98,15 +91,14 @@ static bool stands_on(const void *context, const aabb_entry *entry) {
            overlap_on(&entry->box, floor->box, (axis + 2) % KERNEL_AXES) > push->skin;
 }
 
-/* The second skin is for the rounding of the gap. */
+/* Searches two skins from the top, since a gap of a little over one may round to one. */
 static aabb_status collect_riders(pushing *job, const aabb_entry *floor) {
     const int axis = job->up_axis;
     const double top = face_of(&floor->box, axis, job->push->up.axis[axis] > 0);
     aabb_box surface = floor->box;
     surface.min.axis[axis] = top - 2 * job->push->skin;
     surface.max.axis[axis] = top + 2 * job->push->skin;
-    return aabb_collector_add(&job->reached, &surface, stands_on,
-                              &(subject){.job = job, .box = &floor->box});
+    return aabb_collector_add(&job->reached, &surface, stands_on, &(carrier){job, &floor->box});
 }
 
 /* The list grows as it is read, so it goes up each stack. */
@@ -186,7 +178,7 @@ static aabb_status plan_shove(const pushing *job, aabb_box box, plan *shove) {
     const aabb_status status = aabb_query_slide(&pushers, &seen, aabb_vec_of(0, 0, 0), &slide);
     *shove = (plan){.goal = box};
     for (size_t i = 0; status == AABB_OK && i < slide.stop_count; i++) {
-        const int axis = axis_of(slide.stop[i].normal);
+        const int axis = axis_of(&slide.stop[i].normal);
         add_shove(shove, &slide.stop[i].entry->box, axis, push->by.axis[axis]);
     }
     return status;
@@ -222,8 +214,8 @@ static bool may_block(const void *context, const aabb_entry *entry) {
            (!scope->filter || scope->filter(scope->filter_context, entry));
 }
 
-/* A filter must be asked about each box that a slide passes through, and shoves heap boxes up. So
- * in the set itself, a crowd would take the square of its count. */
+/* A slide in the set itself asks the filter about every pushable box that it passes through, so the
+ * cost of a crowd would grow as the square of its count. Among copies it meets only blockers. */
 static aabb_status copy_blockers(pushing *job) {
     aabb_collector near = {.scope = &job->blockers};
     aabb_status status = AABB_OK;
@@ -258,7 +250,7 @@ static aabb_status follow_plan(const pushing *job, const plan *asked, aabb_pushe
     const aabb_status status =
         aabb_query_slide(&job->blockers, &mover, aabb_vec_of(0, 0, 0), &slide);
     for (size_t i = 0; status == AABB_OK && i < slide.stop_count; i++) {
-        const int axis = axis_of(slide.stop[i].normal);
+        const int axis = axis_of(&slide.stop[i].normal);
         const bool rises = asked->by.axis[axis] > 0;
         const double shortfall =
             fabs(face_of(&asked->goal, axis, !rises) - face_of(&slide.box, axis, !rises));
@@ -270,12 +262,16 @@ static aabb_status follow_plan(const pushing *job, const plan *asked, aabb_pushe
     return status;
 }
 
-static bool note_if_in_pusher(void *context, const aabb_hit *pusher) {
-    subject *pushed = context;
-    const aabb_push *push = pushed->job->push;
-    const aabb_box end = aabb_box_translate(pusher->entry->box, push->by);
-    pushed->is_in_pusher |= depth_in(pushed->box, &end) > push->skin;
-    return !pushed->is_in_pusher;
+typedef struct crush_test {
+    const aabb_push *push;
+    aabb_pushed_box *pushed;
+} crush_test;
+
+static bool note_if_crushed(void *context, const aabb_hit *pusher) {
+    const crush_test *test = context;
+    const aabb_box end = aabb_box_translate(pusher->entry->box, test->push->by);
+    test->pushed->is_crushed |= depth_in(&test->pushed->box, &end) > test->push->skin;
+    return !test->pushed->is_crushed;
 }
 
 /* The copies of the pushers are where they start, so the search is moved back instead. Rounding
@@ -287,10 +283,7 @@ static aabb_status crush_if_in_pusher(const pushing *job, aabb_pushed_box *pushe
         start.box.min.axis[axis] = clamp_coordinate(start.box.min.axis[axis]);
         start.box.max.axis[axis] = clamp_coordinate(start.box.max.axis[axis]);
     }
-    subject end = {.job = job, .box = &pushed->box};
-    const aabb_status status = aabb_visit_region(&pushers, &start, note_if_in_pusher, &end);
-    pushed->is_crushed = end.is_in_pusher;
-    return status;
+    return aabb_visit_region(&pushers, &start, note_if_crushed, &(crush_test){job->push, pushed});
 }
 
 static aabb_status push_one(const pushing *job, size_t index, aabb_pushed_box *pushed) {
@@ -348,7 +341,7 @@ aabb_status aabb_query_push(const aabb_scope *scope, const aabb_push *push, aabb
         !aabb_vec_is_valid(push->by) || !aabb_step_is_valid(push->up) || !(push->skin >= 0)) {
         return AABB_INVALID;
     }
-    pushing job = {.scope = scope, .push = push, .up_axis = axis_of(push->up)};
+    pushing job = {.scope = scope, .push = push, .up_axis = axis_of(&push->up)};
     const aabb_status status = run(&job, pushed);
     aabb_scratch_set_free(&job.blocker_copies);
     aabb_free(job.plans, job.reached.count * sizeof *job.plans);

@@ -29,12 +29,7 @@ static const member request_members[] = {
 
 static bool request_rule(members *in, void *value) {
     fit_request *request = value;
-    if (request->apply && !members_given(in, "id")) {
-        return members_refuse(in, "apply",
-                              "apply moves a box of the set, so give its id in place of box");
-    }
-    request->op.effects = request->apply ? OP_STORES : OP_READS;
-    return true;
+    return mover_check_apply(in, request->apply, &request->op);
 }
 
 static const value_type request_type = {

@@ -26,7 +26,7 @@ static const member request_members[] = {
      .doc = "The highest ledge to climb, pointing up along one axis."},
     {OPTIONAL("tread", slide_request, options.tread, tread_type),
      .doc = "With `step`, climb every ledge on the way that has this much room beyond its edge."},
-    {OPTIONAL("snap", slide_request, options.snap, vector_input_type),
+    {OPTIONAL("snap", slide_request, options.snap, axis_vector_type),
      .doc = "How far down to follow the ground, pointing down along one axis."},
     {OPTIONAL("stop", slide_request, options.stop, boolean_type),
      .doc = "End at the first box that blocks. Not with `step` or `snap`."},
@@ -39,7 +39,6 @@ static const member request_members[] = {
 };
 
 static bool check_options(members *in, const aabb_slide_options *options) {
-    const aabb_vec *snap = &options->snap;
     if (!aabb_step_is_valid(options->step)) {
         return members_refuse(in, "step",
                               "step must lie on one axis, pointing up, such as [0,0.5,0]");
@@ -49,10 +48,6 @@ static bool check_options(members *in, const aabb_slide_options *options) {
     }
     if (members_given(in, "tread") && !members_given(in, "step")) {
         return members_refuse(in, "tread", "tread needs step, the highest ledge to climb");
-    }
-    if (members_given(in, "snap") && (snap->x != 0) + (snap->y != 0) + (snap->z != 0) != 1) {
-        return members_refuse(in, "snap",
-                              "snap must lie on one axis, pointing down, such as [0,-0.5,0]");
     }
     if (options->stop && members_any_given(in, NAMES("step", "snap"))) {
         return members_refuse(in, "stop",
@@ -67,16 +62,11 @@ static bool request_rule(members *in, void *value) {
     if (!check_options(in, &request->options)) {
         return false;
     }
-    if (request->apply && !members_given(in, "id")) {
-        return members_refuse(in, "apply",
-                              "apply moves a box of the set, so give its id in place of box");
-    }
     if (request->scope.has_also && !members_given(in, "fields")) {
         request->fields.chosen |= FIELD_SET;
     }
     request->by = members_given(in, "by");
-    request->op.effects = request->apply ? OP_STORES : OP_READS;
-    return true;
+    return mover_check_apply(in, request->apply, &request->op);
 }
 
 static const slide_request defaults = {

@@ -59,6 +59,15 @@ const value_type still_mover_group = {
     .rule = mover_rule,
 };
 
+bool mover_check_apply(members *in, bool apply, op *request) {
+    if (apply && !members_given(in, "id")) {
+        return members_refuse(in, "apply",
+                              "apply moves a box of the set, so give its id in place of box");
+    }
+    request->effects = apply ? OP_STORES : OP_READS;
+    return true;
+}
+
 bool mover_locate(runner *run, const sent_mover *sent, aabb_mover *mover) {
     *mover = sent->mover;
     if (!sent->id.origin) {

@@ -2,7 +2,7 @@
 #ifndef PROTO_RUN_MOVER_H
 #define PROTO_RUN_MOVER_H
 
-#include "proto/run/runner.h"
+#include "proto/run/op.h"
 
 #include <aabb/movement.h>
 
@@ -17,6 +17,9 @@ typedef struct sent_mover {
 
 /* Both are of sent_mover. The second has no `by`. */
 extern const value_type mover_group, still_mover_group;
+
+/* For the rule of an op that takes `apply`, which needs an `id` and makes the op a write. */
+bool mover_check_apply(members *in, bool apply, op *request);
 
 /* The mover as the set has it now. Sets the problem when it fails. */
 bool mover_locate(runner *run, const sent_mover *sent, aabb_mover *mover);
