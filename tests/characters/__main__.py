@@ -71,6 +71,7 @@ def measure(options: argparse.Namespace, path: Path, cleanup: ExitStack) -> None
         flush=True,
     )
     for name in options.rows:
+        level.reseed()
         for comparison in ROWS[name](context, level):
             turns.run(comparison, options.rounds)
 

@@ -82,6 +82,10 @@ class Level:
         context.daemon.load(LEVEL, bulk_of(self.boxes), durable=False)
         self.spots = self.find_spots(context)
 
+    def reseed(self) -> None:
+        """So that a row has the same scene whichever rows ran before it."""
+        self.random = np.random.default_rng(2)
+
     def find_spots(self, context: Context) -> Array:
         """Players on top of random boxes, where there is room for them."""
         floors = self.random.choice(self.boxes, CANDIDATE_SPOTS)
