@@ -147,6 +147,7 @@ const op_kind fit_op = {
     .name = "fit",
     .effects = OP_STORES,
     .takes_expect = true,
+    .sought = "place",
     .request = &request_type,
     .reply = &reply_type,
     .run = run_request,
@@ -154,8 +155,12 @@ const op_kind fit_op = {
     .doc.summary = "Find the nearest place where a box overlaps nothing",
     .doc.reply = "The place, if there is one.",
     .doc.examples = EXAMPLES(
-        {"spawn", "{'box':{'min':[3.5,1,0],'max':[4.5,2,1]},'max_distance':2,'down':[0,-1,0]}",
-         "{'box':{'min':[3.5,2,0],'max':[4.5,3,1]},'distance':1}"},
-        {"rows", "{'box':{'min':[3.5,0,0],'max':[4.5,1,1]},'each':{'max_distance':[0.25,2]}}",
-         "{'counts':[0,1],'columns':{'box':[{'min':[3,0,0],'max':[4,1,1]}],'distance':[0.5]}}"}),
+        {"climb",
+         "{'id':'player','max_distance':5,'down':[0,-1,0],'exclude':['floor'],'apply':true}",
+         "{'box':{'min':[3.5,2,-0.5],'max':[4.5,4,0.5]},'distance':4.47213595499958}"},
+        {"rows",
+         "{'id':'player','down':[0,-1,0],'exclude':['floor'],'apply':true,'each':{'max_distance':["
+         "4,5]}}",
+         "{'counts':[0,1],'columns':{'box':[{'min':[3.5,2,-0.5],'max':[4.5,4,0.5]}],'distance':[4."
+         "47213595499958]}}"}),
 };

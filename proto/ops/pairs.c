@@ -274,6 +274,7 @@ static bool run_request(runner *run, const void *argument) {
 const op_kind pairs_op = {
     .name = "pairs",
     .takes_expect = true,
+    .sought = "pair",
     .request = &request_type,
     .reply = &reply_type,
     .run = run_request,

@@ -196,6 +196,7 @@ const op_kind push_op = {
     .name = "push",
     .effects = OP_STORES,
     .takes_expect = true,
+    .sought = "crushed box",
     .request = &request_type,
     .reply = &reply_type,
     .run = run_request,

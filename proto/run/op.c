@@ -70,9 +70,11 @@ static bool check_expectation(runner *run, const op *step) {
         return true;
     }
     run->sink->retract(run->sink);
-    return problem_set(
-        run->error, PROBLEM_EXPECTATION_FAILED, "%s was expected to find %s", step->kind->name,
-        run->found == FINDING_SOME ? "no box, but found one or more" : "a box, but found none");
+    const bool has_found = run->found == FINDING_SOME;
+    return problem_set(run->error, PROBLEM_EXPECTATION_FAILED,
+                       "%s was expected to find %s %s, but found %s", step->kind->name,
+                       has_found ? "no" : "a", step->kind->sought ? step->kind->sought : "box",
+                       has_found ? "one or more" : "none");
 }
 
 const value_type op_failure_type = {

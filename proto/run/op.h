@@ -67,6 +67,7 @@ struct op_kind {
     unsigned effects; /* of op_effect: the most that it may do */
     op_cost cost;
     bool takes_expect;         /* then it must say what it found */
+    const char *sought;        /* what that is, for messages, if it is not a "box" */
     const value_type *request; /* an object whose struct starts with an `op` */
     const value_type *reply;   /* an object, without `revision` */
 

@@ -1,5 +1,7 @@
 #include "proto/run/tick_cache.h"
 
+#include "proto/base/json_number.h"
+
 #include <assert.h>
 
 void tick_cache_clear(tick_cache *self) {
@@ -10,9 +12,10 @@ void tick_cache_clear(tick_cache *self) {
 
 static bool refuse_gone(const call_world *world, double time_ms, problem *error) {
     return problem_set(error, PROBLEM_REVISION_GONE,
-                       "the time %.16g is before the kept history of the set, whose clock is at "
-                       "%.16g",
-                       time_ms, aabb_version_time_ms(world_latest(world)));
+                       "the time %s is before the set's kept history or its last restore; its "
+                       "clock is at %s",
+                       number_to_text(time_ms).text,
+                       number_to_text(aabb_version_time_ms(world_latest(world))).text);
 }
 
 static bool find_ticks(const call_world *world, double time_ms, aabb_ticks *ticks, problem *error) {
@@ -22,9 +25,9 @@ static bool find_ticks(const call_world *world, double time_ms, aabb_ticks *tick
                            "at_time_ms is for a set that was made with \"clock\":\"manual\"");
     }
     if (time_ms > aabb_version_time_ms(latest)) {
-        return problem_set(error, PROBLEM_BAD_VALUE,
-                           "the time %.16g is in the future: the set's clock is at %.16g", time_ms,
-                           aabb_version_time_ms(latest));
+        return problem_set(
+            error, PROBLEM_BAD_VALUE, "the time %s is in the future: the set's clock is at %s",
+            number_to_text(time_ms).text, number_to_text(aabb_version_time_ms(latest)).text);
     }
     return aabb_version_find_ticks(latest, time_ms, ticks) == AABB_OK ||
            refuse_gone(world, time_ms, error);
