@@ -41,11 +41,11 @@ function assertClear(movers, obstacles) {
 async function startRecorder(t, daemon) {
   const batches = [];
   const server = createServer(async (request, response) => {
-    const body = await json(request);
+    const body = request.method === "DELETE" ? undefined : await json(request);
     const headers = { Authorization: request.headers.authorization };
     const answer = await daemon.call(request.method, request.url, body, headers);
     const reply = await answer.json();
-    if (body.ops) batches.push({ ...body, ...reply });
+    if (body?.ops) batches.push({ ...body, ...reply });
     response.writeHead(answer.status).end(JSON.stringify(reply));
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
@@ -63,24 +63,44 @@ test("the arena plays a match on the demo level", async (t) => {
   const steps = batches.flatMap(({ ops, results, revision }) =>
     ops.map((op, index) => ({ ...op, ...results[index], revision })),
   );
+  const stepsOf = (name) => steps.filter(({ op }) => op === name);
   assert.deepEqual(steps.filter(({ error }) => error), []);
-  const slides = steps.filter(({ op }) => op === "slide");
-  assertClear(slides.map(({ id, box }) => ({ id, ...box })), level.filter((b) => b.layers === 1));
 
-  const hits = steps.filter((step) => step.hits?.[0]?.id.startsWith("player/"));
-  assert.equal(stdout.match(/ hits /g).length, hits.length);
-  const isOwedToRewind = ({ revision, hits: [{ id, point }] }) => {
-    const { box } = slides.find((slide) => slide.revision === revision && slide.id === id);
-    return overlap(box, { min: point, max: point }) < 0;
+  const spawned = stepsOf("fit").map(({ id, box }) => ({ id, ...box }));
+  assertClear(spawned.slice(0, 8), spawned.slice(0, 8));
+  assert.ok(spawned.length > 8, "nobody was shot down and spawned again");
+
+  const solids = level.filter(({ layers }) => layers === 1);
+  const lifts = stepsOf("push");
+  const walkers = stepsOf("slide").flatMap(({ each, boxes, revision }, tick) => {
+    const row = boxes.map((box, index) => ({ id: each.id[index], revision, ...box }));
+    assertClear(row, [...solids, { id: "lift", ...lifts[tick].box }]);
+    return row;
+  });
+  assert.ok(lifts.some(({ pushed }) => pushed.length > 0), "nobody rode the lift");
+
+  const shots = stepsOf("segment").filter(({ hits }) => hits[0]?.data);
+  assert.equal(stdout.match(/ hits /g).length, shots.length);
+  assert.ok(shots.every(({ from, hits }) => hits[0].data.of !== from.id));
+  const isOwedToRewind = ({ revision, to, hits: [{ id, data }] }) => {
+    const victim = walkers.find((box) => box.revision === revision && box.id === data.of);
+    return id.endsWith("/head") && overlap(victim, { min: to, max: to }) < -0.5;
   };
-  assert.ok(hits.some(isOwedToRewind), "no shot hit a place that its victim had left");
+  assert.ok(shots.some(isOwedToRewind), "no shot hit a place that its victim had left");
 
   assert.match(stdout, /leaves zone\/spawn/);
   assert.match(stdout, /enters zone\/hill/);
-  assert.match(stdout, /respawns/);
-  const after = await boxesOf(daemon, "demo");
-  assert.deepEqual(after.filter((box) => !box.expires_at_ms), level);
-  assert.equal(after.length, level.length + 8);
+  assert.deepEqual(await boxesOf(daemon, "demo"), level);
+  const after = await boxesOf(daemon, "arena");
+  const hitboxes = after.filter(({ layers }) => layers === 8);
+  assert.equal(hitboxes.length, 16);
+  for (const hitbox of hitboxes) {
+    assert.ok(overlap(hitbox, after.find(({ id }) => id === hitbox.data.of)) > 0.3, hitbox.id);
+  }
+
+  // A second match replaces the first, whose clock is ahead of it.
+  await run([...ARENA, "--url", daemon.url, "--ticks", "1"], TOKEN);
+  assert.equal((await daemon.json("GET", "/v1/sets/arena")).time_ms, 0);
 });
 
 test("the crowd crosses the square, and nobody walks through anything", async (t) => {
