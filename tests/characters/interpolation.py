@@ -7,9 +7,10 @@ import numpy as np
 
 from packed import Json
 
-from .context import Array, Context, require
-from .level import LEVEL, PLAYER, TICK_MS, Level, bulk_of, centers, moved
-from .turns import Comparison, Contender, Sample
+from ..ratios.boxes import centers, moved
+from ..ratios.context import Array, Context, require
+from ..ratios.turns import Comparison, Contender, Sample
+from .level import LEVEL, PLAYER, TICK_MS, Level, bulk_of
 
 SET = "movers"
 MOVERS = 1000
@@ -36,8 +37,7 @@ class Movers:
         whole_copies = still_count // len(level.boxes)
         offsets = copy_offsets(level, whole_copies + 1)
         still = moved(level.boxes, offsets[:, None]).reshape(-1, 6)[:still_count]
-        context.create(SET, clock="manual", history=2 * TICKS)
-        context.daemon.call("PUT", f"{SET}/boxes", bulk_of(still))
+        context.load(SET, bulk_of(still), clock="manual", history=2 * TICKS)
 
         players, ways = level.players(MOVERS), level.headings(MOVERS) * 10 * level.height
         reply = context.call(LEVEL, "segment", {"each": {"from": centers(players), "by": ways}})

@@ -1,10 +1,5 @@
-"""A level, the players that suit its scale, and places in it where they can stand. Y is up.
+"""A level, the players that suit its scale, and places in it where they can stand. Y is up."""
 
-A box is a row of six numbers: its min, and then its max.
-"""
-
-import gzip
-import json
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +7,8 @@ import numpy as np
 from packed import Json
 
 from ..load.world import Box, bulk_body
-from .context import Array, Context, require
+from ..ratios.boxes import boxes_around, centers, read_boxes
+from ..ratios.context import Array, Context, require
 
 LEVEL = "level"  # the set's name
 SOLID = 1  # its layer
@@ -21,18 +17,6 @@ SKIN = 1e-4
 TICK_MS = 1000 / 60
 UP = np.array([0.0, 1, 0])
 CANDIDATE_SPOTS = 8192
-
-
-def centers(boxes: Array) -> Array:
-    return np.array(boxes[..., :3] / 2 + boxes[..., 3:] / 2)
-
-
-def moved(boxes: Array, by: Array) -> Array:
-    return np.array(boxes + np.concatenate([by, by], axis=-1))
-
-
-def boxes_around(middles: Array, size: Array) -> Array:
-    return np.concatenate([middles - size / 2, middles + size / 2], axis=-1)
 
 
 def bulk_of(boxes: Array) -> bytes:
@@ -54,18 +38,6 @@ def is_at_wall(reply: Json) -> Array:
     return has_contact(reply, reply["columns"]["normal"][:, 1] == 0)
 
 
-def read_solids(context: Context, path: Path) -> Array:
-    """The daemon reads the file, so it may have any form that a bulk body may."""
-    content = path.read_bytes()
-    context.create("file")
-    context.daemon.call(
-        "PUT", "file/boxes", gzip.decompress(content) if path.suffix == ".gz" else content
-    )
-    items = map(json.loads, context.daemon.call("GET", "file/boxes", b"").splitlines())
-    context.drop("file")
-    return np.array([item["min"] + item["max"] for item in items if item["layers"] & SOLID], float)
-
-
 class Level:
     """Loads the file's solid boxes as the set LEVEL."""
 
@@ -77,7 +49,7 @@ class Level:
         self.stepping: Json = {"step": [0, height * 9 / 28, 0]}
         self.walking = {**self.stepping, "tread": height / 7, "snap": [0, -height * 9 / 28, 0]}
         self.random = np.random.default_rng(1)
-        self.boxes = read_solids(context, path)
+        self.boxes = read_boxes(context, path, SOLID)
         require(len(self.boxes), f"{path} has no box on layer {SOLID}")
         context.daemon.load(LEVEL, bulk_of(self.boxes), durable=False)
         self.spots = self.find_spots(context)

@@ -11,10 +11,10 @@ from ..load import replay
 from ..load.servers import aabbd, nginx
 from ..load.throughput import CONNECTIONS
 from ..load.world import compact
-from .context import Array, Context, require
-from .level import LEVEL, PLAYER, SKIN, SOLID, TICK_MS, UP, Level
-from .level import boxes_around, centers, is_at_wall, is_grounded
-from .turns import Comparison, Contender, Sample
+from ..ratios.boxes import boxes_around, centers
+from ..ratios.context import Array, Context, require
+from ..ratios.turns import Comparison, Contender, Sample
+from .level import LEVEL, PLAYER, SKIN, SOLID, TICK_MS, UP, Level, is_at_wall, is_grounded
 
 SET = "match"
 PLAYERS = 64

@@ -6,9 +6,10 @@ import numpy as np
 
 from packed import Json
 
-from .context import Array, Context, require
-from .level import LEVEL, SKIN, UP, Level, is_at_wall, is_grounded, moved
-from .turns import Comparison
+from ..ratios.boxes import moved
+from ..ratios.context import Array, Context, require
+from ..ratios.turns import Comparison
+from .level import LEVEL, SKIN, UP, Level, is_at_wall, is_grounded
 
 ROWS = 1024
 SLIDE_TARGET = 1.5

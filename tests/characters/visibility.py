@@ -7,9 +7,10 @@ import numpy as np
 
 from packed import Json
 
-from .context import Array, Context, require
-from .level import LEVEL, PLAYER, SOLID, Level, centers
-from .turns import Comparison
+from ..ratios.boxes import centers
+from ..ratios.context import Array, Context, require
+from ..ratios.turns import Comparison
+from .level import LEVEL, PLAYER, SOLID, Level
 
 SET = "lookouts"
 PLAYERS = 64

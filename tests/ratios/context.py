@@ -1,11 +1,13 @@
 """The daemon, as the rows use it: from Python to prepare and check, and from C to be timed."""
 
+import json
 from collections.abc import Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass
 from statistics import mean
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 import packed
@@ -27,6 +29,12 @@ def require(holds: object, fault: str) -> None:
         raise Failure(fault)
 
 
+def have_same_hits(reply: Json, other: Json) -> bool:
+    """Of two replies to rows, whose columns hold no null."""
+    ours, theirs = ({"counts": r["counts"], **r.get("columns", {})} for r in (reply, other))
+    return all(np.array_equal(ours[name], theirs[name]) for name in ours | theirs)
+
+
 @dataclass
 class Context:
     daemon: aabbd.Aabbd
@@ -34,13 +42,22 @@ class Context:
     client: replay.Client
     cleanup: ExitStack
     requests: int  # in a turn
-    large: int  # how many still boxes the large set has
+    large: int  # how many boxes the large set has
 
     def call(self, set_name: str, op: str, body: Json) -> Json:
         return self.caller.call(set_name, op, body)
 
     def create(self, set_name: str, **options: Any) -> None:
         self.daemon.call("PUT", set_name, compact({"durable": False, **options}))
+
+    def load(self, set_name: str, bulk: bytes, **options: Any) -> Json:
+        """Creates the set or replaces its boxes, and returns its info."""
+        self.create(set_name, **options)
+        info: Json = json.loads(self.daemon.call("PUT", f"{set_name}/boxes", bulk))
+        return info
+
+    def export(self, set_name: str) -> bytes:
+        return self.daemon.call("GET", f"{set_name}/boxes", b"")
 
     def drop(self, set_name: str) -> None:
         self.daemon.call("DELETE", set_name, b"")

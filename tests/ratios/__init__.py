@@ -1,0 +1,1 @@
+"""What the benchmarks share that compare one request to the daemon with another."""
