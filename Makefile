@@ -13,6 +13,7 @@
 # make load     the daemon on the wire beside its peers; see docs/load-testing.md
 # make bench-callers  the daemon from Python and Node.js, beside the libraries that they would import
 # make bench-characters  slides, fits, shots and a match; make walk tries characters for long
+# make bench-editing  carve, restore, where, nearest from a box and pairs of two sets
 # make fuzz     the fuzzers; docs/testing.md also has make soak and the other benchmarks
 # make openapi  writes proto/openapi.json from the descriptors of the operations
 # make lint     each language's static checks; make format rewrites the layout of C

@@ -16,7 +16,7 @@ $(IN_PROCESS): $(BUILD)/obj/tests/server/harness.o $(BENCH_COMMON) $(SERVER_LAYE
 
 bench-programs: $(BUILD)/bench/load-client $(IN_PROCESS)
 
-.PHONY: load bench-characters bench-readers bench-tick
+.PHONY: load bench-characters bench-editing bench-readers bench-tick
 # It names the packages that it lacks and does not install them, since Debian's start servers.
 load: $(BUILD)/aabbd $(BUILD)/bench/load-client | require-load
 	$(PYTHON) -B -m tests.load $^ $(ARGS)
@@ -24,6 +24,10 @@ load: $(BUILD)/aabbd $(BUILD)/bench/load-client | require-load
 bench-characters: $(BUILD)/aabbd $(BUILD)/bench/load-client $(or $(SCENES),$(BUILD)/demo.jsonl)
 	@$(PACKAGES) require load examples
 	PYTHONPATH=docs/examples $(PYTHON_WITH_NUMPY) -B -m tests.characters $^ $(ARGS)
+
+bench-editing: $(BUILD)/aabbd $(BUILD)/bench/load-client $(SCENES)
+	@$(PACKAGES) require examples
+	PYTHONPATH=docs/examples $(PYTHON_WITH_NUMPY) -B -m tests.editing $^ $(ARGS)
 
 bench-readers bench-tick: bench-%: $(BUILD)/bench/%
 	$< $(ARGS)
