@@ -10,7 +10,7 @@ from contextlib import ExitStack
 from http.client import HTTPException
 from pathlib import Path
 
-from ..load.command_line import add_rows, between, fail_when_stopped
+from ..load.command_line import add_deadline, add_rows, between, fail_when_stopped
 from ..load.processes import CLIENT_CORE, SERVER_CORE
 from ..support.processes import Failure
 from . import turns
@@ -28,12 +28,7 @@ def read_options() -> argparse.Namespace:
     add("--rounds", type=between(int, 1, 9999), default=15, help="(15)")
     add("--boxes", type=between(int, 2000, 2_000_000), default=100_000, help="(100000)")
     add("--tcp", action="store_true", help="in place of the Unix socket")
-    add(
-        "--deadline",
-        type=between(int, 1, 86_400),
-        default=900,
-        help="seconds before the run gives up (900)",
-    )
+    add_deadline(parser, 900)
     return parser.parse_args()
 
 

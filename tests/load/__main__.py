@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ..support.processes import Failure
 from . import large, latency, comparison, throughput
-from .command_line import add_rows, between, fail_when_stopped
+from .command_line import add_deadline, add_large, add_rows, between, fail_when_stopped
 from .processes import CLIENT_CORE, SERVER_CORE
 from .replay import Client
 from .context import Context
@@ -33,24 +33,14 @@ def read_options() -> argparse.Namespace:
     )
     add("--rounds", type=between(int, 1, 99), default=5, help="(5)")
     add("--boxes", type=between(int, 2000, 2_000_000), default=100_000, help="(100000)")
-    add(
-        "--large",
-        type=between(int, 10_000, 10_000_000),
-        default=1_000_000,
-        help="boxes in the large set (1000000)",
-    )
+    add_large(parser)
     add(
         "--rate",
         type=between(int, 100, 200_000),
         default=20_000,
         help="requests a second for latency (20000)",
     )
-    add(
-        "--deadline",
-        type=between(int, 1, 86_400),
-        default=1800,
-        help="seconds before the run gives up (1800)",
-    )
+    add_deadline(parser, 1800)
     return parser.parse_args()
 
 

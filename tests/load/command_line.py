@@ -38,6 +38,24 @@ def add_rows(parser: argparse.ArgumentParser, rows: list[str]) -> None:
     )
 
 
+def add_large(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--large",
+        type=between(int, 10_000, 10_000_000),
+        default=1_000_000,
+        help="boxes in the large set (1000000)",
+    )
+
+
+def add_deadline(parser: argparse.ArgumentParser, seconds: int) -> None:
+    parser.add_argument(
+        "--deadline",
+        type=between(int, 1, 86_400),
+        default=seconds,
+        help=f"seconds before the run gives up ({seconds})",
+    )
+
+
 def on_stop_signal(number: int, _frame: FrameType | None) -> None:
     for each in STOP_SIGNALS:
         signal.signal(each, signal.SIG_IGN)  # a second one would cut the cleanup short

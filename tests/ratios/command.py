@@ -13,7 +13,7 @@ from pathlib import Path
 import packed
 
 from ..load import replay
-from ..load.command_line import add_rows, between, fail_when_stopped
+from ..load.command_line import add_deadline, add_large, add_rows, between, fail_when_stopped
 from ..load.processes import CLIENT_CORE, SERVER_CORE
 from ..load.servers import aabbd
 from ..support.processes import Failure
@@ -33,18 +33,8 @@ def new_parser(name: str, about: str, rows: list[str], requests: int) -> argpars
         default=requests,
         help=f"in each turn ({requests})",
     )
-    add(
-        "--large",
-        type=between(int, 10_000, 10_000_000),
-        default=1_000_000,
-        help="boxes in the large set (1000000)",
-    )
-    add(
-        "--deadline",
-        type=between(int, 1, 86_400),
-        default=900,
-        help="seconds before the run gives up (900)",
-    )
+    add_large(parser)
+    add_deadline(parser, 900)
     return parser
 
 
