@@ -124,7 +124,7 @@ static void answer(const request_key *key, const stored_reply *first, key_answer
         buffer_free(to.reply);
         problem_set(to.error, PROBLEM_REPLY_GONE,
                     "the write under the Idempotency-Key \"%.*s\" was applied, but its reply was "
-                    "given up for room",
+                    "given up, for room or because its set was dropped",
                     TEXT_ARGS(sent));
         to.error->revision = first->revision;
         return;
