@@ -8,6 +8,7 @@
 /* Zero is the empty one. Of its nodes, only the slots mean anything. */
 typedef struct aabb_static_tree {
     aabb_bvh_node *root;
+    struct node_run *runs; /* the memory of its nodes, newest first */
     size_t bytes;
 } aabb_static_tree;
 

@@ -101,9 +101,8 @@ static aabb_status fill_table(aabb_motion *motion, aabb_work *work) {
 static bvh_piece piece_around(const moved_box *moved) {
     aabb_box end;
     moved_box_between(moved, 1, &end);
-    const aabb_box hull = aabb_box_include(moved->entry->box, end);
-    return piece_of(child_of_entry(moved->entry),
-                    (bvh_summary){bounds_around(&hull), moved->entry->layers});
+    const bvh_bounds bounds = bounds_union(bounds_around(&moved->entry->box), bounds_around(&end));
+    return piece_of(child_of_entry(moved->entry), (bvh_summary){bounds, moved->entry->layers});
 }
 
 static aabb_status build_tree(aabb_motion *motion, aabb_work *work) {
