@@ -1,7 +1,11 @@
 /* The guard has passed every token, so what is left to check here is how they fit together. */
 #include "proto/json/cell_reader.h"
 
-#include "proto/base/digits.h"
+static void link_axes(simple_value *value) {
+    for (int i = 0; i < 3; i++) {
+        value->axis[i] = (cJSON){.type = cJSON_Number, .next = i < 2 ? &value->axis[i + 1] : NULL};
+    }
+}
 
 void cell_reader_start(cell_reader *self, const cJSON *column) {
     *self = (cell_reader){.next = column->child};
@@ -11,9 +15,10 @@ void cell_reader_start(cell_reader *self, const cJSON *column) {
         self->end = cells.text.bytes + cells.text.length;
         self->left = cells.count;
     }
-    self->triple = (cJSON){.type = cJSON_Array, .child = self->axis};
-    for (int i = 0; i < 3; i++) {
-        self->axis[i] = (cJSON){.type = cJSON_Number, .next = i < 2 ? &self->axis[i + 1] : NULL};
+    link_axes(&self->whole);
+    for (simple_value *each = self->member; each != self->member + CELL_MAX_MEMBERS; each++) {
+        link_axes(each);
+        each->node.string = each->name;
     }
 }
 
@@ -29,16 +34,16 @@ static const char *skip_spaces(const char *at) {
     return at;
 }
 
-/* Each read_ function returns the end of the cell, or NULL if that is not of its form. */
+/* Each read_ function returns the end of what it reads, or NULL if that is not of its form. */
 
 static const char *read_number(const cell_reader *self, const char *at, cJSON *number) {
     const bool is_number = (*at >= '0' && *at <= '9') || *at == '-';
-    return is_number ? digits_read(at, self->end, &number->valuedouble) : NULL;
+    return is_number ? json_read_number(at, self->end, &number->valuedouble) : NULL;
 }
 
-static const char *read_triple(cell_reader *self, const char *at) {
+static const char *read_triple(const cell_reader *self, const char *at, cJSON axis[3]) {
     for (int i = 0; i < 3; i++) {
-        at = read_number(self, skip_spaces(at + 1), &self->axis[i]);
+        at = read_number(self, skip_spaces(at + 1), &axis[i]);
         if (!at) {
             return NULL;
         }
@@ -50,27 +55,58 @@ static const char *read_triple(cell_reader *self, const char *at) {
     return at + 1;
 }
 
-static const char *read_string(cell_reader *self, const char *quote) {
+static const char *read_string(const char *quote, char *string, size_t capacity) {
     const char *first = quote + 1;
-    for (size_t i = 0; i < sizeof self->string && first[i] != '\\'; i++) {
+    for (size_t i = 0; i < capacity && first[i] != '\\'; i++) {
         if (first[i] == '"') {
-            self->string[i] = '\0';
+            string[i] = '\0';
             return first + i + 1;
         }
-        self->string[i] = first[i];
+        string[i] = first[i];
     }
     return NULL;
 }
 
-static const char *read_simple(cell_reader *self, const char *at, const cJSON **cell) {
+static const char *read_simple(const cell_reader *self, const char *at, simple_value *value) {
+    cJSON *node = &value->node;
+    node->child = NULL;
     if (*at == '[') {
-        *cell = &self->triple;
-        return read_triple(self, at);
+        node->type = cJSON_Array;
+        node->child = value->axis;
+        return read_triple(self, at, value->axis);
     }
-    *cell = &self->scalar;
-    self->scalar.type = *at == '"' ? cJSON_String : cJSON_Number;
-    self->scalar.valuestring = self->string;
-    return *at == '"' ? read_string(self, at) : read_number(self, at, &self->scalar);
+    if (*at == '"') {
+        node->type = cJSON_String;
+        node->valuestring = value->string;
+        return read_string(at, value->string, sizeof value->string);
+    }
+    node->type = cJSON_Number;
+    return read_number(self, at, node);
+}
+
+static const char *read_member(const cell_reader *self, const char *at, simple_value *value) {
+    at = *at == '"' ? read_string(at, value->name, sizeof value->name) : NULL;
+    at = at ? skip_spaces(at) : NULL;
+    return at && *at == ':' ? read_simple(self, skip_spaces(at + 1), value) : NULL;
+}
+
+static const char *read_object(cell_reader *self, const char *at) {
+    self->whole.node.type = cJSON_Object;
+    cJSON **link = &self->whole.node.child;
+    for (simple_value *each = self->member; each != self->member + CELL_MAX_MEMBERS; each++) {
+        at = read_member(self, skip_spaces(at + 1), each);
+        if (!at) {
+            return NULL;
+        }
+        *link = &each->node;
+        link = &each->node.next;
+        at = skip_spaces(at);
+        if (*at != ',') {
+            *link = NULL;
+            return *at == '}' ? at + 1 : NULL;
+        }
+    }
+    return NULL;
 }
 
 static const cJSON *refuse(decoder *in, const char *at) {
@@ -97,7 +133,9 @@ const cJSON *cell_reader_next(cell_reader *self, decoder *in) {
         return cell;
     }
     const char *first = skip_spaces(self->at);
-    const char *after = read_simple(self, first, &cell);
+    const char *after =
+        *first == '{' ? read_object(self, first) : read_simple(self, first, &self->whole);
+    cell = &self->whole.node;
     after = after ? after : parse_any(self, in, first, &cell);
     if (!after) {
         return NULL;

@@ -7,15 +7,26 @@
 
 #include <aabb/version.h>
 
+enum {
+    CELL_MAX_MEMBERS = 4,
+    CELL_MAX_NAME_BYTES = 15,
+};
+
+/* The nodes of a number, three numbers or a short string. */
+typedef struct simple_value {
+    cJSON node, axis[3];
+    char name[CELL_MAX_NAME_BYTES + 1]; /* if it is a member */
+    char string[AABB_ID_MAX_BYTES + 1];
+} simple_value;
+
 /* It points into itself, so it cannot be copied. */
 typedef struct cell_reader {
     const cJSON *next;    /* in a column that has a tree */
     const char *at, *end; /* in one that has none: what is left of its text */
     size_t left;
 
-    /* Most cells are a number, three numbers or a short string, and need only these. */
-    cJSON scalar, triple, axis[3];
-    char string[AABB_ID_MAX_BYTES + 1];
+    /* Most cells are a simple value or an object of a few, and need only these. */
+    simple_value whole, member[CELL_MAX_MEMBERS];
     arena memory; /* for any other */
 } cell_reader;
 

@@ -158,7 +158,7 @@ static const char *skip_number(scan *in, const char *first) {
 static const char *skip_word(scan *in, const char *at) {
     const char *word = *at == 't' ? "true" : *at == 'f' ? "false" : "null";
     if (*at == 'n' && in->replacing) {
-        placeholders_note_null(in->replacing);
+        placeholders_note_null(in->replacing, at);
     }
     return starts_with(in, at, word) ? at + strlen(word) : refuse(in, at, stray_cause(in, at));
 }
@@ -189,11 +189,8 @@ static bool is_in_each(const scan *in) {
            strncasecmp(in->member, name.bytes, name.length) == 0;
 }
 
-static inline const char *skip_token(scan *in, const char *at) {
+static const char *skip_token(scan *in, const char *at) {
     char c = *at;
-    if (c == ',' || c == ':' || json_is_space(c)) {
-        return at + 1;
-    }
     if (c == '"') {
         in->member = in->depth == in->member_depth && in->depth > 0 ? at : in->member;
         return skip_string(in, at);
@@ -207,12 +204,21 @@ static inline const char *skip_token(scan *in, const char *at) {
     return c == ']' || c == '}' ? skip_closer(in, at) : skip_word(in, at);
 }
 
-/* From just inside a bracket to past its match, or to the end of the text. */
-static const char *skip_children(scan *in, const char *at, size_t *comma_count) {
-    const int depth = in->depth;
-    while (at && at != in->end && in->depth >= depth) {
-        *comma_count += *at == ',' && in->depth == depth;
-        at = skip_token(in, at);
+/* Skips a token, and then others until the text ends or they lie inside fewer than `depth`
+ * brackets. Counts the commas at that depth. It is the only loop over tokens, so that skip_token is
+ * inlined: a call would cost more than most tokens do. */
+static const char *skip_tokens(scan *in, const char *at, int depth, size_t *comma_count) {
+    const char *end = in->end;
+    while (at && at != end) {
+        if (*at == ',') {
+            *comma_count += in->depth == depth;
+            at++;
+        } else {
+            at = *at == ':' || json_is_space(*at) ? at + 1 : skip_token(in, at);
+        }
+        if (in->depth < depth) {
+            break;
+        }
     }
     return at;
 }
@@ -229,7 +235,7 @@ static const char *skip_column(scan *in, const char *opening) {
     placeholders *replacing = in->replacing;
     size_t commas = 0;
     in->replacing = NULL;
-    const char *at = skip_children(in, skip_opener(in, opening), &commas);
+    const char *at = skip_tokens(in, skip_opener(in, opening), depth + 1, &commas);
     in->replacing = replacing;
     if (at && in->depth == depth && at[-1] == ']') {
         const aabb_text text = {opening, (size_t)(at - opening)};
@@ -249,10 +255,7 @@ json_fault json_guard_and_replace(aabb_text text, int op_depth, placeholders *re
         .replacing = replacing,
         .member_depth = op_depth + 1,
     };
-    const char *at = in.start;
-    while (at && at != in.end) {
-        at = skip_token(&in, at);
-    }
+    const char *at = skip_tokens(&in, in.start, 0, &(size_t){0});
     if (at && in.depth > 0) {
         refuse(&in, at, "the text ends before its brackets close");
     }
@@ -265,9 +268,6 @@ json_fault json_guard(aabb_text text) {
 
 size_t json_first_value_bytes(aabb_text text) {
     scan in = {.start = text.bytes, .end = text.bytes + text.length};
-    const char *at = text.length > 0 ? skip_token(&in, in.start) : NULL;
-    if (in.depth > 0) {
-        at = skip_children(&in, at, &(size_t){0});
-    }
+    const char *at = skip_tokens(&in, in.start, 1, &(size_t){0});
     return at ? (size_t)(at - in.start) : 0;
 }

@@ -40,25 +40,32 @@ static size_t skip_spaces(aabb_text text, size_t offset) {
     return offset;
 }
 
-static cJSON *build_tree(aabb_text text, arena *memory, size_t *fault_offset, problem *error) {
+static cJSON *build_tree(placeholders *replacing, arena *memory, size_t *fault_offset,
+                         problem *error) {
     static pthread_once_t hooks_installed = PTHREAD_ONCE_INIT;
     pthread_once(&hooks_installed, install_hooks);
+    aabb_text copy;
+    if (!placeholders_copy(replacing, &copy)) {
+        problem_no_memory(error);
+        return NULL;
+    }
 
     /* cJSON_GetErrorPtr is shared by all threads; `stop` is this call's own. */
-    const char *stop = text.bytes;
+    const char *stop = copy.bytes;
     parsing.memory = memory;
     parsing.exhausted = false;
-    cJSON *root = cJSON_ParseWithLengthOpts(text.bytes, text.length, &stop, false);
+    cJSON *root = cJSON_ParseWithLengthOpts(copy.bytes, copy.length, &stop, false);
     parsing.memory = NULL;
     if (parsing.exhausted) {
         problem_no_memory(error);
         return NULL;
     }
-    size_t offset = skip_spaces(text, (size_t)(stop - text.bytes));
-    if (root && offset == text.length) {
+    const size_t offset = (size_t)(stop - copy.bytes);
+    if (root && skip_spaces(copy, offset) == copy.length) {
+        placeholders_restore(replacing, root);
         return root;
     }
-    *fault_offset = offset;
+    *fault_offset = skip_spaces(replacing->text, placeholders_offset_in_text(replacing, offset));
     problem_set(error, PROBLEM_BAD_JSON, "%s",
                 root ? "more text follows the value" : JSON_OUT_OF_PLACE);
     return NULL;
@@ -72,22 +79,16 @@ static bool passes_guard(aabb_text text, int op_depth, placeholders *replacing,
         return problem_set(error, PROBLEM_TOO_LARGE, "%s; the limit is %d levels", fault.cause,
                            LIMIT_JSON_DEPTH);
     }
-    if (fault.cause) {
-        return problem_set(error, PROBLEM_BAD_JSON, "%s", fault.cause);
-    }
-    return !replacing->failed || problem_no_memory(error);
+    return !fault.cause || problem_set(error, PROBLEM_BAD_JSON, "%s", fault.cause);
 }
 
 static const cJSON *parse(aabb_text text, int op_depth, arena *memory, size_t *fault_offset,
                           problem *error) {
     placeholders replacing;
-    cJSON *root = NULL;
-    if (!placeholders_start(&replacing, text)) {
-        problem_no_memory(error);
-    } else if (passes_guard(text, op_depth, &replacing, fault_offset, error)) {
-        root = build_tree((aabb_text){replacing.copy, text.length}, memory, fault_offset, error);
-        placeholders_restore(&replacing, root);
-    }
+    placeholders_start(&replacing, text);
+    const cJSON *root = passes_guard(text, op_depth, &replacing, fault_offset, error)
+                            ? build_tree(&replacing, memory, fault_offset, error)
+                            : NULL;
     placeholders_free(&replacing);
     return root;
 }

@@ -1,101 +1,132 @@
 #include "proto/json/placeholders.h"
 
 #include "proto/base/buffer.h"
-#include "proto/base/digits.h"
+#include "proto/json/guard.h"
 
 #include <limits.h>
-#include <math.h>
 
-bool placeholders_start(placeholders *self, aabb_text text) {
-    self->text = text.bytes;
+void placeholders_start(placeholders *self, aabb_text text) {
+    self->text = text;
+    self->copy_length = text.length;
     self->first = NULL;
     self->end = &self->first;
     self->failed = false;
     self->memory = arena_over(self->first_block, sizeof self->first_block);
-    self->copy = arena_alloc(&self->memory, text.length);
-    if (self->copy && text.length > 0) {
-        memcpy(self->copy, text.bytes, text.length);
-    }
-    return self->copy != NULL;
 }
 
 void placeholders_free(placeholders *self) {
     arena_free(&self->memory);
 }
 
-static void replace(placeholders *self, const char *first, aabb_text placeholder) {
-    memcpy(self->copy + (first - self->text), placeholder.bytes, placeholder.length);
+static bool is_escape(const replaced_part *part) {
+    return part->text.bytes[0] == '\\';
 }
 
-static void *allocate(placeholders *self, size_t bytes) {
-    void *block = self->failed ? NULL : arena_alloc(&self->memory, bytes);
-    self->failed = !block;
-    return block;
+static aabb_text placeholder_for(const replaced_part *part) {
+    return is_escape(part) ? TEXT(JSON_NUL) : TEXT("null");
 }
 
-static void add_null(placeholders *self, double number, const unparsed_array *column) {
-    null_value *added = allocate(self, sizeof *added);
-    if (added) {
-        *added = (null_value){.number = number, .column = column};
-        *self->end = added;
-        self->end = &added->next;
+/* NULL without memory. */
+static inline replaced_part *add(placeholders *self, aabb_text text) {
+    replaced_part *part = self->failed ? NULL : arena_alloc(&self->memory, sizeof *part);
+    self->failed = !part;
+    if (part) {
+        *part = (replaced_part){.text = text};
+        *self->end = part;
+        self->end = &part->next;
+        self->copy_length = self->copy_length - text.length + placeholder_for(part).length;
     }
-}
-
-static void replace_by_null(placeholders *self, aabb_text value) {
-    memset(self->copy + (value.bytes - self->text), ' ', value.length);
-    replace(self, value.bytes, TEXT("null"));
+    return part;
 }
 
 void placeholders_replace_nul(placeholders *self, const char *escape) {
-    replace(self, escape, TEXT(JSON_NUL));
+    add(self, (aabb_text){escape, strlen("\\u0000")});
 }
 
-/* A number with no room for its placeholder, or no double to its name, stays for cJSON to read. */
+/* A number with no double to its name stays for cJSON to read. */
 void placeholders_replace_number(placeholders *self, const char *first, const char *end) {
-    const aabb_text digits = {first, (size_t)(end - first)};
     double number;
-    if (digits.length >= strlen("null") && digits_read(first, end, &number)) {
-        replace_by_null(self, digits);
-        add_null(self, number, NULL);
+    replaced_part *part = json_read_number(first, end, &number)
+                              ? add(self, (aabb_text){first, (size_t)(end - first)})
+                              : NULL;
+    if (part) {
+        part->number = number;
     }
 }
 
-/* So does a column with no room, which holds no placeholder either. */
+/* So does a column too short to hold a null or an escape, since its tree is as small. */
 void placeholders_replace_column(placeholders *self, unparsed_array column) {
-    unparsed_array *kept =
-        column.text.length >= strlen("null") ? allocate(self, sizeof *kept) : NULL;
-    if (kept) {
-        *kept = column;
-        replace_by_null(self, column.text);
-        add_null(self, NAN, kept);
+    replaced_part *part = column.text.length >= strlen("null") ? add(self, column.text) : NULL;
+    if (part) {
+        part->cell_count = column.count;
     }
 }
 
-void placeholders_note_null(placeholders *self) {
-    add_null(self, NAN, NULL);
+/* It stands for itself, so that every null of the tree has a part. */
+void placeholders_note_null(placeholders *self, const char *null) {
+    add(self, (aabb_text){null, strlen("null")});
 }
 
-static void restore(cJSON *null, const null_value *meant) {
-    const unparsed_array *column = meant->column;
-    if (column) {
+static char *append(char *to, aabb_text text) {
+    return (char *)memcpy(to, text.bytes, text.length) + text.length;
+}
+
+bool placeholders_copy(placeholders *self, aabb_text *copy) {
+    char *to = self->failed ? NULL : arena_alloc(&self->memory, self->copy_length);
+    if (!to) {
+        return false;
+    }
+    *copy = (aabb_text){to, self->copy_length};
+    const char *from = self->text.bytes;
+    for (const replaced_part *part = self->first; part; part = part->next) {
+        to = append(to, (aabb_text){from, (size_t)(part->text.bytes - from)});
+        to = append(to, placeholder_for(part));
+        from = part->text.bytes + part->text.length;
+    }
+    append(to, (aabb_text){from, (size_t)(self->text.bytes + self->text.length - from)});
+    return true;
+}
+
+static void restore(cJSON *null, const replaced_part *part) {
+    if (part->text.bytes[0] == '[') {
         null->type = cJSON_Raw;
-        null->valuestring = (char *)column->text.bytes;
-        null->valuedouble = (double)column->text.length;
-        null->valueint = column->count < INT_MAX ? (int)column->count : INT_MAX;
-    } else if (!isnan(meant->number)) {
+        null->valuestring = (char *)part->text.bytes;
+        null->valuedouble = (double)part->text.length;
+        null->valueint = part->cell_count < INT_MAX ? (int)part->cell_count : INT_MAX;
+    } else if (part->text.bytes[0] != 'n') {
         null->type = cJSON_Number;
-        null->valuedouble = meant->number;
+        null->valuedouble = part->number;
     }
 }
 
-void placeholders_restore(placeholders *self, cJSON *tree) {
-    for (cJSON *value = tree; value && self->first; value = value->next) {
+/* Returns the first part that is left for the values after these. */
+static const replaced_part *restore_values(cJSON *first, const replaced_part *part) {
+    for (cJSON *value = first; value && part; value = value->next) {
         if (value->type == cJSON_NULL) {
-            restore(value, self->first);
-            self->first = self->first->next;
+            while (is_escape(part)) {
+                part = part->next;
+            }
+            restore(value, part);
+            part = part->next;
         } else if (value->child) {
-            placeholders_restore(self, value->child);
+            part = restore_values(value->child, part);
         }
     }
+    return part;
+}
+
+void placeholders_restore(const placeholders *self, cJSON *tree) {
+    restore_values(tree, self->first);
+}
+
+size_t placeholders_offset_in_text(const placeholders *self, size_t offset_in_copy) {
+    size_t offset = offset_in_copy;
+    for (const replaced_part *part = self->first; part; part = part->next) {
+        const size_t placeholder_length = placeholder_for(part).length;
+        if (offset < (size_t)(part->text.bytes - self->text.bytes) + placeholder_length) {
+            break;
+        }
+        offset = offset - placeholder_length + part->text.length;
+    }
+    return offset;
 }

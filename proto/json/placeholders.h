@@ -1,5 +1,5 @@
-/* The text that cJSON is given: a copy with placeholders for what it reads badly. Each is as long
- * as what it replaces, so offsets still hold. One thread at a time.
+/* The text that cJSON is given: a copy with placeholders for what it reads badly. One thread at a
+ * time.
  *
  * JSON_NUL stands for \u0000, at which cJSON would cut a string. A null stands for a number, which
  * it would read by way of the locale and strtod, for half of all its time. Another stands for a
@@ -26,34 +26,42 @@ static inline unparsed_array unparsed_array_of(const cJSON *raw) {
     return (unparsed_array){{raw->valuestring, (size_t)raw->valuedouble}, (size_t)raw->valueint};
 }
 
-/* What one null of the copy means. */
-typedef struct null_value {
-    struct null_value *next;
-    double number; /* NaN if it is a null in the text too, or a column */
-    const unparsed_array *column;
-} null_value;
+/* A part of the text that gives way to a placeholder. Its first byte tells which kind it is. */
+typedef struct replaced_part {
+    struct replaced_part *next;
+    aabb_text text;
+    union {
+        double number;
+        size_t cell_count;
+    };
+} replaced_part;
 
 /* It points into itself, so it cannot be copied. */
 typedef struct placeholders {
-    const char *text;
-    char *copy;
-    null_value *first, **end; /* in the order of the text */
-    bool failed;              /* memory ran out */
+    aabb_text text;
+    size_t copy_length;
+    replaced_part *first, **end; /* in the order of the text */
+    bool failed;                 /* memory ran out */
     arena memory;
     _Alignas(ARENA_ALIGNMENT) char first_block[2048]; /* so that a small text allocates nothing */
 } placeholders;
 
-/* False without memory. Either way placeholders_free must follow. */
-bool placeholders_start(placeholders *self, aabb_text text);
+/* placeholders_free must follow. */
+void placeholders_start(placeholders *self, aabb_text text);
 void placeholders_free(placeholders *self);
 
 /* These are told of the text's tokens, in order. */
 void placeholders_replace_nul(placeholders *self, const char *escape);
 void placeholders_replace_number(placeholders *self, const char *first, const char *end);
 void placeholders_replace_column(placeholders *self, unparsed_array column);
-void placeholders_note_null(placeholders *self);
+void placeholders_note_null(placeholders *self, const char *null);
 
+/* Makes the copy, which lasts until placeholders_free. False if memory has run out, now or before.
+ */
+bool placeholders_copy(placeholders *self, aabb_text *copy);
 /* Puts the numbers and columns into the tree that cJSON has made of the copy. */
-void placeholders_restore(placeholders *self, cJSON *tree);
+void placeholders_restore(const placeholders *self, cJSON *tree);
+/* Where a byte of the copy comes from. */
+size_t placeholders_offset_in_text(const placeholders *self, size_t offset_in_copy);
 
 #endif
