@@ -53,7 +53,8 @@ static void loosen_groups(bvh_plan *shares) {
 
 /* With height to spare any split will do, since even the whole would fit a level lower. With none,
  * eight equal parts each fit. */
-void aabb_bvh_plan(bvh_plan *shares, const bvh_group *whole, unsigned max_height) {
+void aabb_bvh_plan(bvh_plan *shares, const bvh_group *whole, unsigned max_height,
+                   bvh_splitter *split) {
     bool evenly = aabb_bvh_least_height(whole->count) >= max_height;
     shares->groups[0] = *whole;
     shares->count = 1;
@@ -63,7 +64,7 @@ void aabb_bvh_plan(bvh_plan *shares, const bvh_group *whole, unsigned max_height
          i = neediest(needs, shares->count)) {
         bvh_group *group = &shares->groups[i];
         bvh_group *rest = &shares->groups[shares->count];
-        *rest = evenly ? aabb_bvh_split_evenly(group) : aabb_bvh_split_cheapest(group);
+        *rest = evenly ? aabb_bvh_split_evenly(group) : split(group);
         needs[i] = need_to_split(group, evenly);
         needs[shares->count++] = need_to_split(rest, evenly);
     }
@@ -165,7 +166,7 @@ static aabb_bvh_node *build_node(const aabb_bvh_editor *editor, const bvh_group 
             __builtin_prefetch(whole->pieces[i].child + offsetof(aabb_entry, parent), 1);
         }
         bvh_plan shares;
-        aabb_bvh_plan(&shares, whole, max_height);
+        aabb_bvh_plan(&shares, whole, max_height, aabb_bvh_split_cheapest);
         if (!fill_node(editor, node, &shares, max_height - 1, &total)) {
             return NULL;
         }

@@ -26,8 +26,9 @@ typedef struct bvh_plan {
     unsigned loose; /* bits: groups whose pieces get a slot each, rather than a node */
 } bvh_plan;
 
-/* Reorders the pieces of a node that may be `max_height` tall. */
-void aabb_bvh_plan(bvh_plan *shares, const bvh_group *whole, unsigned max_height);
+/* Reorders the pieces of a node that may be `max_height` tall, by `split` if that height allows. */
+void aabb_bvh_plan(bvh_plan *shares, const bvh_group *whole, unsigned max_height,
+                   bvh_splitter *split);
 
 /* Replaces a node that the edit owns, and all beneath it, with a fresh build of their entries at
  * most `max_height` tall. That height must be able to hold them. */

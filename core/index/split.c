@@ -48,9 +48,26 @@ static bvh_group split_at(bvh_group *group, uint32_t first_count) {
     return rest;
 }
 
+static int widest_lane(const bvh_group *group) {
+    float4 spread = group->keys.max - group->keys.min;
+    int widest = 0;
+    for (int lane = 1; lane < BVH_KEY_LANES; lane++) {
+        widest = spread[lane] > spread[widest] ? lane : widest;
+    }
+    return widest;
+}
+
+static void space_bins(const bvh_group *group, int count, bin_table *bins) {
+    /* The greatest key falls just short of the last bin's end, and the scale stays finite. */
+    float4 spread = float4_max(group->keys.max - group->keys.min, float4_all(1e-30F));
+    bins->count = count;
+    bins->least = group->keys.min;
+    bins->scale = float4_all((float)count * 0.999F) / spread;
+}
+
 static void clear_bins(const bvh_group *group, bin_table *bins) {
     uint32_t wanted = MIN_BINS + group->count / 32;
-    bins->count = wanted < MAX_BINS ? (int)wanted : MAX_BINS;
+    space_bins(group, wanted < MAX_BINS ? (int)wanted : MAX_BINS, bins);
     for (int bin = 0; bin < bins->count; bin++) {
         bins->pieces[bin] = int4_all(0);
 #pragma GCC unroll 4
@@ -58,10 +75,6 @@ static void clear_bins(const bvh_group *group, bin_table *bins) {
             bins->bounds[bin][lane] = bounds_empty();
         }
     }
-    /* The greatest key falls just short of the last bin's end, and the scale stays finite. */
-    float4 spread = float4_max(group->keys.max - group->keys.min, float4_all(1e-30F));
-    bins->least = group->keys.min;
-    bins->scale = float4_all((float)bins->count * 0.999F) / spread;
 }
 
 static inline int4 bins_of(const bin_table *bins, const bvh_piece *piece) {
@@ -235,14 +248,15 @@ ALWAYS_INLINE uint32_t partition(const bvh_group *group, const bin_table *bins, 
     return (uint32_t)(boundary - group->pieces);
 }
 
-ALWAYS_INLINE bvh_group split_by_bins(bvh_group *group, const bin_table *bins) {
-    cut where = cheapest_cut(bins);
-    if (where.bin > 0) {
-        return split_at(group, partition(group, bins, where));
-    }
-    /* Nothing tells the pieces apart, so all that matters is to fill nodes. */
+/* Where nothing tells the pieces apart, all that matters is to fill nodes. */
+static bvh_group split_alike(bvh_group *group) {
     uint32_t nodes = (group->count + BVH_WIDTH - 1) / BVH_WIDTH;
     return split_at(group, nodes / 2 * BVH_WIDTH);
+}
+
+ALWAYS_INLINE bvh_group split_by_bins(bvh_group *group, const bin_table *bins) {
+    cut where = cheapest_cut(bins);
+    return where.bin > 0 ? split_at(group, partition(group, bins, where)) : split_alike(group);
 }
 
 bvh_group aabb_bvh_split_cheapest(bvh_group *group) {
@@ -258,6 +272,14 @@ bvh_group aabb_bvh_split_weighted(bvh_group *group) {
         add_to_bins(&bins, piece->bounds, bins_of(&bins, piece), piece->weight);
     }
     return split_by_bins(group, &bins);
+}
+
+/* The least key is in the first of the two bins, so only the second can be empty. */
+bvh_group aabb_bvh_split_at_middle(bvh_group *group) {
+    bin_table bins;
+    space_bins(group, 2, &bins);
+    uint32_t first_count = partition(group, &bins, (cut){widest_lane(group), 1});
+    return first_count < group->count ? split_at(group, first_count) : split_alike(group);
 }
 
 static int compare_in_lane(const bvh_piece *a, const bvh_piece *b, int lane) {
@@ -284,11 +306,6 @@ static int compare_girth(const void *a, const void *b) {
 bvh_group aabb_bvh_split_evenly(bvh_group *group) {
     static int (*const compare[BVH_KEY_LANES])(const void *, const void *) = {
         compare_x, compare_y, compare_z, compare_girth};
-    float4 spread = group->keys.max - group->keys.min;
-    int widest = 0;
-    for (int lane = 1; lane < BVH_KEY_LANES; lane++) {
-        widest = spread[lane] > spread[widest] ? lane : widest;
-    }
-    qsort(group->pieces, group->count, sizeof *group->pieces, compare[widest]);
+    qsort(group->pieces, group->count, sizeof *group->pieces, compare[widest_lane(group)]);
     return split_at(group, group->count / 2);
 }

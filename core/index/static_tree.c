@@ -74,7 +74,7 @@ static aabb_status fill_node(builder *self, aabb_bvh_node *node, const bvh_group
         return AABB_INTERRUPTED;
     }
     bvh_plan shares;
-    aabb_bvh_plan(&shares, whole, max_height);
+    aabb_bvh_plan(&shares, whole, max_height, aabb_bvh_split_at_middle);
     for (unsigned i = 0, slot = 0; i < shares.count; i++) {
         if (shares.loose & 1U << i) {
             slot = attach_pieces(node, slot, &shares.groups[i]);
