@@ -68,6 +68,27 @@ static inline unsigned int4_bits(int4 truth) {
 #endif
 }
 
+typedef char byte16 __attribute__((vector_size(16)));
+
+static inline byte16 byte16_load(const char *first) {
+    byte16 bytes;
+    memcpy(&bytes, first, sizeof bytes);
+    return bytes;
+}
+
+/* The true lanes of a comparison, as bits. */
+static inline uint32_t byte16_bits(byte16 truth) {
+#ifdef __SSE2__
+    return (uint32_t)_mm_movemask_epi8((__m128i)truth);
+#else
+    /* The product adds up a word's bytes in its highest. */
+    typedef uint64_t word2 __attribute__((vector_size(16)));
+    const byte16 bits = {1, 2, 4, 8, 16, 32, 64, (char)128, 1, 2, 4, 8, 16, 32, 64, (char)128};
+    const word2 sums = (word2)(truth & bits) * UINT64_C(0x0101010101010101) >> 56;
+    return (uint32_t)(sums[0] | sums[1] << 8);
+#endif
+}
+
 /* Swaps rows and columns. */
 static inline void float4_transpose(float4 row[4]) {
     float4 low01 = __builtin_shufflevector(row[0], row[1], 0, 4, 1, 5);

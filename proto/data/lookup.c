@@ -4,49 +4,35 @@
  * they are a top-level name. Only data that leaves a doubt is scanned. */
 #include "proto/data/lookup.h"
 
+#include "core/index/simd.h"
 #include "proto/data/scanner.h"
 
-#include <endian.h>
-
 enum {
-    BLOCK_BYTES = 16,
-    WORD_BYTES = sizeof(uint64_t),
+    BLOCK_BYTES = 2 * sizeof(byte16)
 };
 
-typedef char byte_block __attribute__((vector_size(BLOCK_BYTES)));
-typedef uint64_t word_pair __attribute__((vector_size(BLOCK_BYTES)));
-
-static inline word_pair places_of(const char *first, char wanted) {
-    byte_block bytes;
-    memcpy(&bytes, first, sizeof bytes);
-    return (word_pair)(bytes == wanted);
-}
-
-/* The last of the places that a word has marked, from `first` on, where the name starts. */
-static inline const char *last_marked(const char *first, uint64_t word, aabb_text name) {
-    for (uint64_t marks = le64toh(word) & UINT64_C(0x0101010101010101); marks != 0;) {
-        const int bit = 63 - __builtin_clzll(marks);
-        if (memcmp(first + bit / 8, name.bytes, name.length) == 0) {
-            return first + bit / 8;
-        }
-        marks ^= UINT64_C(1) << bit;
+/* The places in a block where the name's first letter and the colon after it would lie, as bits. */
+static inline uint32_t likely_places(const char *first, aabb_text name) {
+    uint32_t places = 0;
+#pragma GCC unroll 2
+    for (size_t at = 0; at < BLOCK_BYTES; at += sizeof(byte16)) {
+        places |= byte16_bits((byte16_load(first + at + 1) == name.bytes[1]) &
+                              (byte16_load(first + at + name.length) == ':'))
+                  << at;
     }
-    return NULL;
+    return places;
 }
 
 /* The last place of the name before a colon, or NULL. There must be a whole block of places. */
 static const char *search(aabb_text data, aabb_text name) {
     for (size_t left = data.length - name.length; left > 0;) {
         left = left > BLOCK_BYTES ? left - BLOCK_BYTES : 0;
-        const char *first = data.bytes + left;
-        const word_pair marks =
-            places_of(first + 1, name.bytes[1]) & places_of(first + name.length, ':');
-        if (marks[0] | marks[1]) {
-            const char *found = last_marked(first + WORD_BYTES, marks[1], name);
-            found = found ? found : last_marked(first, marks[0], name);
-            if (found) {
-                return found;
+        for (uint32_t places = likely_places(data.bytes + left, name); places != 0;) {
+            const int last = 31 - __builtin_clz(places);
+            if (memcmp(data.bytes + left + last, name.bytes, name.length) == 0) {
+                return data.bytes + left + last;
             }
+            places ^= UINT32_C(1) << last;
         }
     }
     return NULL;
