@@ -6,6 +6,7 @@
 
 static atomic_size_t used_bytes;
 static aabb_memory_gate *current_gate;
+static bool (*cache_gate)(void);
 
 bool aabb_memory_charge(size_t bytes) {
     if (current_gate && !current_gate(bytes)) {
@@ -26,6 +27,14 @@ size_t aabb_memory_used(void) {
 
 void aabb_memory_set_gate(aabb_memory_gate *gate) {
     current_gate = gate;
+}
+
+bool aabb_memory_may_cache(void) {
+    return !cache_gate || cache_gate();
+}
+
+void aabb_memory_set_cache_gate(bool (*gate)(void)) {
+    cache_gate = gate;
 }
 
 /* The C library may answer a request for no bytes with NULL, which would read as failure. */

@@ -30,4 +30,9 @@ typedef bool aabb_memory_gate(size_t bytes);
 /* Set it while no other thread allocates. NULL, the default, admits everything. */
 void aabb_memory_set_gate(aabb_memory_gate *gate);
 
+/* Whether memory that was taken for one call may stay in a cache after it. */
+bool aabb_memory_may_cache(void);
+/* Sets what decides that, as above. NULL, the default, always allows it. */
+void aabb_memory_set_cache_gate(bool (*gate)(void));
+
 #endif

@@ -1,6 +1,7 @@
 /* A version keeps the last motion that was asked of it, with a pin of its own. In a game that is
  * the one to the next tick, which every shot at that moment needs. */
 #include "core/interpolation/motion.h"
+#include "core/memory/memory.h"
 #include "core/set/set_internal.h"
 
 #include <assert.h>
@@ -55,7 +56,7 @@ aabb_status aabb_motion_pin(const aabb_version *earlier, const aabb_version *lat
     atomic_init(&made->pins, 1);
     atomic_fetch_add_explicit(&record->set->motion_bytes, aabb_motion_bytes(made),
                               memory_order_relaxed);
-    if (later_stamp != DRAFT_STAMP) {
+    if (later_stamp != DRAFT_STAMP && aabb_memory_may_cache()) {
         keep(record, made);
     }
     *motion = made;

@@ -70,11 +70,17 @@ static bool admit(size_t bytes) {
     return fits;
 }
 
+/* A read may use the reserve, but must give it back: only a write would free what it left there. */
+static bool has_room_to_cache(void) {
+    return budget_could_grow_by(0);
+}
+
 void budget_install(uint64_t max_bytes) {
     uint64_t least = max_bytes / 4 < AMPLE_RESERVE_BYTES ? max_bytes / 4 : AMPLE_RESERVE_BYTES;
     limit_bytes = max_bytes;
     reserve_bytes = max_bytes / 8 > least ? max_bytes / 8 : least;
     aabb_memory_set_gate(admit);
+    aabb_memory_set_cache_gate(has_room_to_cache);
     aabb_memory_tune(max_bytes);
 }
 

@@ -29,8 +29,8 @@ typedef struct aabb_motion aabb_motion;
 
 /* Of one set: `earlier` is pinned, and stays so until the motion is unpinned. `later` is pinned or
  * a draft, and is not needed after the call. The cost follows the changes, not the set's size.
- * Unless `later` is a draft, `earlier` keeps the result, so asking again costs nothing. `work` may
- * be NULL. */
+ * Unless `later` is a draft, `earlier` keeps the result, if memory allows, so asking again costs
+ * nothing. `work` may be NULL. */
 aabb_status aabb_motion_pin(const aabb_version *earlier, const aabb_version *later, aabb_work *work,
                             const aabb_motion **motion);
 /* Accepts NULL. */
