@@ -37,6 +37,7 @@
     X(PRECONDITION_FAILED, 412, "precondition_failed", "Precondition failed",                      \
       "`If-Match` or `If-None-Match` was not met")                                                 \
     X(TOO_LARGE, 413, "too_large", "Too large", "past a limit on size")                            \
+    X(DATA_TOO_LARGE, 413, "too_large", "Too large", "patched `data` would be past its limit")     \
     X(TOO_MUCH_WORK, 422, "too_much_work", "Too much work", "past the limit on running time")      \
     X(KEY_REUSED, 422, "key_reused", "Idempotency key reused",                                     \
       "the key belongs to another request")                                                        \

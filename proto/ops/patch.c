@@ -52,7 +52,7 @@ static bool patch_data(runner *run, const patch_request *request, buffer *merged
         return problem_no_memory(run->error);
     }
     if (merged->length > AABB_DATA_MAX_BYTES) {
-        problem_set(run->error, PROBLEM_TOO_LARGE,
+        problem_set(run->error, PROBLEM_DATA_TOO_LARGE,
                     "the patched data would be %zu bytes as compact JSON, over the limit of %d",
                     merged->length, AABB_DATA_MAX_BYTES);
         return runner_point_at(run, request->data_origin);

@@ -88,6 +88,15 @@ START_TEST(a_result_past_the_limit_on_data_changes_nothing) {
 }
 END_TEST
 
+START_TEST(optional_covers_a_result_past_the_limit_on_data) {
+    char *body = repeated("{'ops':[{'op':'patch','optional':true,'id':'b','data':{'k':'x", "x",
+                          8185, "'}},{'op':'delete','ids':['a']}]}");
+    ck_assert_ptr_nonnull(strstr(world_ask("batch", body), "'code':'too_large'"));
+    ck_assert_str_eq(world_content(), "b 1..2 c 4..6");
+    free(body);
+}
+END_TEST
+
 START_TEST(a_patch_may_find_no_memory) {
     char *body = repeated("{'id':'b','layers':4,'data':{", "'k':{'n':1}", 500, "}}");
     for (long spare = 0;; spare++) {
@@ -113,6 +122,7 @@ Suite *test_suite(void) {
     tcase_add_loop_test(tests, data_is_merged_in_order, 0, ROWS(merges));
     tcase_add_test(tests, a_deadline_counts_on_the_sets_own_clock);
     tcase_add_test(tests, a_result_past_the_limit_on_data_changes_nothing);
+    tcase_add_test(tests, optional_covers_a_result_past_the_limit_on_data);
     tcase_add_test(tests, a_patch_may_find_no_memory);
     return suite;
 }
