@@ -100,7 +100,6 @@ typedef struct query_scope {
 static bool open_query_scope(runner *run, const query_options *options, const void *shape,
                              query_scope *scope) {
     const visible_options *visible = query_visible(options);
-    scope->visible.status = AABB_OK;
     return scope_open(run, &options->scope, &scope->chosen) &&
            (!visible || (scope_open(run, &visible->blockers, &scope->blockers) &&
                          query_keep_visible(run, options, shape, &scope->blockers, &scope->visible,
@@ -111,8 +110,7 @@ static bool answer_with_hits(runner *run, const query_options *options, const vo
                              query_scope *scope) {
     const query_search *search = options->search;
     aabb_hits *hits = run->world->scratch->hits;
-    if (!runner_check(run, search->find(&scope->chosen.core, shape, options, hits)) ||
-        !runner_check(run, scope->visible.status)) {
+    if (!runner_check(run, search->find(&scope->chosen.core, shape, options, hits))) {
         return false;
     }
     const hit_source source = {
@@ -144,8 +142,7 @@ static bool count_hit(void *context, const aabb_hit *hit) {
 static bool answer_with_count(runner *run, const query_options *options, const void *shape,
                               query_scope *scope) {
     counter sum = {.options = options};
-    if (!runner_check(run, options->search->visit(&scope->chosen.core, shape, count_hit, &sum)) ||
-        !runner_check(run, scope->visible.status)) {
+    if (!runner_check(run, options->search->visit(&scope->chosen.core, shape, count_hit, &sum))) {
         return false;
     }
     const query_reply reply = {

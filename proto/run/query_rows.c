@@ -54,8 +54,7 @@ static size_t answer_with_hits(row_part *part, void *argument, size_t count) {
     scratch->has_run_rows = true;
     if (!runner_check(&part->run,
                       options->search->find_rows(&rows, &block->shapes, (size_t)options->limit,
-                                                 scratch->hits)) ||
-        !runner_check(&part->run, block->visible.status)) {
+                                                 scratch->hits))) {
         return 0;
     }
     for (size_t i = 0; i < count; i++) {
@@ -80,8 +79,7 @@ static size_t answer_with_counts(row_part *part, void *argument, size_t count) {
     const aabb_rows rows = row_scopes_of(&block->scopes, count);
     memset(block->counts, 0, sizeof block->counts);
     if (!runner_check(&part->run, block->options->search->visit_rows(&rows, &block->shapes,
-                                                                     count_hit, block)) ||
-        !runner_check(&part->run, block->visible.status)) {
+                                                                     count_hit, block))) {
         return 0;
     }
     row_results_add_counts(part->results, block->counts, count);
@@ -107,7 +105,6 @@ static bool run_part(row_part *part) {
     };
     query_block block;
     block.options = options;
-    block.visible.status = AABB_OK;
     row_scopes_start(&block.scopes, part, &options->scope);
     block.scopes.differ |= query_visible(options) != NULL; /* each row has a filter of its own */
     return row_part_run(part, &functions, &block, rows_per_block(options));

@@ -46,22 +46,21 @@ const value_type visible_group = {
     .is_optional = true,
 };
 
+/* A sight fails only when the work says to stop, which the query's own search then hears too. */
 static bool is_visible(const void *context, const aabb_entry *entry) {
     visible_filter *self = (visible_filter *)context;
     const aabb_scope *query = &self->query;
-    if (self->status != AABB_OK ||
+    if (!aabb_work_spend(query->work, 0) ||
         (query->filter && !query->filter(query->filter_context, entry))) {
         return false;
     }
-    bool is_seen = false;
-    self->status = aabb_query_visible(
-        &self->sight, aabb_interpolated_box(query->interpolation, entry), entry, &is_seen);
-    return is_seen;
+    const aabb_box box = aabb_interpolated_box(query->interpolation, entry);
+    bool is_seen;
+    return aabb_query_visible(&self->sight, box, entry, &is_seen) == AABB_OK && is_seen;
 }
 
 bool visible_filter_start(visible_filter *self, runner *run, const visible_options *options,
                           const open_scope *blockers, viewer who, aabb_scope *scope) {
-    self->status = AABB_OK;
     self->query = *scope;
     self->blockers = scope_vary(run, blockers, &options->blockers, &self->room);
     self->sight = (aabb_sight){.blockers = &self->blockers, .eye = who.point};

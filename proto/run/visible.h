@@ -16,11 +16,8 @@ typedef struct visible_options {
 /* Of visible_options, for a query that can have a `point` or a `sphere`. */
 extern const value_type visible_group;
 
-/* It points into itself, so it cannot be copied. */
+/* Its members are private. It points into itself, so it cannot be copied. */
 typedef struct visible_filter {
-    aabb_status status; /* if not AABB_OK, it has left out boxes that it could not judge */
-
-    /* The rest is private. */
     aabb_scope query, blockers;
     aabb_sight sight;
     scope_room room;

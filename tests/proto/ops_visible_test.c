@@ -101,13 +101,12 @@ START_TEST(a_head_shows_over_a_wall_and_both_are_where_they_were_drawn) {
 }
 END_TEST
 
-static bool go_on_but_once(void *has_stopped) {
-    const bool goes_on = *(bool *)has_stopped;
-    *(bool *)has_stopped = true;
-    return goes_on;
+static bool refuse(void *context) {
+    (void)context;
+    return false;
 }
 
-/* The outer search need not be the one to hear that time is up. */
+/* The outer search need not be the first to hear that time is up. */
 START_TEST(a_sight_that_is_stopped_fails_its_query) {
     static const char *const bodies[] = {
         "{'point':" EYE ",'limit':9,'visible':{}}",
@@ -115,8 +114,7 @@ START_TEST(a_sight_that_is_stopped_fails_its_query) {
         "{'limit':9,'visible':{},'each':{'point':[" EYE "]}}",
         "{'result':'count','visible':{},'each':{'point':[" EYE "]}}",
     };
-    bool has_stopped = false;
-    world.work = (aabb_work){go_on_but_once, &has_stopped, .steps = 1020};
+    world.work = (aabb_work){refuse, .steps = 1020};
     ck_assert_str_eq(world_ask("nearest", bodies[_i]), "too_much_work");
 }
 END_TEST

@@ -55,7 +55,7 @@ static inline bool aabb_text_equals(aabb_text a, aabb_text b) {
  * to one thread at a time and may be carried through many calls. */
 typedef struct aabb_work {
     /* Asked about every 50 microseconds of work; false ends the call with AABB_INTERRUPTED.
-     * NULL never stops. */
+     * It must then stay false until that call returns. NULL never stops. */
     bool (*keep_going)(void *context);
     void *context;
     uint64_t steps;    /* nodes and boxes visited so far */
