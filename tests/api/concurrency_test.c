@@ -170,6 +170,85 @@ START_TEST(a_set_is_whole_or_missing_while_it_is_loaded_and_dropped) {
 }
 END_TEST
 
+enum {
+    MOVERS = 40,
+    TIMES_PER_READ = 8,
+};
+
+static atomic_int last_tick, started_ticks;
+
+/* Each mover is at x = the time. So at any time, a point at that x is in all of them. */
+static const char *look_back_from(int tick) {
+    kept_stream times;
+    kept_stream points;
+    kept_stream_open(&times);
+    kept_stream_open(&points);
+    for (int row = 0; row < TIMES_PER_READ; row++) {
+        fprintf(times.file, ",%.2f", tick - 0.25 - row / 2.0);
+        fprintf(points.file, ",[%.2f,0,0]", tick - 0.25 - row / 2.0);
+    }
+    return kept_printf("{'op':'containing','result':'count','skip_failed':true,"
+                       "'each':{'at_time_ms':[%s],'point':[%s]}}",
+                       kept_stream_close(&times).bytes + 1, kept_stream_close(&points).bytes + 1);
+}
+
+/* Returns whether any of the times was still kept. */
+static bool check_look(const cJSON *result) {
+    int kept = 0;
+    for (const cJSON *count = cJSON_GetObjectItem(result, "counts")->child; count;
+         count = count->next) {
+        kept += count->valueint == MOVERS;
+    }
+    ck_assert_int_eq(kept + cJSON_GetArraySize(cJSON_GetObjectItem(result, "failed")),
+                     TIMES_PER_READ);
+    return kept > 0;
+}
+
+/* Of two that race, the later time may come first. */
+static void play_tick(void) {
+    const int tick = started_ticks++;
+    kept_stream ids;
+    kept_stream_open(&ids);
+    for (int id = 0; id < MOVERS; id++) {
+        fprintf(ids.file, ",%d", id);
+    }
+    reply got = op("batch", kept_printf("{'time_ms':%d,'ops':[{'op':'put','each':{'id':[%s]},'box':"
+                                        "{'center':[%d,0,0],'size':[0.25,0,0]}},%s]}",
+                                        tick, kept_stream_close(&ids).bytes + 1, tick,
+                                        look_back_from(tick)));
+    if (got.status == 200) {
+        check_look(cJSON_GetArrayItem(reply_member(got, "results"), 1));
+        last_tick = tick;
+    } else {
+        assert_problem(got, 400, "{'pointer':'/time_ms'}");
+    }
+}
+
+static void tick_or_look_back(int number) {
+    if (number < CLIENTS / 2) {
+        while (readers_left > 0) {
+            play_tick();
+        }
+        return;
+    }
+    for (int looks = 0, seen = 0; looks < ROUNDS / 2;) {
+        const int tick = last_tick;
+        reply got = op("batch", kept_printf("{'ops':[%s]}", look_back_from(tick)));
+        looks += check_look(reply_member(got, "results")->child) && tick != seen;
+        seen = tick;
+    }
+    readers_left--;
+}
+
+START_TEST(reads_between_ticks_are_exact_while_those_ticks_are_dropped) {
+    call("PUT /v1/sets/s",
+         kept_printf("{'clock':'manual','history':4,'durable':%s}", _i ? "true" : "false"));
+    play_tick();
+    readers_left = CLIENTS / 2;
+    run_clients(tick_or_look_back);
+}
+END_TEST
+
 Suite *test_suite(void) {
     TCase *tests;
     Suite *suite = suite_with_daemon("concurrency", &tests);
@@ -177,5 +256,6 @@ Suite *test_suite(void) {
     tcase_add_test(tests, each_plot_is_claimed_once);
     tcase_add_test(tests, if_revision_loses_no_update);
     tcase_add_test(tests, a_set_is_whole_or_missing_while_it_is_loaded_and_dropped);
+    tcase_add_loop_test(tests, reads_between_ticks_are_exact_while_those_ticks_are_dropped, 0, 2);
     return suite;
 }

@@ -79,14 +79,22 @@ static void put_levels(const test_daemon *server) {
 START_TEST(more_sets_than_fit_are_read_in_turn_beside_matches) {
     test_daemon *roomy = cluster_join(NULL);
     put_levels(roomy);
+    client_call(roomy, "PUT /v1/sets/paused", "{'clock':'manual'}");
+    client_call(roomy, "POST /v1/sets/paused/batch",
+                "{'time_ms':7.5,'ops':[{'op':'put','items':[{'id':'shot'," UNIT ",'ttl_ms':1}]}]}");
     daemon_stop(roomy);
     start_matches();
+    assert_reply_has(call("GET /v1/sets/paused", NULL), "{'time_ms':7.5,'count':1}");
     for (int i = 0; i < LEVEL_COUNT; i++) {
         assert_reply_has(call(kept_printf("POST /v1/sets/level-%d/hull", i), "{}"),
                          kept_printf("{'count':%d}", BOXES_PER_LEVEL));
     }
     end_matches();
     ck_assert_double_lt(metric("aabbd_sets"), MATCH_COUNT + LEVEL_COUNT);
+
+    /* The set that was idle longest went first, and comes back with its clock. */
+    ck_assert_ptr_null(strstr(call("GET /v1/stats", NULL).body, "paused"));
+    assert_reply_has(call("GET /v1/sets/paused", NULL), "{'time_ms':7.5,'count':1}");
 }
 END_TEST
 

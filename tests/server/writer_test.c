@@ -1,5 +1,6 @@
 /* A set's writer, with a placement of the test's own, as the set leaves memory. */
 #include "server/engine/sets/local_placement.h"
+#include "server/engine/write/change.h"
 #include "server/engine/write/queue.h"
 #include "server/engine/write/writer.h"
 #include "tests/support/suite.h"
@@ -125,11 +126,32 @@ START_TEST(a_set_is_not_unloaded_while_a_write_is_with_the_committer) {
 }
 END_TEST
 
+/* An expiry goes by the set's name, so it can outlast its set and reach the next. */
+START_TEST(the_wall_clock_expires_nothing_in_a_set_with_a_manual_one) {
+    ck_assert(write_queue_take_idle(set));
+    set->options = (set_options){.manual_clock = _i};
+    aabb_draft *draft = aabb_draft_begin(set->boxes);
+    ck_assert_int_eq(aabb_draft_put(draft, &(aabb_item){TEXT("a"), .expires_at_ms = 1}), AABB_OK);
+    aabb_draft_commit(draft);
+
+    task_make_internal(writes, INTERNAL_EXPIRE, TEXT("s"));
+    writes->hold = hold;
+    set_change change;
+    const outcome result = change_prepare(&path.executor, &thread, writes, &change);
+    ck_assert_int_eq(result, _i ? OUTCOME_FAILED : OUTCOME_ANSWERED);
+    if (result == OUTCOME_ANSWERED) {
+        aabb_draft_drop(change.draft);
+    }
+    ck_assert(write_queue_try_release(set));
+}
+END_TEST
+
 Suite *test_suite(void) {
     TCase *tests;
     Suite *suite = suite_with_case("writer", &tests);
     tcase_add_checked_fixture(tests, set_up, tear_down);
     tcase_add_test(tests, writes_that_outlast_their_set_stay_ahead_of_later_ones);
     tcase_add_test(tests, a_set_is_not_unloaded_while_a_write_is_with_the_committer);
+    tcase_add_loop_test(tests, the_wall_clock_expires_nothing_in_a_set_with_a_manual_one, 0, 2);
     return suite;
 }
