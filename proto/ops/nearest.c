@@ -81,11 +81,17 @@ static aabb_status visit_clearance_rows(const aabb_rows *rows, const void *shape
     return aabb_visit_clearance_rows(rows, shapes, visit, context);
 }
 
+/* Of the points that are closest to the moved box, `point` is the one closest to its center. */
 static void measure_clearance(const void *shape, aabb_box box, double key,
                               aabb_crossing *measures) {
     const aabb_approach *approach = shape;
     measures->distance = key;
     measures->t = aabb_box_clearance(approach->box, approach->by, box).t;
+    aabb_vec center = aabb_box_center(approach->box);
+    for (int axis = 0; axis < 3; axis++) {
+        center.axis[axis] += measures->t * approach->by.axis[axis];
+    }
+    measures->point = aabb_box_closest_point(box, center);
 }
 
 static const query_search box_search = {
@@ -124,7 +130,7 @@ static bool shape_rule(members *in, void *value) {
     options->search = &box_search;
     options->fields = (word_set){
         .chosen = FIELD_ID | FIELD_DISTANCE | (members_given(in, "by") ? FIELD_T : 0),
-        .offered = FIELDS_OF_ITEM | FIELD_DISTANCE | FIELD_T,
+        .offered = FIELDS_OF_ITEM | FIELD_DISTANCE | FIELD_POINT | FIELD_T,
     };
     return members_choose(in, NAMES("point", "box", "id"), NULL);
 }

@@ -199,13 +199,10 @@ static bool open_pairing(runner *run, const pairs_request *request, aabb_pairing
     if (!other_set->origin) {
         return true;
     }
-    if (aabb_text_equals(other_set->name, run->world->set_name)) {
-        problem_set(
-            run->error, PROBLEM_BAD_VALUE,
-            "\"other_set\" must be another set; leave it out for the pairs within this one");
-        return runner_point_at(run, other_set->origin);
-    }
-    pairing->other = runner_open_set(run, other_set);
+    /* Even where it is the set of the path, `at` applies to `a` alone. */
+    pairing->other = aabb_text_equals(other_set->name, run->world->set_name)
+                         ? runner_latest(run)
+                         : runner_open_set(run, other_set);
     return pairing->other != NULL;
 }
 

@@ -16,8 +16,8 @@ static const value_type field_type = {
     WORDS(field_names),
     .name = "Field",
     .doc = "Every query has `id`, `id_number`, `set`, `box`, `layers` and `data`. `segment` has "
-           "all the rest. `furthest`, and `nearest` to a point, add `distance` and `point`; "
-           "`nearest` to a box adds `distance` and `t`; `sweep` adds `t` and `normal`; the "
+           "all the rest. `furthest` and `nearest` add `distance` and `point`, and "
+           "`nearest` to a box also `t`; `sweep` adds `t` and `normal`; the "
            "contacts of `slide` add `normal`.",
 };
 
