@@ -335,6 +335,30 @@ START_TEST(equal_boxes_of_one_stem_get_pieces_of_their_own) {
 }
 END_TEST
 
+/* The ids have one stem, and the bits of the second's min.x are those in which their hashes differ.
+ * So the upper pieces of both want the same id. */
+START_TEST(two_pieces_of_one_carve_do_not_take_the_same_id) {
+    const char *ids[] = {"a", "a~0000000000000062"};
+    const double min_x[] = {0, 0x1.11174ae385409p+258};
+    const aabb_box space = span(-1, 2, 1, 2, -1, 2);
+    const char *wanted[2];
+    for (int i = 0; i < 2; i++) {
+        put(ids[i], span(min_x[i], 1, 0, 3, 0, 1));
+        carve(space);
+        wanted[i] = piece_with(span(min_x[i], 1, 2, 3, 0, 1));
+        aabb_draft_revert(draft);
+    }
+    ck_assert_str_eq(wanted[0], wanted[1]);
+    for (int i = 0; i < 2; i++) {
+        put(ids[i], span(min_x[i], 1, 0, 3, 0, 1));
+    }
+    carve(space);
+    ck_assert(box_count() == 4 && carved.piece_count == 4 && pieces_ascend());
+    ck_assert(has_box(wanted[0], span(0, 1, 2, 3, 0, 1)));
+    ck_assert(is_named_after(find(piece_with(span(min_x[1], 1, 2, 3, 0, 1))), "a"));
+}
+END_TEST
+
 START_TEST(carving_the_same_box_again_does_not_get_dearer) {
     aabb_work work = {0};
     for (size_t round = 1; round <= 300; round++) {
@@ -426,6 +450,7 @@ Suite *test_suite(void) {
     tcase_add_loop_test(tests, a_new_id_is_the_stem_and_an_ending, 0, ROWS(names));
     tcase_add_loop_test(tests, an_id_that_the_set_had_is_not_taken, 0, ROWS(holders));
     tcase_add_test(tests, equal_boxes_of_one_stem_get_pieces_of_their_own);
+    tcase_add_test(tests, two_pieces_of_one_carve_do_not_take_the_same_id);
     tcase_add_test(tests, carving_the_same_box_again_does_not_get_dearer);
     tcase_add_test(tests, a_bad_space_or_a_scope_with_versions_is_invalid);
     tcase_add_loop_test(tests, every_allocation_may_fail, 0, ROWS(spaces));
