@@ -2,7 +2,10 @@
  *
  * A walk of the trees is the fastest way to all pairs, but meets them in no order. So
  * once they far outnumber the limit, we start again and take each a in turn, with one query for its
- * neighbours. That is several times slower for each box, but can stop at the limit. */
+ * neighbours. That is several times slower for each box, but can stop at the limit.
+ *
+ * A walk across versions, with a from the smaller, goes in order and stops at the limit itself. It
+ * gives way to the scan only if the boxes that it takes at once have far too many pairs. */
 #include "core/pairs/neighbours.h"
 #include "core/pairs/pair_list.h"
 #include "core/pairs/walk.h"
@@ -13,6 +16,8 @@ enum {
     WALK_PAIRS_PER_LIMIT = 4,
     /* A voxel that only touches its neighbours accounts for 13. */
     WALK_MISSES_PER_BOX = 32,
+    /* A walk in order takes many boxes at once, so it may pass even a small limit by this much. */
+    LIST_PAIRS_AT_LEAST = 1024,
     ISOLATED_BITS = 7,
 };
 
@@ -24,6 +29,7 @@ typedef struct pair_query {
     aabb_pairs *pairs;
     aabb_status status;
     size_t walk_limit; /* the walk gives up at about WALK_PAIRS_PER_LIMIT times this */
+    size_t tallied;    /* by a walk in order */
 } pair_query;
 
 static bool append(pair_query *query, aabb_pair pair) {
@@ -124,6 +130,32 @@ static size_t walk_limit(const aabb_version *version, const aabb_pairing *pairin
     return (size_t)sqrt((double)boxes * (double)limit) / WALK_PAIRS_PER_LIMIT;
 }
 
+static aabb_status walk_and_sort(pair_query *query, aabb_pair_walk *walk) {
+    aabb_pairs *pairs = query->pairs;
+    query->walk_limit = walk_limit(query->version, query->pairing, query->limit);
+    walk->visit = collect;
+    aabb_status status = pair_walk_run(query->version, walk);
+    if (status != AABB_OK || walk->ended_early) {
+        return status != AABB_OK ? status : query->status;
+    }
+    status = aabb_pairs_sort(pairs, query->work);
+    pairs->truncated = pairs->count > query->limit;
+    pairs->count = pairs->truncated ? query->limit : pairs->count;
+    return status;
+}
+
+static bool tally(void *context, const aabb_pair *pair) {
+    pair_query *query = context;
+    (void)pair;
+    return query->tallied++ / WALK_PAIRS_PER_LIMIT <= query->limit ||
+           query->tallied <= LIST_PAIRS_AT_LEAST;
+}
+
+static aabb_status walk_in_order(pair_query *query, aabb_pair_walk *walk) {
+    walk->visit = tally;
+    return aabb_list_across(query->version, walk, query->limit, query->pairs);
+}
+
 aabb_status aabb_query_pairs(const aabb_version *version, const aabb_pairing *pairing, size_t limit,
                              aabb_work *work, aabb_pairs *pairs) {
     pairs->count = 0;
@@ -131,23 +163,14 @@ aabb_status aabb_query_pairs(const aabb_version *version, const aabb_pairing *pa
     if (!pairing_is_valid(pairing)) {
         return AABB_INVALID;
     }
-    pair_query query = {
-        version, pairing, limit, work, pairs, AABB_OK, walk_limit(version, pairing, limit)};
-    size_t boxes =
-        aabb_version_count(version) + (pairing->other ? aabb_version_count(pairing->other) : 0);
-    aabb_pair_walk walk = {pairing, work, collect, &query,
-                           .max_misses = WALK_MISSES_PER_BOX * boxes};
-    aabb_status walked = pair_walk_run(version, &walk);
-    if (walked != AABB_OK || query.status != AABB_OK) {
-        return walked != AABB_OK ? walked : query.status;
-    }
-    if (walk.ended_early) {
-        return scan_by_id(&query);
-    }
-    aabb_status sorted = aabb_pairs_sort(pairs, work);
-    pairs->truncated = pairs->count > limit;
-    pairs->count = pairs->truncated ? limit : pairs->count;
-    return sorted;
+    const size_t own = aabb_version_count(version);
+    const size_t others = pairing->other ? aabb_version_count(pairing->other) : 0;
+    pair_query query = {version, pairing, limit, work, pairs, .status = AABB_OK};
+    aabb_pair_walk walk = {pairing, work, .context = &query,
+                           .max_misses = WALK_MISSES_PER_BOX * (own + others)};
+    const aabb_status status = pairing->other && own <= others ? walk_in_order(&query, &walk)
+                                                               : walk_and_sort(&query, &walk);
+    return status == AABB_OK && walk.ended_early ? scan_by_id(&query) : status;
 }
 
 aabb_status aabb_visit_pairs(const aabb_version *version, const aabb_pairing *pairing,

@@ -1,4 +1,4 @@
-/* All pairs, in no order. */
+/* All pairs, visited in no order. */
 #ifndef CORE_PAIRS_WALK_H
 #define CORE_PAIRS_WALK_H
 
@@ -17,6 +17,12 @@ typedef struct aabb_pair_walk {
 /* For a pairing without `other`, and for one with it. */
 aabb_status aabb_walk_self(const aabb_version *version, aabb_pair_walk *plan);
 aabb_status aabb_walk_across(const aabb_version *version, aabb_pair_walk *plan);
+
+/* aabb_walk_across, which also puts the first `limit` by id in an empty list, and stops once it has
+ * them. It searches for each a, so it suits a version that is no larger than `other`. If the walk
+ * ended early, the list means nothing. */
+aabb_status aabb_list_across(const aabb_version *version, aabb_pair_walk *plan, size_t limit,
+                             aabb_pairs *pairs);
 
 static inline aabb_status pair_walk_run(const aabb_version *version, aabb_pair_walk *plan) {
     return plan->pairing->other ? aabb_walk_across(version, plan) : aabb_walk_self(version, plan);

@@ -367,7 +367,7 @@ START_TEST(bad_pairings_are_invalid) {
 END_TEST
 
 /* 100 copies make 4,950 pairs, or 10,000 as two sets. A limit of 500 ends in a scan, and one of
- * 4,000 in a sort. */
+ * 4,000 in a sort, or as two sets in a walk in order. */
 static aabb_status query_copies(int way, aabb_work *work, aabb_pairs *pairs) {
     const aabb_pairing pairing = {.other = way < 2 ? NULL : copies};
     return aabb_query_pairs(copies, &pairing, way % 2 ? 4000 : 500, work, pairs);
