@@ -82,9 +82,20 @@ static closest closest_ever(const aabb_box *box, const aabb_vec *by, const aabb_
     return pass_by(&on[late], &on[early], &on[KERNEL_AXES - late - early], still_sq);
 }
 
+/* Whether some gap is falling as the move starts. It takes no division to tell. */
+static inline bool closes_in(const aabb_box *box, const aabb_vec *by, const aabb_box *other) {
+    bool closes = false;
+#pragma GCC unroll 3
+    for (int axis = 0; axis < KERNEL_AXES; axis++) {
+        closes |= ((by->axis[axis] > 0) & (box->max.axis[axis] < other->min.axis[axis])) |
+                  ((by->axis[axis] < 0) & (box->min.axis[axis] > other->max.axis[axis]));
+    }
+    return closes;
+}
+
 /* The distance is convex in time, so if its least lies outside the move, the nearer end has it. */
 aabb_clearance aabb_clearance_find(const aabb_box *box, const aabb_vec *by, const aabb_box *other) {
-    closest ever = closest_ever(box, by, other);
+    closest ever = closes_in(box, by, other) ? closest_ever(box, by, other) : (closest){0};
     if (ever.t <= 0) {
         return (aabb_clearance){kernel_box_distance(box, other), 0};
     }

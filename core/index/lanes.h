@@ -66,6 +66,15 @@ typedef int4 ints;
 
 #endif
 
+/* The value where it is true, and elsewhere 0. */
+static inline floats floats_if(ints truth, floats value) {
+    return (floats)(truth & (ints)value);
+}
+
+static inline floats floats_clamp(floats value, floats least, floats most) {
+    return floats_min(floats_max(value, least), most);
+}
+
 /* Which of four addresses are odd, as bits. */
 static inline unsigned odd_addresses(char *const four[4]) {
 #ifdef LANES_COMPILING_WIDE

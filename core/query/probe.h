@@ -37,16 +37,19 @@ static inline probe_box probe_box_around(const aabb_vec *min, const aabb_vec *ma
 /* Distances. A squared distance in floats is five roundings from the truth, which is less than
  * one part in 2^21, or next to nothing if it underflows. */
 
-/* Squared gaps, never above the true ones but for rounding. Infinite for an empty slot. */
+/* Squared gaps on one axis, never above the true ones but for rounding. Infinite for an empty
+ * slot. */
+ALWAYS_INLINE floats probe_axis_gaps_sq(const probe_box *box, const aabb_bvh_node *node, int part,
+                                        int axis) {
+    floats ahead = node->min[axis].part[part] - box->max[axis];
+    floats behind = box->min[axis] - node->max[axis].part[part];
+    floats gap = floats_max(floats_max(ahead, behind), floats_all(0));
+    return gap * gap;
+}
+
 ALWAYS_INLINE floats probe_gaps_sq(const probe_box *box, const aabb_bvh_node *node, int part) {
-    floats gap[BVH_AXES];
-#pragma GCC unroll 3
-    for (int axis = 0; axis < BVH_AXES; axis++) {
-        floats ahead = node->min[axis].part[part] - box->max[axis];
-        floats behind = box->min[axis] - node->max[axis].part[part];
-        gap[axis] = floats_max(floats_max(ahead, behind), floats_all(0));
-    }
-    return gap[0] * gap[0] + gap[1] * gap[1] + gap[2] * gap[2];
+    return probe_axis_gaps_sq(box, node, part, 0) + probe_axis_gaps_sq(box, node, part, 1) +
+           probe_axis_gaps_sq(box, node, part, 2);
 }
 
 /* Squared distances to the furthest corners, never below the true ones but for rounding. They mean

@@ -70,7 +70,7 @@ ALWAYS_INLINE int32_t walker_horizon(const ranked_rules *rules, const void *quer
 }
 
 /* After a hit, drops the waiting children that are now beyond the horizon. */
-ALWAYS_INLINE void walker_judge(const ranked_rules *rules, const void *query, ranked_walker *self) {
+ALWAYS_INLINE void walker_judge(const ranked_rules *rules, void *query, ranked_walker *self) {
     if (!ranked_offer(rules, query, self->scope, child_entry(self->next), self->tree,
                       &self->sink)) {
         return;
@@ -177,7 +177,7 @@ ALWAYS_INLINE void team_advance(team_places *places, ranked_walker *walkers, siz
  * children are sorted, so the processor need not wait for them. */
 ALWAYS_INLINE void team_take_turns(const ranked_rules *rules, ranked_team *team) {
     ranked_walker *walkers = team->walkers;
-    const char *queries = team->queries;
+    char *queries = team->queries;
     team_places places = {0};
     walker_set at_node = team->walking & ~team->at_entry;
     if (at_node) {

@@ -33,6 +33,9 @@ typedef struct ranked_rules {
     const aabb_entry *(*ignored)(const void *query);
     /* Optional: what orders hits of equal keys before their ids do. Its context is the query. */
     aabb_box_order *break_tie;
+    /* Optional: told of the worst hit of a full list, after each offer. From then on the other
+     * rules may leave out whatever must sort after that one. */
+    void (*note_worst)(void *query, const aabb_hit *worst, const aabb_scope *scope);
 } ranked_rules;
 
 /* Where hits go: to the shortlist if there is one, else to the visitor. */
@@ -145,9 +148,8 @@ static inline double ranked_cutoff(const ranked_sink *sink) {
 }
 
 /* Hands the entry over if it is a hit, and returns whether it was. */
-ALWAYS_INLINE bool ranked_offer(const ranked_rules *rules, const void *query,
-                                const aabb_scope *scope, const aabb_entry *entry, int tree,
-                                ranked_sink *sink) {
+ALWAYS_INLINE bool ranked_offer(const ranked_rules *rules, void *query, const aabb_scope *scope,
+                                const aabb_entry *entry, int tree, ranked_sink *sink) {
     aabb_box room;
     const aabb_box *box = scope_box(scope, tree, entry, &room);
     double key;
@@ -159,11 +161,14 @@ ALWAYS_INLINE bool ranked_offer(const ranked_rules *rules, const void *query,
     const uint32_t source = scope_source(scope, tree);
     sink->stopped = sink->shortlist ? !shortlist_offer(sink->shortlist, entry, key, source)
                                     : !sink->visit(sink->context, &(aabb_hit){entry, key, source});
+    if (rules->note_worst && ranked_cutoff(sink) < INFINITY) {
+        rules->note_worst(query, shortlist_worst(sink->shortlist), scope);
+    }
     return true;
 }
 
 /* A child level with the horizon is still visited, so that ties never depend on the tree. */
-ALWAYS_INLINE aabb_status ranked_walk_tree(const ranked_rules *rules, const void *query,
+ALWAYS_INLINE aabb_status ranked_walk_tree(const ranked_rules *rules, void *query,
                                            const aabb_scope *scope, int tree, ranked_sink *sink) {
     ranked_stack stack;
     unsigned top = 0;
@@ -191,7 +196,7 @@ ALWAYS_INLINE aabb_status ranked_walk_tree(const ranked_rules *rules, const void
     return search_finish(scope, steps);
 }
 
-ALWAYS_INLINE aabb_status ranked_walk(const ranked_rules *rules, const void *query,
+ALWAYS_INLINE aabb_status ranked_walk(const ranked_rules *rules, void *query,
                                       const aabb_scope *scope, ranked_sink *sink) {
     aabb_status status = AABB_OK;
     for (int tree = scope_first_tree(scope);
@@ -220,7 +225,7 @@ ALWAYS_INLINE aabb_status ranked_list_finish(aabb_shortlist *list, aabb_status s
 }
 
 /* Fills `hits` with the `limit` least by key, then id, then source. */
-ALWAYS_INLINE aabb_status ranked_query(const ranked_rules *rules, const void *query,
+ALWAYS_INLINE aabb_status ranked_query(const ranked_rules *rules, void *query,
                                        const aabb_scope *scope, size_t limit, aabb_hits *hits) {
     aabb_shortlist list;
     ranked_sink sink = {.shortlist = &list};

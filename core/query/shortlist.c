@@ -4,12 +4,11 @@
 
 #include "core/block/entry.h"
 #include "core/memory/memory.h"
+#include "core/set/id_head.h"
 
 #include <aabb/interpolation.h>
 
 enum {
-    /* Up to here, shifting hits along beats a heap. */
-    SHORT_MAX_HITS = 32,
     FIRST_CAPACITY = 16,
     STEPS_PER_SIFT = 4,
 };
@@ -39,7 +38,7 @@ bool aabb_hits_append(aabb_hits *hits, aabb_hit hit) {
 }
 
 int aabb_hit_compare_names(const aabb_hit *a, const aabb_hit *b) {
-    int order = aabb_text_compare(aabb_id_of(a->entry), aabb_id_of(b->entry));
+    int order = aabb_ids_compare(aabb_id_of(a->entry), aabb_id_of(b->entry));
     return order != 0 ? order : (a->source > b->source) - (a->source < b->source);
 }
 
@@ -103,26 +102,17 @@ static void make_heap(const aabb_shortlist *list) {
     }
 }
 
-static bool is_short(const aabb_shortlist *list) {
-    return list->limit <= SHORT_MAX_HITS;
-}
-
-/* Of a full list. */
-static const aabb_hit *worst(const aabb_shortlist *list) {
-    return &list->hits->hit[is_short(list) ? list->limit - 1 : 0];
-}
-
 static void displace_worst(aabb_shortlist *list, const aabb_hit *hit) {
     list->hits->truncated = true;
-    if (hit->key > list->cutoff || !precedes(list, hit, worst(list))) {
+    if (hit->key > list->cutoff || !precedes(list, hit, shortlist_worst(list))) {
         return;
     }
-    if (is_short(list)) {
+    if (shortlist_is_short(list)) {
         insert_in_order(list, list->limit - 1, hit);
     } else {
         sift_down(list, list->limit, 0, *hit);
     }
-    list->cutoff = worst(list)->key;
+    list->cutoff = shortlist_worst(list)->key;
 }
 
 bool aabb_shortlist_offer(aabb_shortlist *list, const aabb_hit *hit) {
@@ -135,16 +125,16 @@ bool aabb_shortlist_offer(aabb_shortlist *list, const aabb_hit *hit) {
         list->failed = true;
         return false;
     }
-    if (is_short(list)) {
+    if (shortlist_is_short(list)) {
         insert_in_order(list, hits->count++, hit);
     } else {
         hits->hit[hits->count++] = *hit;
     }
     if (hits->count == list->limit) {
-        if (!is_short(list)) {
+        if (!shortlist_is_short(list)) {
             make_heap(list);
         }
-        list->cutoff = worst(list)->key;
+        list->cutoff = shortlist_worst(list)->key;
     }
     return true;
 }
@@ -168,10 +158,10 @@ aabb_status aabb_shortlist_finish(aabb_shortlist *list, aabb_status searched, aa
     if (list->failed) {
         return AABB_NO_MEMORY;
     }
-    if (searched != AABB_OK || is_short(list)) {
+    if (searched != AABB_OK || shortlist_is_short(list)) {
         return searched;
     }
-    if (hits->count <= SHORT_MAX_HITS) {
+    if (hits->count <= SHORTLIST_SHORT_HITS) {
         for (size_t count = 1; count < hits->count; count++) {
             insert_in_order(list, count, &hits->hit[count]);
         }

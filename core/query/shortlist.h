@@ -4,6 +4,11 @@
 
 #include <aabb/query.h>
 
+enum {
+    /* Up to here, shifting hits along beats a heap. */
+    SHORTLIST_SHORT_HITS = 32
+};
+
 /* Below zero if `a` comes first, and zero if it cannot tell. */
 typedef int aabb_box_order(const void *context, aabb_box a, aabb_box b);
 
@@ -26,6 +31,15 @@ static inline void shortlist_start(aabb_shortlist *list, aabb_hits *hits, size_t
     list->cutoff = limit > 0 ? INFINITY : -INFINITY;
     list->failed = false;
     list->break_tie = NULL;
+}
+
+static inline bool shortlist_is_short(const aabb_shortlist *list) {
+    return list->limit <= SHORTLIST_SHORT_HITS;
+}
+
+/* Of a full list. */
+static inline const aabb_hit *shortlist_worst(const aabb_shortlist *list) {
+    return &list->hits->hit[shortlist_is_short(list) ? list->limit - 1 : 0];
 }
 
 /* By id, then source. */

@@ -71,6 +71,19 @@ static inline bool aabb_ids_equal(aabb_text a, aabb_text b) {
     return aabb_id_tail(a) == aabb_id_tail(b);
 }
 
+/* aabb_text_compare, likewise. */
+static inline int aabb_ids_compare(aabb_text a, aabb_text b) {
+    size_t shortest = a.length < b.length ? a.length : b.length;
+    for (size_t start = 0; start < shortest; start += AABB_HEAD_BYTES) {
+        uint64_t head_a = aabb_id_head(a, start);
+        uint64_t head_b = aabb_id_head(b, start);
+        if (head_a != head_b) {
+            return head_a < head_b ? -1 : 1;
+        }
+    }
+    return (a.length > b.length) - (a.length < b.length);
+}
+
 /* Whether `a` is not above `b`, given that their heads agree before `start`. */
 static inline bool aabb_id_is_at_most(aabb_text a, aabb_text b, size_t start) {
     size_t longest = a.length > b.length ? a.length : b.length;

@@ -344,6 +344,100 @@ START_TEST(queries_equal_the_measure_of_every_box) {
 }
 END_TEST
 
+/* A floor of tiles */
+
+enum {
+    TILES_ACROSS = 28
+};
+
+/* Some tiles are a step higher or lower, or by less than a float can tell. */
+static aabb_set *floor_set(rng *random, int up, double side, uint32_t odd_one_in) {
+    static const double odd_heights[] = {0.25, -0.25, 1e-9, -1e-9, 1e-16};
+    aabb_set *set = aabb_set_new(1);
+    aabb_draft *draft = aabb_draft_begin(set);
+    for (uint32_t i = 0; i < TILES_ACROSS * TILES_ACROSS; i++) {
+        const uint32_t places[] = {i % TILES_ACROSS, i / TILES_ACROSS};
+        const double top = rng_below(random, odd_one_in) ? 0 : odd_heights[rng_below(random, 5)];
+        aabb_box tile;
+        tile.min.axis[up] = fmin(-side, -side * top);
+        tile.max.axis[up] = fmax(-side, -side * top);
+        for (int k = 0; k < 2; k++) {
+            tile.min.axis[(up + 1 + k) % 3] = places[k];
+            tile.max.axis[(up + 1 + k) % 3] = places[k] + 1;
+        }
+        numbered_put(draft, i * 331 % (TILES_ACROSS * TILES_ACROSS), tile);
+    }
+    aabb_draft_commit(draft);
+    return set;
+}
+
+/* It often starts or ends a hair from a tile's edge, where the gap is lost beside its height. */
+static aabb_approach level_approach(rng *random, int up, double side) {
+    static const double heights[] = {0.5, 0.1, 3, 1e5};
+    static const double hairs[] = {0, 0, 1e-10, -1e-10, 1e-4, -1e-4, 0.37};
+    aabb_approach self = {.max_distance = INFINITY};
+    for (int axis = 0; axis < 3; axis++) {
+        self.box.min.axis[axis] =
+            rng_below(random, TILES_ACROSS + 8) - 4.0 + hairs[rng_below(random, 7)];
+        self.box.max.axis[axis] = self.box.min.axis[axis] + rng_below(random, 2);
+        self.by.axis[axis] = rng_below(random, 3) ? rng_below(random, 41) - 20.0 : 0;
+    }
+    self.box.min.axis[up] = self.box.max.axis[up] = side * heights[rng_below(random, 4)];
+    self.by.axis[up] = 0;
+    return self;
+}
+
+START_TEST(of_tiles_that_are_as_near_the_earliest_win) {
+    static measured_hits all;
+    static const size_t limits[] = {1, 3, 40};
+    rng random = {(uint64_t)_i};
+    const int up = _i % 3;
+    const double side = _i < 3 ? 1 : -1;
+    aabb_set *set = floor_set(&random, up, side, _i % 2 ? 40 : UINT32_MAX);
+    const aabb_version *version = aabb_set_pin(set);
+    const aabb_scope scope = {&version, .version_count = 1};
+    aabb_hits hits[ROWS] = {0};
+    for (int round = 0; round < 6; round++) {
+        aabb_approach approaches[ROWS];
+        for (size_t row = 0; row < ROWS; row++) {
+            approaches[row] = level_approach(&random, up, side);
+        }
+        const size_t limit = limits[round % 3];
+        ck_assert(aabb_query_clearance_rows(&(aabb_rows){ROWS, .scope = &scope}, approaches, limit,
+                                            hits) == AABB_OK);
+        for (size_t row = 0; row < ROWS; row++) {
+            measure_all(&all, &scope, &approaches[row]);
+            check_hits(&hits[row], &all, limit);
+            aabb_hits_free(&hits[row]);
+        }
+    }
+    aabb_version_unpin(version);
+    aabb_set_free(set);
+}
+END_TEST
+
+/* Along the floor from above it, from beside it, and away from it. */
+static const aabb_approach past_many_tiles[] = {
+    {SPAN(1.5, 2.5, 1, 2, 1.5, 2.5), {{25, 0, 24}}, .max_distance = INFINITY},
+    {SPAN(40, 41, 1, 2, 30, 31), {{-40, 0, -30}}, .max_distance = INFINITY},
+    {SPAN(1.5, 1.5, 20, 20, 1.5, 1.5), {{100, 100, 100}}, .max_distance = INFINITY},
+};
+
+START_TEST(a_move_past_a_floor_looks_at_few_tiles) {
+    aabb_set *set = floor_set(&(rng){1}, 1, 1, UINT32_MAX);
+    const aabb_version *version = aabb_set_pin(set);
+    aabb_work work = {0};
+    aabb_hits hits = {0};
+    const aabb_scope scope = {&version, .version_count = 1, .work = &work};
+    ck_assert_int_eq(aabb_query_clearance(&scope, &past_many_tiles[_i], 1, &hits), AABB_OK);
+    ck_assert_uint_eq(hits.count, 1);
+    ck_assert_uint_lt(work.steps, 45);
+    aabb_hits_free(&hits);
+    aabb_version_unpin(version);
+    aabb_set_free(set);
+}
+END_TEST
+
 /* A diagonal of cubes */
 
 enum {
@@ -443,8 +537,11 @@ Suite *test_suite(void) {
                         SCENE_COUNT);
     tcase_add_test(tests, decimals_leave_plateaus_and_touches_exact);
     tcase_add_loop_test(tests, queries_equal_the_measure_of_every_box, 0, SCENE_COUNT);
+    tcase_add_loop_test(tests, of_tiles_that_are_as_near_the_earliest_win, 0, 6);
+    tcase_add_loop_test(tests, a_move_past_a_floor_looks_at_few_tiles, 0, 3);
     TCase *narrow = suite_add_narrow_case(suite);
     tcase_add_loop_test(narrow, queries_equal_the_measure_of_every_box, 0, SCENE_COUNT);
+    tcase_add_loop_test(narrow, of_tiles_that_are_as_near_the_earliest_win, 0, 2);
     TCase *on_line = suite_add_case(suite, "line");
     tcase_add_checked_fixture(on_line, make_line, free_line);
     tcase_add_test(on_line, a_long_move_stops_at_the_first_box_that_it_meets);
