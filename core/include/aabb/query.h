@@ -25,6 +25,7 @@ typedef bool aabb_entry_filter(const void *context, const aabb_entry *entry);
 typedef struct aabb_interpolation aabb_interpolation;
 
 /* Which boxes a query considers. */
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): new members go last. */
 typedef struct aabb_scope {
     const aabb_version *const *versions; /* searched as one; their order is the last tie-break */
     size_t version_count;
