@@ -46,7 +46,8 @@ void aabb_id_map_clear(aabb_id_map *map, aabb_edit *edit, bool with_entries);
 void aabb_id_map_discard(aabb_id_map *map, aabb_heap *heap, uint64_t stamp);
 
 /* As aabb_version_scan and aabb_version_diff, but the difference goes by address. It also visits
- * entries that were only moved, so that a caller can count that work. */
+ * entries that were only moved, and a few of any that it must pass one by one, so that a caller can
+ * count that work. */
 bool aabb_id_map_scan(const aabb_id_map *map, aabb_text first, aabb_entry_visitor *visit,
                       void *context);
 bool aabb_id_map_diff(const aabb_id_map *before, const aabb_id_map *after,

@@ -179,11 +179,17 @@ static void enter_both(cursor *a, cursor *b) {
 }
 
 /* Passes what the two have in common, until they stand on different entries or one is done. A
- * shared subtree that is entered too early costs only its left edge: the cursors meet there. */
+ * shared subtree that is entered too early costs only its left edge: the cursors meet there.
+ *
+ * Maps that were built apart share entries but no nodes. So that such a walk can be counted and
+ * stopped, it also ends on a shared entry after every few leaves. */
 static void pass_common(cursor *a, cursor *b) {
-    while (!cursor_is_done(a) && !cursor_is_done(b)) {
+    enum {
+        MAX_LEAF_RUNS = 4
+    };
+    for (unsigned leaf_runs = 0; !cursor_is_done(a) && !cursor_is_done(b);) {
         unsigned run = common_run(a, b);
-        if (run > 0) {
+        if (run > 0 && (a->level > 0 || leaf_runs++ < MAX_LEAF_RUNS)) {
             cursor_pass(a, run);
             cursor_pass(b, run);
         } else if (a->level != b->level) {

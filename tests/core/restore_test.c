@@ -1,6 +1,7 @@
 #include "core/memory/memory.h"
 #include "core/set/staging.h"
 #include "core/set/version_internal.h"
+#include "tests/core/scene.h"
 #include "tests/core/set_model.h"
 #include "tests/support/failing_memory.h"
 #include "tests/support/suite.h"
@@ -184,6 +185,33 @@ START_TEST(an_interrupted_restore_can_be_reverted) {
 }
 END_TEST
 
+/* A large upsert builds the map of ids afresh, so the two versions share entries but no nodes. */
+START_TEST(passing_entries_that_do_not_differ_is_work_too) {
+    enum {
+        COUNT = 4000
+    };
+    dice = (rng){1};
+    set = scene_set(&SCENES[0], &dice, COUNT);
+    aabb_draft *draft = aabb_draft_begin(set);
+    aabb_load *load = aabb_load_new();
+    numbered_id id;
+    for (uint32_t i = COUNT; i < 2 * COUNT; i++) {
+        aabb_load_add(load, &(aabb_item){.id = numbered_id_of(&id, i)}, 0);
+    }
+    ck_assert_int_eq(aabb_draft_upsert(draft, load), AABB_OK);
+    aabb_load_free(load);
+    for (uint32_t i = COUNT; i < 2 * COUNT; i++) {
+        aabb_draft_delete(draft, numbered_id_of(&id, i));
+    }
+    aabb_work work = {0};
+    size_t count;
+    ck_assert_int_eq(aabb_draft_restore(draft, aabb_set_tip(set), &work, &count), AABB_OK);
+    ck_assert_uint_eq(count, 0);
+    ck_assert_uint_gt(work.steps, COUNT / 200);
+    aabb_draft_drop(draft);
+}
+END_TEST
+
 START_TEST(the_work_follows_what_differs) {
     start(0, MODEL_IDS);
     model_commit(&model, set, &dice, 3);
@@ -265,6 +293,7 @@ Suite *test_suite(void) {
                         sizeof variants / sizeof *variants);
     tcase_add_loop_test(tests, any_allocation_may_fail, 0, 2);
     tcase_add_loop_test(tests, an_interrupted_restore_can_be_reverted, 0, 2);
+    tcase_add_test(tests, passing_entries_that_do_not_differ_is_work_too);
     tcase_add_test(tests, the_work_follows_what_differs);
     tcase_add_test(tests, only_a_version_of_the_same_set_will_do);
     tcase_add_loop_test(tests, ticks_begin_at_the_last_restore, 0, 4);
