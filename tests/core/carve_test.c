@@ -338,8 +338,8 @@ END_TEST
 /* The ids have one stem, and the bits of the second's min.x are those in which their hashes differ.
  * So the upper pieces of both want the same id. */
 START_TEST(two_pieces_of_one_carve_do_not_take_the_same_id) {
-    const char *ids[] = {"a", "a~0000000000000062"};
-    const double min_x[] = {0, 0x1.11174ae385409p+258};
+    const char *ids[] = {"a", "a~1111111111111111"};
+    const double min_x[] = {0, -0x1.a06cd27b71de5p-191};
     const aabb_box space = span(-1, 2, 1, 2, -1, 2);
     const char *wanted[2];
     for (int i = 0; i < 2; i++) {
