@@ -157,7 +157,7 @@ static const body *first_to_meet(plain_push *all, aabb_box box, aabb_vec done, a
     const body *found = NULL;
     FOR_EACH_BODY(each, all) {
         const aabb_mover mover = {aabb_box_translate(each->box, done), rest, all->push.skin, NULL};
-        aabb_contact contact;
+        aabb_contact contact = {0};
         if (each->is_pusher && is_in_way_of(&all->push, box, each) &&
             aabb_mover_contact(&mover, box, &contact) && (!found || comes_first(&contact, first))) {
             found = each;
@@ -172,7 +172,7 @@ static aabb_vec shove_of(plain_push *all, body *one) {
     aabb_vec shove = {{0}};
     aabb_vec done = {{0}};
     aabb_vec rest = by;
-    aabb_contact contact;
+    aabb_contact contact = {0};
     for (const body *pusher; (pusher = first_to_meet(all, one->box, done, rest, &contact));) {
         const int axis = axis_of_contact(&contact);
         const aabb_box end = aabb_box_translate(pusher->box, by);
