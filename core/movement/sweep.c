@@ -34,7 +34,8 @@ ALWAYS_INLINE bool judge_contact(const void *query, const aabb_box *box, double 
     return true;
 }
 
-static int compare_contacts(const void *query, aabb_box a, aabb_box b) {
+static int compare_contacts(const void *query, double key, aabb_box a, aabb_box b) {
+    (void)key;
     const sweep *self = query;
     contact of_a = {0};
     contact of_b = {0};

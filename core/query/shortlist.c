@@ -45,9 +45,9 @@ int aabb_hit_compare_names(const aabb_hit *a, const aabb_hit *b) {
 static bool wins_tie(const aabb_shortlist *list, const aabb_hit *a, const aabb_hit *b) {
     int order = 0;
     if (list->break_tie) {
-        order =
-            list->break_tie(list->tie_context, aabb_interpolated_box(list->interpolation, a->entry),
-                            aabb_interpolated_box(list->interpolation, b->entry));
+        order = list->break_tie(list->tie_context, a->key,
+                                aabb_interpolated_box(list->interpolation, a->entry),
+                                aabb_interpolated_box(list->interpolation, b->entry));
     }
     return (order != 0 ? order : aabb_hit_compare_names(a, b)) < 0;
 }

@@ -9,8 +9,8 @@ enum {
     SHORTLIST_SHORT_HITS = 32
 };
 
-/* Below zero if `a` comes first, and zero if it cannot tell. */
-typedef int aabb_box_order(const void *context, aabb_box a, aabb_box b);
+/* For two hits of that key. Below zero if `a` comes first, and zero if it cannot tell. */
+typedef int aabb_box_order(const void *context, double key, aabb_box a, aabb_box b);
 
 typedef struct aabb_shortlist {
     aabb_hits *hits; /* `truncated` says whether any was turned away or pushed out */
