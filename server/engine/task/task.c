@@ -2,8 +2,7 @@
 
 enum {
     KEPT_BUFFER_BYTES = 8 * 1024,
-    /* A parse tree is up to forty times its body, so that of this part of the memory is bearable.
-     */
+    /* Parsing takes up to fifty times a body's size, which for this part of memory is bearable. */
     DELETE_BODY_PARTS = 256,
 };
 
