@@ -75,7 +75,7 @@ static const ranked_rules RESTING_RULES = {
 enum {
     /* Above the rank of every time up to 1. */
     RANK_OF_MISSES = 1 << 29,
-    /* In the rank of a miss, the first digits of a time take the place of the distance's last. */
+    /* Where an axis is still, the first digits of a time take the place of a distance's last. */
     RANK_TIME_BITS = (1 << 15) - 1,
     RANK_TIME_SHIFT = 15,
 };
@@ -85,6 +85,7 @@ typedef struct hit_to_beat {
     double key; /* infinite until the list is full */
     double t;
     bool rules_out; /* whether the rest is set */
+    float reach_sq; /* as the horizon, with the digits that ranks give up for a time */
     /* A slot is no nearer if, on some axis, it ends by `below` or starts from `above`. */
     float below[BVH_AXES], above[BVH_AXES];
     /* Such a slot is further or later if, on some axis, the box enters its span after this. */
@@ -95,7 +96,8 @@ typedef struct moving_box {
     const aabb_approach *approach;
     probe_ray ray;
     probe_pass pass;
-    double tolerance; /* more than rounding can take off an exact distance */
+    double tolerance;  /* more than rounding can take off an exact distance */
+    int32_t time_bits; /* RANK_TIME_BITS or 0 */
     bool wants_misses;
     hit_to_beat worst;
 } moving_box;
@@ -116,6 +118,7 @@ ALWAYS_INLINE bool moving_init(void *query, const void *question) {
         magnitude += fabs(hull.min.axis[axis]) + fabs(hull.max.axis[axis]);
     }
     probe_pass_init(&self->pass, &hull, &approach->by);
+    self->time_bits = self->pass.moves_on_all ? 0 : RANK_TIME_BITS;
     self->approach = approach;
     self->tolerance = magnitude * 0x1p-44;
     self->wants_misses = approach->max_distance > 0;
@@ -162,13 +165,14 @@ ALWAYS_INLINE void note_worst(void *query, const aabb_hit *hit, const aabb_scope
     if (!worst->rules_out) {
         return;
     }
+    worst->reach_sq = probe_square_above(hit->key + self->tolerance);
 #pragma GCC unroll 3
     for (int axis = 0; axis < BVH_AXES; axis++) {
         rule_out_on_axis(self, axis);
     }
 }
 
-ALWAYS_INLINE ints ruled_out(const hit_to_beat *worst, const probe_spans *spans,
+ALWAYS_INLINE ints ruled_out(const hit_to_beat *worst, floats least_sq, const probe_spans *spans,
                              const aabb_bvh_node *node, int part) {
     ints far = ints_all(0);
     ints late = ints_all(0);
@@ -178,17 +182,19 @@ ALWAYS_INLINE ints ruled_out(const hit_to_beat *worst, const probe_spans *spans,
                (node->min[axis].part[part] >= worst->above[axis]);
         late |= spans->enters[axis] > worst->latest[axis];
     }
-    return far & late;
+    return (far & late) | (least_sq > worst->reach_sq);
 }
 
 ALWAYS_INLINE ints rank_misses(const moving_box *self, const probe_spans *spans,
                                const aabb_bvh_node *node, int part) {
     const closest_times times = closest_times_of(&self->pass, spans);
     const floats least_sq = probe_least_sq(&self->pass, spans, &times, node, part);
-    const ints by_distance = (ints)least_sq >> 1 & ~RANK_TIME_BITS;
-    const ints rank = RANK_OF_MISSES + (by_distance | (ints)times.last >> RANK_TIME_SHIFT);
-    return self->worst.rules_out ? rank | (ruled_out(&self->worst, spans, node, part) & RANK_NEVER)
-                                 : rank;
+    const ints by_distance = (ints)least_sq >> 1 & ~self->time_bits;
+    const ints by_time = (ints)times.last >> RANK_TIME_SHIFT & self->time_bits;
+    const ints rank = RANK_OF_MISSES + (by_distance | by_time);
+    return self->worst.rules_out
+               ? rank | (ruled_out(&self->worst, least_sq, spans, node, part) & RANK_NEVER)
+               : rank;
 }
 
 ALWAYS_INLINE ints rank_moving(const void *query, const aabb_bvh_node *node, int part) {
@@ -209,7 +215,7 @@ ALWAYS_INLINE int32_t moving_horizon(const void *query, double cutoff) {
         return rank_of_float((float)(key + 1 + DBL_EPSILON)) >> 1;
     }
     int32_t by_distance = rank_of_float(probe_square_above(key + self->tolerance)) >> 1;
-    return RANK_OF_MISSES + (by_distance | RANK_TIME_BITS);
+    return RANK_OF_MISSES + (by_distance | self->time_bits);
 }
 
 ALWAYS_INLINE bool judge_moving(const void *query, const aabb_box *box, double *key) {
