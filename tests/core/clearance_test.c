@@ -351,16 +351,17 @@ enum {
 };
 
 /* Some tiles are a step higher or lower, or by less than a float can tell. */
-static aabb_set *floor_set(rng *random, int up, double side, uint32_t odd_one_in) {
-    static const double odd_heights[] = {0.25, -0.25, 1e-9, -1e-9, 1e-16};
+static aabb_set *floor_set(rng *random, int up, double side, double level, uint32_t odd_one_in) {
+    static const double odd_heights[] = {0.25, -0.25, 0x1p-30, -0x1p-30, 0x1p-30};
     aabb_set *set = aabb_set_new(1);
     aabb_draft *draft = aabb_draft_begin(set);
     for (uint32_t i = 0; i < TILES_ACROSS * TILES_ACROSS; i++) {
         const uint32_t places[] = {i % TILES_ACROSS, i / TILES_ACROSS};
-        const double top = rng_below(random, odd_one_in) ? 0 : odd_heights[rng_below(random, 5)];
+        const double top =
+            level + (rng_below(random, odd_one_in) ? 0 : odd_heights[rng_below(random, 5)]);
         aabb_box tile;
-        tile.min.axis[up] = fmin(-side, -side * top);
-        tile.max.axis[up] = fmax(-side, -side * top);
+        tile.min.axis[up] = fmin(-side, side * top);
+        tile.max.axis[up] = fmax(-side, side * top);
         for (int k = 0; k < 2; k++) {
             tile.min.axis[(up + 1 + k) % 3] = places[k];
             tile.max.axis[(up + 1 + k) % 3] = places[k] + 1;
@@ -373,7 +374,7 @@ static aabb_set *floor_set(rng *random, int up, double side, uint32_t odd_one_in
 
 /* It often starts or ends a hair from a tile's edge, where the gap is lost beside its height. */
 static aabb_approach level_approach(rng *random, int up, double side) {
-    static const double heights[] = {0.5, 0.1, 3, 1e5};
+    static const double heights[] = {1.5, 1.6, 1e5, 1e10};
     static const double hairs[] = {0, 0, 1e-10, -1e-10, 1e-4, -1e-4, 0.37};
     aabb_approach self = {.max_distance = INFINITY};
     for (int axis = 0; axis < 3; axis++) {
@@ -393,7 +394,8 @@ START_TEST(of_tiles_that_are_as_near_the_earliest_win) {
     rng random = {(uint64_t)_i};
     const int up = _i % 3;
     const double side = _i < 3 ? 1 : -1;
-    aabb_set *set = floor_set(&random, up, side, _i % 2 ? 40 : UINT32_MAX);
+    aabb_set *set =
+        floor_set(&random, up, side, _i % 4 == 1 ? 1 - 0x1p-30 : 1, _i % 2 ? 20 : UINT32_MAX);
     const aabb_version *version = aabb_set_pin(set);
     const aabb_scope scope = {&version, .version_count = 1};
     aabb_hits hits[ROWS] = {0};
@@ -424,7 +426,7 @@ static const aabb_approach past_many_tiles[] = {
 };
 
 START_TEST(a_move_past_a_floor_looks_at_few_tiles) {
-    aabb_set *set = floor_set(&(rng){1}, 1, 1, UINT32_MAX);
+    aabb_set *set = floor_set(&(rng){1}, 1, 1, 0, UINT32_MAX);
     const aabb_version *version = aabb_set_pin(set);
     aabb_work work = {0};
     aabb_hits hits = {0};
