@@ -40,12 +40,9 @@ class Match:
         self.ticks: list[Json] = []
         self.replies: list[Json] = []
         self.grounded_count = self.hit_count = 0
-        self.follow = [
-            {"id": hitbox, "center": {"id": owner, "offset": [0, round(rise, 3), 0]}}
-            for hitbox, owner, rise in zip(
-                HITBOX_IDS.tolist(), OWNERS.tolist(), (HITBOX_RISES[PARTS] * level.height).tolist()
-            )
-        ]
+        rises = np.round(HITBOX_RISES[PARTS] * level.height, 3).tolist()
+        anchors = [{"id": i, "offset": [0, rise, 0]} for i, rise in zip(OWNERS.tolist(), rises)]
+        self.follow: Json = {"op": "move", "each": {"id": HITBOX_IDS, "center": anchors}}
 
     def hitboxes(self, middles: Array, parts: Array) -> Array:
         rises = np.round(HITBOX_RISES[parts] * self.level.height, 3)
@@ -118,7 +115,7 @@ class Match:
             "fields": ["normal"],
         }
         shots = [self.shots(now_ms)] if len(self.ticks) >= OPENING_TICKS else []
-        batch = {"time_ms": now_ms, "ops": [slides, {"op": "move", "moves": self.follow}, *shots]}
+        batch = {"time_ms": now_ms, "ops": [slides, self.follow, *shots]}
         reply = self.context.call(SET, "batch", batch)
         self.ticks.append(batch)
         self.replies.append(reply)
@@ -144,8 +141,15 @@ def outcome(reply: Json) -> bytes:
     return b"".join(each.tobytes() for each in (slides["boxes"], *hits["columns"].values()))
 
 
-def replayed(context: Context, match: Match) -> Contender:
-    script = context.script(SET, (("batch", each) for each in match.ticks[OPENING_TICKS:]))
+def with_listed_moves(batch: Json) -> Json:
+    slides, follow, shots = batch["ops"]
+    rows = zip(follow["each"]["id"].tolist(), follow["each"]["center"])
+    moves = [{"id": hitbox, "center": anchor} for hitbox, anchor in rows]
+    return batch | {"ops": [slides, {"op": "move", "moves": moves}, shots]}
+
+
+def replayed(context: Context, match: Match, ticks: list[Json]) -> Contender:
+    script = context.script(SET, (("batch", each) for each in ticks))
     expected = list(map(outcome, match.replies[OPENING_TICKS:]))
 
     def take_turn() -> Sample:
@@ -178,9 +182,12 @@ def tick(context: Context, level: Level) -> Iterator[Comparison]:
     match = Match(context, level)
     match.play()
     share = match.hit_count / (PLAYERS * context.requests)
+    ticks, baselines = match.ticks[OPENING_TICKS:], [fixed_reply(context)]
+    title = f"A match of {PLAYERS} players, in which {share:.0%} of the shots hit one"
+    yield Comparison(title, replayed(context, match, ticks), baselines, TARGET)
     yield Comparison(
-        f"A match of {PLAYERS} players, in which {share:.0%} of the shots hit one",
-        replayed(context, match),
-        [fixed_reply(context)],
-        TARGET,
+        "The same, with a list of moves for the hitboxes in place of rows",
+        replayed(context, match, list(map(with_listed_moves, ticks))),
+        baselines,
+        None,
     )
