@@ -21,6 +21,21 @@ const value_type packed_slice_type = {
                        {REQUIRED("count", packed_slice, count, size_type)}),
 };
 
+static size_t count_of(aabb_text text, char wanted) {
+    const char *end = text.bytes + text.length;
+    size_t count = 0;
+    for (const char *at = text.bytes; (at = memchr(at, wanted, (size_t)(end - at))); at++) {
+        count++;
+    }
+    return count;
+}
+
+/* However "count" is spelled or escaped, it has this letter, which is rare in the rest of a body.
+ */
+size_t packed_slices_at_most(aabb_text json) {
+    return count_of(json, 'u') + count_of(json, 'U');
+}
+
 bool packed_slice_open(packed_slice slice, aabb_text data, input_column *into, size_t *row_count,
                        problem *error) {
     const char *name = into->line->name.bytes;

@@ -12,6 +12,9 @@ typedef struct packed_slice {
 
 extern const value_type packed_slice_type;
 
+/* No fewer than the slices that a request's JSON names, found without parsing it. */
+size_t packed_slices_at_most(aabb_text json);
+
 /* Points a request's column, whose `line` is set, at its numbers, which it then borrows. Sets a
  * bad_value when it fails. */
 bool packed_slice_open(packed_slice slice, aabb_text data, input_column *into, size_t *row_count,

@@ -66,10 +66,20 @@ END_TEST
 
 START_TEST(a_small_body_whose_columns_share_their_data_is_not_decoded_on_the_loop) {
     start_harness();
+    static const char *const spellings[] = {"count", "count", "CO_UNT", "co\\u0055nt"};
     const char *step = kept_printf("{'op':'nearest','each':{'point':%s}},", vectors(1000));
-    const char *steps = kept_repeat(step, _i == 0 ? 1 : 200);
+    const char *steps = kept_repeat(kept_replace(step, "count", spellings[_i]), _i == 0 ? 1 : 200);
     aabb_text body = packed(kept_printf("{'ops':[%s{'op':'unheard_of'}]}", steps), 12000);
-    ck_assert_int_eq(leaves_loop("batch", body, 400), _i);
+    ck_assert_int_eq(leaves_loop("batch", body, 400), _i > 0);
+}
+END_TEST
+
+START_TEST(a_tick_with_a_long_json_column_beside_its_numbers_stays_on_the_loop) {
+    start_harness();
+    const char *tick = kept_printf("{'ops':[{'op':'nearest','each':{'point':%s}},"
+                                   "{'op':'move','id':1,'each':{'center':[%s{'id':2}]}}]}",
+                                   vectors(500), kept_repeat("{'id':2,'offset':[0,1,0]},", 300));
+    ck_assert(!leaves_loop("batch", packed(tick, 6000), 404));
 }
 END_TEST
 
@@ -127,7 +137,8 @@ Suite *test_suite(void) {
     Suite *suite = suite_with_harness("many rows", &tests);
     tcase_add_loop_test(tests, a_small_body_of_many_rows_is_not_begun_on_the_loop, 0, 2);
     tcase_add_loop_test(
-        tests, a_small_body_whose_columns_share_their_data_is_not_decoded_on_the_loop, 0, 2);
+        tests, a_small_body_whose_columns_share_their_data_is_not_decoded_on_the_loop, 0, 4);
+    tcase_add_test(tests, a_tick_with_a_long_json_column_beside_its_numbers_stays_on_the_loop);
     tcase_add_test(tests, threads_that_share_rows_each_see_the_revision_that_a_row_names);
     return suite;
 }

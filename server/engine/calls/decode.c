@@ -2,6 +2,7 @@
 
 #include "proto/base/gzip.h"
 #include "proto/packed/frame.h"
+#include "proto/packed/slice.h"
 #include "server/base/budget.h"
 #include "server/engine/task/stopwatch.h"
 
@@ -9,9 +10,7 @@ enum {
     QUICK_BODY_BYTES = 32 * 1024,
     /* Decoding checks each number of each packed column. This many take under a millisecond. */
     QUICK_NUMBERS = 128 * 1024,
-    /* The least that it takes to name such a column, and to hold one of its numbers. */
-    COLUMN_BYTES = 32,
-    NUMBER_BYTES = 4,
+    LEAST_NUMBER_BYTES = 4,
     /* Up to this size, reading the clock would be much of the work. */
     UNTIMED_BODY_BYTES = 1024,
     /* Between checks of memory, and of whether the task is cancelled. */
@@ -26,7 +25,7 @@ static bool may_have_many_numbers(const task *request) {
     problem ignored; /* decoding reports it */
     return request->body_form == BODY_PACKED &&
            packed_split(buffer_text(&request->body), &json, &data, &ignored) &&
-           json.length / COLUMN_BYTES * (data.length / NUMBER_BYTES) > QUICK_NUMBERS;
+           packed_slices_at_most(json) * (data.length / LEAST_NUMBER_BYTES) > QUICK_NUMBERS;
 }
 
 bool decode_is_quick(const task *request) {
