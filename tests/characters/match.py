@@ -2,6 +2,7 @@
 replies and checks them. Each turn then replays its requests, and must get the same replies."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
@@ -164,25 +165,30 @@ def replayed(context: Context, match: Match, ticks: list[Json]) -> Contender:
     return Contender("a tick", take_turn)
 
 
-def fixed_reply(context: Context) -> Contender:
-    """nginx at its full rate, given one small request and answering it as aabbd does."""
+def fixed_replies(context: Context) -> list[Contender]:
+    """nginx, given one small request and answering it as aabbd does: at its full rate, which is the
+    baseline, and over one connection, like the tick."""
     question = compact({"point": [0, 0, 0]})
     reply = context.daemon.call("POST", f"{LEVEL}/nearest", question).decode()
     port = context.cleanup.enter_context(nginx.start(context.client.folder, reply))
     requests = context.client.save([aabbd.request(LEVEL, "nearest", question)])
     script = replay.Script("http", port, requests)
     seconds = context.requests / 1000
-    return Contender(
-        f"nginx, over {CONNECTIONS} connections",
-        lambda: Sample(1 / context.client.rate(script, seconds, CONNECTIONS, 1)),
-    )
+
+    def take_turn(connections: int) -> Sample:
+        return Sample(1 / context.client.rate(script, seconds, connections, 1))
+
+    return [
+        Contender(f"nginx, over {CONNECTIONS} connections", partial(take_turn, CONNECTIONS)),
+        Contender("nginx, over one", partial(take_turn, 1)),
+    ]
 
 
 def tick(context: Context, level: Level) -> Iterator[Comparison]:
     match = Match(context, level)
     match.play()
     share = match.hit_count / (PLAYERS * context.requests)
-    ticks, baselines = match.ticks[OPENING_TICKS:], [fixed_reply(context)]
+    ticks, baselines = match.ticks[OPENING_TICKS:], fixed_replies(context)
     title = f"A match of {PLAYERS} players, in which {share:.0%} of the shots hit one"
     yield Comparison(title, replayed(context, match, ticks), baselines, TARGET)
     yield Comparison(
