@@ -1,4 +1,4 @@
-/* A double as a JSON number. Safe on any thread. */
+/* A double as a JSON number, both ways. Safe on any thread. */
 #ifndef PROTO_BASE_JSON_NUMBER_H
 #define PROTO_BASE_JSON_NUMBER_H
 
@@ -7,6 +7,24 @@
 
 /* From here up, not every whole number is a double. */
 #define JSON_EXACT_LIMIT 0x1p53
+
+/* digits_read, which takes three times as long over a small whole number, such as an id. */
+static inline const char *json_read_number(const char *first, const char *end, double *value) {
+    enum {
+        MOST_DIGITS = 15 /* so it is below 2^53 */
+    };
+    int64_t whole = 0;
+    const char *at = first;
+    for (; at != end && *at >= '0' && *at <= '9' && at - first <= MOST_DIGITS; at++) {
+        whole = whole * 10 + (*at - '0');
+    }
+    if (at == first || at - first > MOST_DIGITS ||
+        (at != end && (*at == '.' || *at == 'e' || *at == 'E'))) {
+        return digits_read(first, end, value);
+    }
+    *value = (double)whole;
+    return at;
+}
 
 /* Prints the fewest digits that read back bit for bit, at most DIGITS_MAX_BYTES with no
  * terminator, and returns their end. Whole numbers below JSON_EXACT_LIMIT get no exponent, so that

@@ -1,6 +1,8 @@
 /* The guard has passed every token, so what is left to check here is how they fit together. */
 #include "proto/json/cell_reader.h"
 
+#include "proto/base/json_number.h"
+
 static void link_axes(simple_value *value) {
     for (int i = 0; i < 3; i++) {
         value->axis[i] = (cJSON){.type = cJSON_Number, .next = i < 2 ? &value->axis[i + 1] : NULL};

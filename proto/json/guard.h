@@ -3,7 +3,7 @@
 #ifndef PROTO_JSON_GUARD_H
 #define PROTO_JSON_GUARD_H
 
-#include "proto/base/digits.h"
+#include <aabb/base.h>
 
 typedef struct placeholders placeholders;
 
@@ -28,24 +28,6 @@ size_t json_first_value_bytes(aabb_text text);
 
 static inline bool json_is_space(char c) {
     return c == ' ' || c == '\n' || c == '\r' || c == '\t';
-}
-
-/* digits_read, which takes three times as long over a small whole number, such as an id. */
-static inline const char *json_read_number(const char *first, const char *end, double *value) {
-    enum {
-        MOST_DIGITS = 15 /* so it is below 2^53 */
-    };
-    int64_t whole = 0;
-    const char *at = first;
-    for (; at != end && *at >= '0' && *at <= '9' && at - first <= MOST_DIGITS; at++) {
-        whole = whole * 10 + (*at - '0');
-    }
-    if (at == first || at - first > MOST_DIGITS ||
-        (at != end && (*at == '.' || *at == 'e' || *at == 'E'))) {
-        return digits_read(first, end, value);
-    }
-    *value = (double)whole;
-    return at;
 }
 
 #endif

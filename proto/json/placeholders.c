@@ -1,7 +1,6 @@
 #include "proto/json/placeholders.h"
 
-#include "proto/base/buffer.h"
-#include "proto/json/guard.h"
+#include "proto/base/json_number.h"
 
 #include <limits.h>
 
