@@ -15,7 +15,7 @@ fuzz: $(FUZZ_GOALS)
 
 fuzz-programs:
 	@$(PACKAGES) install build fuzz
-	@$(MAKE) $(AFRESH) BUILD=$(FUZZ_BUILD) CC=clang CXX=clang++ CFLAGS='-O1 -g' CXXFLAGS='-O1 -g' \
+	@$(MAKE) $(AFRESH) BUILD=$(FUZZ_BUILD) CC=clang CXX=clang++ CFLAGS='-O1 -g1' CXXFLAGS='-O1 -g1' \
 		ASSERTIONS=1 SANITIZE=fuzzer-no-link,address,undefined \
 		$(FUZZ_NAMES:%=$(FUZZ_BUILD)/%_fuzz)
 

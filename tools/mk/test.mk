@@ -48,7 +48,9 @@ FOLDER_GOALS := $(addprefix test-,$(TEST_FOLDERS))
 # For a second make. Its own folder keeps the release build as it is.
 WITH_ASSERTIONS := $(if $(ASSERTIONS),,ASSERTIONS=1 BUILD=$(BUILD)/test)
 
-.PHONY: test test-all test-folders $(FOLDER_GOALS)
+.PHONY: test test-programs test-all test-folders $(FOLDER_GOALS)
+
+test-programs: $(TEST_PROGRAMS) $(BUILD)/aabbd
 
 # A failure goes into the log and not to make, so that every program runs and is counted.
 %_test.log: %_test FORCE
