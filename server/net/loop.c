@@ -55,7 +55,18 @@ static void open_accepted(loop *self) {
     buffer_free(&accepted);
 }
 
+static void on_sweep(uv_timer_t *timer);
+
+/* A sweep of thousands can outlast its period, and must leave the loop as long to serve them. */
+static void schedule_sweep(uv_timer_t *timer, uint64_t last_began_ms) {
+    uv_update_time(timer->loop);
+    uint64_t took_ms = uv_now(timer->loop) - last_began_ms;
+    uint64_t period_ms = uv_timer_get_repeat(timer);
+    uv_timer_start(timer, on_sweep, took_ms > period_ms ? took_ms : period_ms, period_ms);
+}
+
 static void on_sweep(uv_timer_t *timer) {
+    uint64_t began_ms = uv_now(timer->loop);
     loop *self = AABB_CONTAINER_OF(timer, loop, sweeper);
     loop_phase phase = self->phase;
     open_accepted(self);
@@ -67,9 +78,7 @@ static void on_sweep(uv_timer_t *timer) {
         close_handles(self);
         return;
     }
-    /* A sweep of thousands can outlast its period, and must leave the loop time to serve them. */
-    uv_update_time(timer->loop);
-    uv_timer_again(timer);
+    schedule_sweep(timer, began_ms);
 }
 
 /* `finished` is a stack. Reversing it brings a connection's exchanges back oldest first. */
