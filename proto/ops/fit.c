@@ -77,9 +77,7 @@ static bool find_and_apply(runner *run, const fit_request *request, const aabb_s
                       aabb_query_fit(scope, mover, request->max_distance, request->down, fit))) {
         return false;
     }
-    return !request->apply || !fit->found ||
-           (runner_check(run, aabb_draft_move(run->world->draft, request->who.id.name, fit->box)) &&
-            runner_spend(run, STEPS_TO_EDIT));
+    return !request->apply || !fit->found || runner_move(run, request->who.id.name, fit->box);
 }
 
 static bool run_request(runner *run, const void *argument) {

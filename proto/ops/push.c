@@ -154,19 +154,15 @@ static bool produce_pushed(const void *source, value_sink *elements) {
     return true;
 }
 
-static bool store(runner *run, const aabb_entry *entry, aabb_box box) {
-    return runner_check(run, aabb_draft_move(run->world->draft, aabb_entry_id(entry), box)) &&
-           runner_spend(run, STEPS_TO_EDIT);
-}
-
 static bool store_all(const running_push *self) {
     bool stored = true;
     for (size_t i = 0; stored && i < self->request->ids.count; i++) {
-        stored = store(self->run, self->pushers[i], end_of(self, self->pushers[i]));
+        const aabb_entry *pusher = self->pushers[i];
+        stored = runner_move(self->run, aabb_entry_id(pusher), end_of(self, pusher));
     }
     for (size_t i = 0; stored && i < self->pushed.count; i++) {
         const aabb_pushed_box *each = &self->pushed.box[i];
-        stored = !each->is_moved || store(self->run, each->entry, each->box);
+        stored = !each->is_moved || runner_move(self->run, aabb_entry_id(each->entry), each->box);
     }
     return stored;
 }

@@ -120,8 +120,7 @@ static const value_type reply_type = {
 /* The move replaces only the mover's entry, which is never a contact. */
 static bool end_slide(runner *run, const slide_request *request, aabb_text id, aabb_box box) {
     return runner_check_box(run, box, id, request->by) &&
-           (!request->apply || (runner_check(run, aabb_draft_move(run->world->draft, id, box)) &&
-                                runner_spend(run, STEPS_TO_EDIT)));
+           (!request->apply || runner_move(run, id, box));
 }
 
 static bool reply_slide(runner *run, const aabb_slide *slide, const open_scope *scope,

@@ -104,4 +104,10 @@ const aabb_version *runner_open_set(runner *run, const reference *set);
 /* The problem of a box that a write has computed for an item, if it is unfit. */
 bool runner_check_box(runner *run, aabb_box box, aabb_text id, const origin *cause);
 
+/* Gives an item a new box in the draft, and spends what that costs. */
+static inline bool runner_move(runner *run, aabb_text id, aabb_box box) {
+    return runner_check(run, aabb_draft_move(run->world->draft, id, box)) &&
+           runner_spend(run, STEPS_TO_EDIT);
+}
+
 #endif
