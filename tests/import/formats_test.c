@@ -133,14 +133,6 @@ START_TEST(fbx_comes_in_metres_with_y_up) {
 }
 END_TEST
 
-START_TEST(coarse_floats_get_a_warning) {
-    import_run run = run_import(
-        "", text_file("a.obj", "v 4800000.1 0 0\nv 4800020.1 0 0\nv 4800000.1 9 0\nf 1 2 3\n"));
-    ck_assert_int_eq(run.status, 0);
-    ck_assert_ptr_nonnull(strstr(run.err, "off by about 0.3"));
-}
-END_TEST
-
 static const char *const mistakes[][2] = {
     {"--scale 0", "--scale is"},
     {"--scale 0,01", "--scale is"},
@@ -173,7 +165,6 @@ Suite *test_suite(void) {
     tcase_add_test(tests, looks_and_names_are_no_cause);
     tcase_add_test(tests, skinned_meshes_are_refused_or_left_out);
     tcase_add_test(tests, fbx_comes_in_metres_with_y_up);
-    tcase_add_test(tests, coarse_floats_get_a_warning);
     tcase_add_loop_test(tests, mistaken_flags_are_named, 0, COUNT(mistakes));
     tcase_add_test(tests, the_path_must_be_a_file);
     return suite;

@@ -1,13 +1,10 @@
-/* A 3D file as an assimp scene. */
+/* Tells what a file is, and hands it to that format's reader. */
 #ifndef TOOLS_IMPORT_SOURCE_H
 #define TOOLS_IMPORT_SOURCE_H
 
-#include <assimp/scene.h>
+#include "tools/import/scene.h"
 
-#include <stdbool.h>
-
-/* A validated scene, for aiReleaseImport. NULL after complaining, also of a file that assimp would
- * read wrongly or in part. One thread at a time. */
-const struct aiScene *source_read(const char *path, bool triangulate);
+/* As a scene_reader. One thread at a time. */
+bool source_read(const char *path, bool skip_skinned, scene *out);
 
 #endif

@@ -1,0 +1,25 @@
+/* The vector algebra that faces need, and boxes do not. */
+#ifndef TOOLS_IMPORT_VECTOR_H
+#define TOOLS_IMPORT_VECTOR_H
+
+#include <aabb/box.h>
+
+#include <math.h>
+
+static inline aabb_vec vector_between(aabb_vec from, aabb_vec to) {
+    return aabb_vec_of(to.x - from.x, to.y - from.y, to.z - from.z);
+}
+
+/* Out of the triangle's front, and as long as twice its area. */
+static inline aabb_vec vector_normal(aabb_vec a, aabb_vec b, aabb_vec c) {
+    aabb_vec u = vector_between(a, b);
+    aabb_vec v = vector_between(a, c);
+    return aabb_vec_of(u.y * v.z - u.z * v.y, u.z * v.x - u.x * v.z, u.x * v.y - u.y * v.x);
+}
+
+static inline int vector_longest_axis(aabb_vec v) {
+    int axis = fabs(v.y) >= fabs(v.x) ? 1 : 0;
+    return fabs(v.z) > fabs(v.axis[axis]) ? 2 : axis;
+}
+
+#endif
