@@ -63,6 +63,8 @@ viewer   curl                  program  curl
 examples nodejs                program  node
 examples python3               program  python3
 examples python3-numpy         python   numpy
+nginx    nodejs                program  node
+nginx    nginx-light           file     /usr/sbin/nginx
 callers  nodejs                program  node
 callers  util-linux            program  setpriv
 deb      dpkg-dev              program  dpkg-shlibdeps

@@ -15,6 +15,7 @@ add_service_and_manual() {
     # It may come to hold a token. systemd reads it as root.
     install -D -m 600 "$here/default" "$root/etc/default/aabbd"
     install -D -m 644 -t "$root/usr/share/doc/aabbd" README.md
+    install -D -m 644 -t "$root/usr/share/doc/aabbd/deploy" deploy/nginx.conf
     cp -R docs "$root/usr/share/doc/aabbd"
     chmod -R u=rwX,go=rX "$root/usr"
 }

@@ -87,23 +87,34 @@ static const char *find_origin(const access_policy *policy, aabb_text origin) {
     return NULL;
 }
 
+/* A browser sends an Origin for the viewer's scripts too. They are the same for everyone, and once
+ * they run, the viewer can show why its requests are refused. */
+static bool asks_for_viewer_file(const http_head *head) {
+    route to;
+    problem ignored;
+    return route_find(head->method, head->target, &to, &ignored) && to.kind == ROUTE_VIEWER;
+}
+
 bool access_check_site(const access_policy *policy, access_via via, const http_head *head,
                        const char **allowed_origin, problem *error) {
     aabb_text origin = head->header[HEADER_ORIGIN];
     aabb_text host = head->header[HEADER_HOST];
     if (origin.bytes) {
         *allowed_origin = find_origin(policy, origin);
-        if (!*allowed_origin && !is_own_origin(origin, host)) {
+        if (!*allowed_origin && !is_own_origin(origin, host) && !asks_for_viewer_file(head)) {
             return problem_set(error, PROBLEM_FORBIDDEN,
-                               "pages from \"%.*s\" may not call this daemon (--allow-origin)",
+                               "pages from \"%.*s\" may not call this daemon; start it with "
+                               "--allow-origin for that site or, if the site is a proxy in front "
+                               "of it, pass on the Host (nginx: proxy_set_header Host $http_host)",
                                TEXT_ARGS(front_of(origin, QUOTED_BYTES)));
         }
     }
     /* Only HTTP/1.0 can lack a Host, and no browser speaks that. */
     if (!policy->tokens && host.bytes && !is_served_without_token(host, via)) {
         return problem_set(error, PROBLEM_FORBIDDEN,
-                           "the Host is \"%.*s\"; without a token (--token-file) only localhost "
-                           "and loopback addresses are served",
+                           "the Host is \"%.*s\", and without a token only localhost and loopback "
+                           "addresses are served; use one of those, or start the daemon with "
+                           "--token-file",
                            TEXT_ARGS(front_of(host, QUOTED_BYTES)));
     }
     return true;

@@ -1,15 +1,13 @@
 // deploy/compose.yaml without an engine: the compose client resolves it, and its services run as
 // local processes. Only container paths and addresses are replaced.
 import assert from "node:assert/strict";
-import { once } from "node:events";
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import test from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 
 import { startDaemon } from "../support/daemon.mjs";
-import { run, start } from "../support/processes.mjs";
+import { freeAddress, run, start } from "../support/processes.mjs";
 
 const TOKENS = { AABBD_TOKEN: "writer", AABBD_READ_TOKEN: "reader" };
 const CONFIG = [...process.env.COMPOSE.split(" "), "-f", "deploy/compose.yaml", "config"];
@@ -19,14 +17,6 @@ const resolved = await run([...CONFIG, "--format", "json"], { ...HOME, ...TOKENS
 const { services, secrets } = JSON.parse(resolved.stdout);
 const folder = mkdtempSync(`${tmpdir()}/aabbd-compose-`);
 process.on("exit", () => rmSync(folder, { recursive: true }));
-
-async function freeAddress() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return `127.0.0.1:${port}`;
-}
 
 /** Lays out a service's mounts. Gives what rewrites their paths, and addresses, in a text. */
 function localize(service, addresses) {

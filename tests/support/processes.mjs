@@ -1,6 +1,7 @@
 // Child processes that end with the test that started them.
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
+import { createServer } from "node:net";
 import { promisify } from "node:util";
 
 // Nothing else is passed on, so that no AABBD_ variable points a child at real data.
@@ -8,6 +9,15 @@ const environment = (extra) => ({ PATH: process.env.PATH, ...extra });
 
 export function run([program, ...args], env) {
   return promisify(execFile)(program, args, { env: environment(env), timeout: 60_000 });
+}
+
+/** For a program that cannot pick a port and say which. */
+export async function freeAddress() {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address();
+  await once(server.close(), "close");
+  return `127.0.0.1:${port}`;
 }
 
 /** Starts a program, and waits for it to print a match of `ready`. */

@@ -1,5 +1,5 @@
-# What clients build on, each tried on a real daemon: the OpenAPI document, the examples and the
-# compose file.
+# What clients build on, each tried on a real daemon: the OpenAPI document, the examples, the
+# recipe for nginx and the compose file.
 
 COMPOSE ?= docker compose
 CLIENT_TEST = AABBD=$(abspath $(BUILD)/aabbd) BUILD=$(abspath $(BUILD)) node
@@ -22,13 +22,17 @@ $(BUILD)/client/client.mjs: tests/clients/client.mts proto/openapi.json $(NPM_PA
 	cd $(@D) && node_modules/.bin/tsc --strict --module nodenext --target es2022 --types node \
 		--skipLibCheck client.mts
 
-.PHONY: test-openapi test-examples test-compose
+.PHONY: test-openapi test-examples test-nginx test-compose
 test-openapi: $(BUILD)/aabbd $(BUILD)/client/client.mjs
 	$(CLIENT_TEST) tests/clients/openapi_test.mjs
 
 test-examples: $(BUILD)/aabbd $(BUILD)/demo.jsonl
 	@$(PACKAGES) require examples
 	$(CLIENT_TEST) tests/clients/examples_test.mjs
+
+test-nginx: $(BUILD)/aabbd
+	@$(PACKAGES) require nginx
+	$(CLIENT_TEST) tests/clients/nginx_test.mjs
 
 # It needs a compose client, but no engine.
 test-compose: $(BUILD)/aabbd
