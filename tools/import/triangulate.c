@@ -2,6 +2,8 @@
 
 #include "tools/import/vector.h"
 
+#include <float.h>
+
 typedef struct point {
     double u, v;
 } point;
@@ -21,9 +23,12 @@ typedef struct dent {
     uint32_t corner;
 } dent;
 
-/* Twice the area, and negative for a right turn. */
+/* Twice the area, and negative for a right turn. It is 0 where rounding could have changed its
+ * sign, or a corner in line with a diagonal could be found to lie on neither side. */
 static double turn(point a, point b, point c) {
-    return (b.u - a.u) * (c.v - a.v) - (b.v - a.v) * (c.u - a.u);
+    double left = (b.u - a.u) * (c.v - a.v);
+    double right = (b.v - a.v) * (c.u - a.u);
+    return fabs(left - right) > 2 * DBL_EPSILON * (fabs(left) + fabs(right)) ? left - right : 0;
 }
 
 static double turn_at(const ring_corner *ring, uint32_t i) {
@@ -93,15 +98,28 @@ static uint32_t first_dent_from(const triangulator *work, double u) {
     return low;
 }
 
-/* A cut to a hole passes each of its ends twice, so a corner's twin is not in the way. */
+static bool is_within_angle(point a, point b, point c, point p) {
+    return turn(a, b, p) > 0 && turn(b, c, p) > 0;
+}
+
+/* An outline passes a point twice at each end of a cut to a hole, and where two of its parts touch.
+ * A corner's twin is in the way of the ear abc only if it sends an edge through it. */
+static bool is_in_the_way(const ring_corner *ring, uint32_t i, point a, point b, point c) {
+    point p = ring[i].at;
+    if (coincide(p, b)) {
+        return is_within_angle(a, b, c, ring[ring[i].before].at) ||
+               is_within_angle(a, b, c, ring[ring[i].after].at);
+    }
+    return turn(c, a, p) >= 0 && turn(a, b, p) >= 0 && turn(b, c, p) >= 0 && !coincide(p, a) &&
+           !coincide(p, c);
+}
+
 static bool holds_a_dent(const triangulator *work, point a, point b, point c) {
     double last_u = fmax(a.u, fmax(b.u, c.u));
     for (uint32_t i = first_dent_from(work, fmin(a.u, fmin(b.u, c.u)));
          i < work->dents.count && work->dents.at[i].u <= last_u; i++) {
-        const ring_corner *other = &work->ring.at[work->dents.at[i].corner];
-        point p = other->at;
-        if (!other->clipped && turn(c, a, p) >= 0 && turn(a, b, p) >= 0 && turn(b, c, p) >= 0 &&
-            !coincide(p, a) && !coincide(p, b) && !coincide(p, c)) {
+        uint32_t corner = work->dents.at[i].corner;
+        if (!work->ring.at[corner].clipped && is_in_the_way(work->ring.at, corner, a, b, c)) {
             return true;
         }
     }

@@ -22,4 +22,8 @@ static inline int vector_longest_axis(aabb_vec v) {
     return fabs(v.z) > fabs(v.axis[axis]) ? 2 : axis;
 }
 
+static inline double vector_longest_part(aabb_vec v) {
+    return fabs(v.axis[vector_longest_axis(v)]);
+}
+
 #endif

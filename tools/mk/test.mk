@@ -24,7 +24,8 @@ $(eval $(call test_folder,walk,$(BUILD)/obj/tests/core/small_set.o $(CORE_LAYERS
 $(eval $(call test_folder,proto,$(PROTO_LAYERS),$(DAEMON_LIBS)))
 $(eval $(call test_folder,server,$(SERVER_LAYERS),$(DAEMON_LIBS)))
 $(eval $(call test_folder,api,$(CORE_LAYERS),$(call package_libs,libcurl libcjson zlib) -lm))
-$(eval $(call test_folder,import,$(PROTO_LAYERS),$(call package_libs,libcjson) -lm))
+TRIANGULATOR := $(patsubst %,$(BUILD)/obj/tools/import/%.o,triangulate list report)
+$(eval $(call test_folder,import,$(TRIANGULATOR) $(PROTO_LAYERS),$(call package_libs,libcjson) -lm))
 
 # TESTS narrows `make test` by patterns, such as 'api/% core/reader_test'.
 TESTS ?= %
