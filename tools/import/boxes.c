@@ -29,7 +29,7 @@ static bool write_triangle(void *context, const primitive *each) {
     }
     box_id id = on->mesh_id;
     id_add_part(&id, 't', each->number);
-    return output_box(on->out, id.text, primitive_bounds(each), each->layers);
+    return output_box(on->out, id.text, aabb_box_from_points(each->corner, 3), each->layers);
 }
 
 static bool write_node(boxing *on, id_register *seen, const scene_node *node) {

@@ -83,6 +83,13 @@ void id_add_part(box_id *id, char letter, uint32_t number) {
     snprintf(id->text + used, sizeof id->text - used, "/%c%" PRIu32, letter, number);
 }
 
+box_id id_for_cell(const char *prefix, const int64_t cell[3]) {
+    box_id id;
+    snprintf(id.text, sizeof id.text, "%s%" PRId64 ",%" PRId64 ",%" PRId64, prefix, cell[0],
+             cell[1], cell[2]);
+    return id;
+}
+
 void id_register_free(id_register *seen) {
     tdestroy(seen->tree, free);
     seen->tree = NULL;

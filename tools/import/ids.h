@@ -26,6 +26,9 @@ bool id_for_node(id_register *seen, const char *prefix, aabb_text name, box_id *
 /* Appends "/", the letter and the number. A node's id has room for two of these. */
 void id_add_part(box_id *id, char letter, uint32_t number);
 
+/* PREFIX X,Y,Z: the id of a box that starts at this cell of a grid. */
+box_id id_for_cell(const char *prefix, const int64_t cell[3]);
+
 void id_register_free(id_register *seen);
 
 #endif

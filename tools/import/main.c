@@ -3,6 +3,7 @@
 #include "tools/import/prepare.h"
 #include "tools/import/report.h"
 #include "tools/import/source.h"
+#include "tools/import/voxel/voxel.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -11,12 +12,17 @@ enum {
     EXIT_USAGE = 2
 };
 
+static bool complain_of_no_boxes(const import_options *chosen) {
+    const char *wanted = chosen->voxel > 0   ? "surfaces or points"
+                         : chosen->triangles ? "triangles"
+                                             : "meshes";
+    return complain("%s has no %s to box", chosen->path, wanted);
+}
+
 static bool write_scene(const scene *in, const import_options *chosen) {
     output out = {0};
-    bool written = boxes_write(in, chosen, &out) &&
-                   (out.count > 0 || complain("%s has no %s to box", chosen->path,
-                                              chosen->triangles ? "triangles" : "meshes")) &&
-                   output_finish(&out);
+    bool written = (chosen->voxel > 0 ? voxel_write : boxes_write)(in, chosen, &out) &&
+                   (out.count > 0 ? output_finish(&out) : complain_of_no_boxes(chosen));
     output_free(&out);
     return written;
 }

@@ -12,32 +12,40 @@
 #include <strings.h>
 
 static const struct option known[] = {
-    {"triangles", no_argument, NULL, 't'},    {"layers", required_argument, NULL, 'l'},
-    {"scale", required_argument, NULL, 's'},  {"z-up", no_argument, NULL, 'z'},
-    {"to-z-up", no_argument, NULL, 'Z'},      {"prefix", required_argument, NULL, 'p'},
-    {"skip-skinned", no_argument, NULL, 'k'}, {"version", no_argument, NULL, 'v'},
-    {"help", no_argument, NULL, 'h'},         {0},
+    {"triangles", no_argument, NULL, 't'},
+    {"layers", required_argument, NULL, 'l'},
+    {"scale", required_argument, NULL, 's'},
+    {"z-up", no_argument, NULL, 'z'},
+    {"to-z-up", no_argument, NULL, 'Z'},
+    {"prefix", required_argument, NULL, 'p'},
+    {"skip-skinned", no_argument, NULL, 'k'},
+    {"version", no_argument, NULL, 'v'},
+    {"voxel", required_argument, NULL, 'x'},
+    {"help", no_argument, NULL, 'h'},
+    {0},
 };
 
 void import_options_print_help(void) {
-    fputs("Usage: aabb-import [FLAG]... FILE\n"
-          "Turn a glTF, GLB, OBJ, FBX or other 3D file into boxes for aabbd, as JSON Lines.\n"
-          "\n"
-          "  --triangles            a box for each triangle, not for each placed mesh\n"
-          "  --layers BITS          the layers of every box, such as 5 or 0x10 (default: 1)\n"
-          "  --layers PATTERN=BITS  those of matching nodes and their children; repeatable\n"
-          "  --scale FACTOR         multiply every coordinate (default: 1)\n"
-          "  --z-up                 the file has Z up without saying so: turn it to Y up\n"
-          "  --to-z-up              write boxes with Z up, not Y\n"
-          "  --prefix TEXT          start every id with this\n"
-          "  --skip-skinned         leave out meshes that bones deform, and do not fail\n"
-          "  --version              print the version\n"
-          "  --help                 print this\n"
-          "\n"
-          "To load a level into a running daemon:\n"
-          "\n"
-          "  aabb-import level.glb | curl -T - 127.0.0.1:7411/v1/sets/level/boxes\n",
-          stdout);
+    fputs(
+        "Usage: aabb-import [FLAG]... FILE\n"
+        "Turn a glTF, GLB, OBJ, FBX or other 3D file into boxes for aabbd, as JSON Lines.\n"
+        "\n"
+        "  --triangles            a box for each triangle, not for each placed mesh\n"
+        "  --voxel SIZE           the cells of this size that surfaces or points meet, coalesced\n"
+        "  --layers BITS          the layers of every box, such as 5 or 0x10 (default: 1)\n"
+        "  --layers PATTERN=BITS  those of matching nodes and their children; repeatable\n"
+        "  --scale FACTOR         multiply every coordinate (default: 1)\n"
+        "  --z-up                 the file has Z up without saying so: turn it to Y up\n"
+        "  --to-z-up              write boxes with Z up, not Y\n"
+        "  --prefix TEXT          start every id with this\n"
+        "  --skip-skinned         leave out meshes that bones deform\n"
+        "  --version              print the version\n"
+        "  --help                 print this\n"
+        "\n"
+        "To load a level into a running daemon:\n"
+        "\n"
+        "  aabb-import level.glb | curl -T - 127.0.0.1:7411/v1/sets/level/boxes\n",
+        stdout);
 }
 
 static bool parse_bits(const char *text, uint32_t *bits) {
@@ -62,11 +70,11 @@ static bool parse_layers(import_options *out, char *text) {
     return parse_bits(equals + 1, &rule->layers);
 }
 
-static bool parse_scale(import_options *out, const char *text) {
+static bool parse_positive(const char *flag, const char *text, double *number) {
     char *end;
-    out->scale = strtod(text, &end);
-    return (!*end && isfinite(out->scale) && out->scale > 0) ||
-           complain("--scale is \"%s\", not a number above zero such as 0.01", text);
+    *number = strtod(text, &end);
+    return (!*end && isfinite(*number) && *number > 0) ||
+           complain("%s is \"%s\", not a number above zero such as 0.25", flag, text);
 }
 
 static bool parse_prefix(import_options *out, const char *text) {
@@ -85,7 +93,9 @@ static bool take_flag(import_options *out, int flag) {
     case 'l':
         return parse_layers(out, optarg);
     case 's':
-        return parse_scale(out, optarg);
+        return parse_positive("--scale", optarg, &out->scale);
+    case 'x':
+        return parse_positive("--voxel", optarg, &out->voxel);
     case 'p':
         return parse_prefix(out, optarg);
     case '?': /* getopt has named the mistake */
@@ -107,6 +117,9 @@ bool import_options_parse(import_options *out, int argc, char **argv) {
         if (!take_flag(out, flag)) {
             return false;
         }
+    }
+    if (out->triangles && out->voxel > 0) {
+        return complain("choose one of --triangles and --voxel");
     }
     out->path = argv[optind];
     return out->help || out->version || argc - optind == 1 ||

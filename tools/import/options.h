@@ -18,6 +18,7 @@ typedef struct import_options {
     const char *path;
     const char *prefix;
     double scale;
+    double voxel;    /* the size of a cell, or 0 */
     uint32_t layers; /* where no rule applies */
     layer_rule rule[MAX_LAYER_RULES];
     size_t rule_count;

@@ -61,11 +61,3 @@ bool primitives_of_scene(const scene *in, primitive_visitor *visit, void *contex
     }
     return goes_on;
 }
-
-aabb_box primitive_bounds(const primitive *of) {
-    aabb_box box = aabb_box_empty();
-    for (uint32_t i = 0; i < of->corner_count; i++) {
-        box = aabb_box_include_point(box, of->corner[i]);
-    }
-    return box;
-}

@@ -20,6 +20,4 @@ bool primitives_of_mesh(const scene *in, const scene_node *node, scene_mesh plac
                         primitive_visitor *visit, void *context);
 bool primitives_of_scene(const scene *in, primitive_visitor *visit, void *context);
 
-aabb_box primitive_bounds(const primitive *of);
-
 #endif
