@@ -36,7 +36,7 @@ static triangulator split(const outline *flat, bool turned, rng *random) {
     aabb_vec vertices[MAX_CORNERS];
     uint32_t corners[MAX_CORNERS];
     uint32_t axis = rng_below(random, 3);
-    uint32_t start = rng_below(random, flat->count);
+    uint32_t start = rng_below(random, MAX_CORNERS);
     double angle = turned ? rng_between(random, 0, 7) : 0;
     double sign = rng_below(random, 2) ? 1 : -1;
     double slope = rng_below(random, 3);

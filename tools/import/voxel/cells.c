@@ -1,6 +1,7 @@
 #include "tools/import/voxel/cells.h"
 
 #include <assert.h>
+#include <string.h>
 
 enum {
     SIDE = 4,
@@ -52,10 +53,9 @@ static void enter(cell_set *cells, uint32_t index) {
 }
 
 static void rehash(cell_set *cells, uint32_t slot_count) {
-    LIST_FREE(cells->slots);
-    for (uint32_t i = 0; i < slot_count; i++) {
-        LIST_ADD(cells->slots, 0);
-    }
+    LIST_RESERVE(cells->slots, slot_count - cells->slots.count);
+    cells->slots.count = slot_count;
+    memset(cells->slots.at, 0, slot_count * sizeof *cells->slots.at);
     for (uint32_t i = 0; i < cells->bricks.count; i++) {
         enter(cells, i);
     }
