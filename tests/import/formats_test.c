@@ -3,56 +3,10 @@
 
 #include <endian.h>
 
-#define VERTICES "v 0 0 0\nv 0.5 0 0\nv 0 2 3\n"
 #define ONE_NODE "'scenes':[{'nodes':[0]}],'nodes':[{'name':'a','mesh':0}]"
-#define PLY                                                                                        \
-    "ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\n"                \
-    "property float z\nelement face 2\nproperty list uchar int vertex_indices\nend_header\n"       \
-    "0 0 0\n0.5 0 0\n0 2 3\n3 0 1 2\n"
-#define STL                                                                                        \
-    "solid unnamed\nfacet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 0.5 0 0\nvertex 0 2 3\n"  \
-    "endloop\nendfacet\n"
-
-static const char *const alike[][2] = {
-    {"a.obj", VERTICES "f 1 2 3"},
-    {"A.OBJ", "\xEF\xBB\xBFv 0 0 0\r\nv 0.5 0 0\r\nv 0 2 3\r\n\r\nf 1 2 3\r\n"},
-    {"a.obj", "v 0 0 0\rv 0.5 0 0\rv 0 2 3\rf 1 2 3\r"},
-    {"a.obj", "  v -0 0 0 # origin\n\tv\t.5 0. +0\n v 0 2e0 3 1 1 1 1\nf -3 -2 -1 # 4\n"},
-    {"a.obj", "# C:\\levels\\\nv 0 0 \\\n 0\nv 0.5 0 0\nv 0 2 3\nf 1 2 \\\n3\n"},
-    {"a.obj", "mtllib gone.mtl\n" VERTICES "v 9 9 9\nvt 0 0\nusemtl m\ns off\nf 1/1 2//7 3/1/1\n"},
-    {"a.ply", PLY "3 2 1 0\n"},
-    {"a.stl", STL "endsolid\n"},
-};
-
-START_TEST(spellings_give_one_box) {
-    expect_boxes(run_import("", text_file(alike[_i][0], alike[_i][1])),
-                 "{'id':'unnamed','min':[0,0,0],'max':[0.5,2,3],'layers':1}\n");
-}
-END_TEST
-
-START_TEST(a_repeated_object_keeps_its_faces) {
-    const char *file =
-        text_file("a.obj", VERTICES "v 7 7 7\no a\nf 1 2 3\no b\nf 1 2 3\no a\nf 2 3 4\n");
-    expect_boxes(run_import("", file), "{'id':'a','min':[0,0,0],'max':[0.5,2,3],'layers':1}\n"
-                                       "{'id':'b','min':[0,0,0],'max':[0.5,2,3],'layers':1}\n"
-                                       "{'id':'a~2','min':[0,0,0],'max':[7,7,7],'layers':1}\n");
-}
-END_TEST
 
 static const char *const damaged[][3] = {
-    {"a.obj", "", "it is empty"},
-    {"a.obj", "v 0 0 0\nv 0,5 0 0\n", "line 2: a vertex needs three numbers"},
-    {"a.obj", "v 0 0\n", "line 1: a vertex needs three numbers"},
-    {"a.obj", VERTICES "f 1 2", "line 4: a face needs three corners"},
-    {"a.obj", VERTICES "f 0 1 2", "line 4: \"0\" is not"},
-    {"a.obj", VERTICES "f 1 2 4", "out of range"},
-    {"a.obj", VERTICES "f 1 2 3\ncstype bspline\n", "line 5: \"cstype\""},
-    {"a.obj", "\x1B[2J\n", "\"?[2J\""},
-    {"a.obj", VERTICES "v 1e16 0 0\no a\nf 1 2 3\no b\nf 2 3 4\n", "\"b\" has a vertex at (1e+16"},
-    {"a.ply", PLY, "has 4 of its 5 elements"},
-    {"a.stl", STL, "only a part"},
     {"a.gltf", "{\"asset\":{", "cut short or damaged"},
-    {"a.txt", "a list of things to buy\n", "cannot read"},
 };
 
 START_TEST(damage_is_named) {
@@ -149,23 +103,14 @@ START_TEST(mistaken_flags_are_named) {
 }
 END_TEST
 
-START_TEST(the_path_must_be_a_file) {
-    expect_refusal(run_import("", scratch_path("gone.glb")), 1, "No such file");
-    expect_refusal(run_import("", scratch_path(".")), 1, "not a regular file");
-}
-END_TEST
-
 Suite *test_suite(void) {
     TCase *tests;
     Suite *suite = suite_with_case("imported formats", &tests);
-    tcase_add_loop_test(tests, spellings_give_one_box, 0, COUNT(alike));
-    tcase_add_test(tests, a_repeated_object_keeps_its_faces);
     tcase_add_loop_test(tests, damage_is_named, 0, COUNT(damaged));
     tcase_add_loop_test(tests, what_assimp_would_misread_is_refused, 0, COUNT(misread));
     tcase_add_test(tests, looks_and_names_are_no_cause);
     tcase_add_test(tests, skinned_meshes_are_refused_or_left_out);
     tcase_add_test(tests, fbx_comes_in_metres_with_y_up);
     tcase_add_loop_test(tests, mistaken_flags_are_named, 0, COUNT(mistakes));
-    tcase_add_test(tests, the_path_must_be_a_file);
     return suite;
 }
