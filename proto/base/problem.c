@@ -73,7 +73,7 @@ const char *problem_meaning(problem_kind kind) {
     return rows[kind].meaning;
 }
 
-void problem_write(buffer *out, const problem *error) {
+void problem_write(buffer *out, const problem *error, json_style style) {
     buffer_printf(out, "{\"status\":%d,\"code\":\"%s\",\"title\":\"%s\",\"detail\":",
                   rows[error->kind].status, rows[error->kind].code, rows[error->kind].title);
     json_write_string(out, aabb_text_of(error->detail));
@@ -87,7 +87,7 @@ void problem_write(buffer *out, const problem *error) {
     }
     if (error->revision > 0) {
         buffer_append(out, TEXT(",\"revision\":"));
-        buffer_append_uint(out, error->revision);
+        json_write_revision(out, error->revision, style);
     }
     buffer_append_char(out, '}');
 }

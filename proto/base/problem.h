@@ -2,7 +2,7 @@
 #ifndef PROTO_BASE_PROBLEM_H
 #define PROTO_BASE_PROBLEM_H
 
-#include "proto/base/buffer.h"
+#include "proto/base/json_style.h"
 
 /* X(name, status, code, title, meaning). The last is for the OpenAPI document. */
 #define PROBLEM_TABLE(X)                                                                           \
@@ -85,7 +85,7 @@ const char *problem_code(problem_kind kind);
 const char *problem_meaning(problem_kind kind);
 
 /* Appends the document: always valid JSON and UTF-8, and below PROBLEM_MAX_BYTES. */
-void problem_write(buffer *out, const problem *error);
+void problem_write(buffer *out, const problem *error, json_style style);
 
 enum {
     PROBLEM_MAX_BYTES = 8192

@@ -16,7 +16,7 @@ static bool write_line(void *context, const aabb_entry *entry) {
         current->writer->next_id = aabb_entry_id(entry);
         return false;
     }
-    item_write(out, entry);
+    item_write(out, entry, current->writer->style);
     buffer_append_char(out, '\n');
     return true;
 }

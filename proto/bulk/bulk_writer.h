@@ -2,13 +2,14 @@
 #ifndef PROTO_BULK_BULK_WRITER_H
 #define PROTO_BULK_BULK_WRITER_H
 
-#include "proto/base/buffer.h"
+#include "proto/base/json_style.h"
 
 #include <aabb/version.h>
 
-/* Set `version`, which the caller keeps pinned, and zero the rest. */
+/* Set `version`, which the caller keeps pinned, and `style`, and zero the rest. */
 typedef struct bulk_writer {
     const aabb_version *version;
+    json_style style;
     aabb_text next_id; /* borrowed from the version */
 } bulk_writer;
 

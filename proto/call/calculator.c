@@ -13,13 +13,13 @@ const calculator_op *calculator_op_named(aabb_text name) {
     return NULL;
 }
 
-bool calculator_run(const calculator_op *how, aabb_text body, arena *memory, buffer *out,
-                    problem *error) {
+bool calculator_run(const calculator_op *how, aabb_text body, json_style style, arena *memory,
+                    buffer *out, problem *error) {
     operands with = operands_none();
     if (!json_decode_body(body, how->request, &with, memory, error)) {
         return false;
     }
     const answer result = how->evaluate(&with);
-    json_encode(out, how->reply, &result, NULL);
+    json_encode(out, how->reply, &result, style);
     return !out->failed || problem_no_memory(error);
 }

@@ -11,7 +11,7 @@ typedef struct formula calculator_op;
 const calculator_op *calculator_op_named(aabb_text name);
 
 /* Decodes the body, using the arena, and appends the reply; or sets the problem. */
-bool calculator_run(const calculator_op *how, aabb_text body, arena *memory, buffer *out,
-                    problem *error);
+bool calculator_run(const calculator_op *how, aabb_text body, json_style style, arena *memory,
+                    buffer *out, problem *error);
 
 #endif

@@ -192,8 +192,8 @@ bool call_run(const call *self, const call_world *world, buffer *out, problem *e
     const op *request = self->request;
     const bool is_packed = world->reply_form == BODY_PACKED;
     buffer data = {0};
-    json_reply reply =
-        json_reply_to(out, is_packed ? &data : NULL, op_reply_revision(request, world), self->body);
+    json_reply reply = json_reply_to(out, is_packed ? &data : NULL, world->reply_style,
+                                     op_reply_revision(request, world), self->body);
     runner run = runner_start(world, &reply.sink, out, error);
     tick_cache ticks;
     ticks.count = 0;

@@ -58,9 +58,9 @@ typedef struct other_set {
  * live in the call's arena. */
 const other_set *call_other_sets(const call *self, size_t *count);
 
-/* Appends the reply's body, in the world's `reply_form`. On failure the caller discards both that
- * and the draft. If `work` stopped it, the problem is too_much_work; "optional" never covers that,
- * nor out_of_memory or set_elsewhere. */
+/* Appends the reply's body, in the world's `reply_form` and `reply_style`. On failure the caller
+ * discards both that and the draft. If `work` stopped it, the problem is too_much_work; "optional"
+ * never covers that, nor out_of_memory or set_elsewhere. */
 bool call_run(const call *self, const call_world *world, buffer *out, problem *error);
 
 #endif

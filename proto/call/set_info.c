@@ -30,13 +30,13 @@ set_figures set_figures_of(const aabb_version *version) {
     };
 }
 
-void set_info_write(buffer *out, aabb_text name, set_options options, const aabb_version *version,
-                    uint64_t revision) {
-    set_info_write_figures(out, name, options, set_figures_of(version), revision);
+void set_info_write(buffer *out, json_style style, aabb_text name, set_options options,
+                    const aabb_version *version, uint64_t revision) {
+    set_info_write_figures(out, style, name, options, set_figures_of(version), revision);
 }
 
-void set_info_write_figures(buffer *out, aabb_text name, set_options options, set_figures figures,
-                            uint64_t revision) {
+void set_info_write_figures(buffer *out, json_style style, aabb_text name, set_options options,
+                            set_figures figures, uint64_t revision) {
     const set_info info = {
         .present = (options.checkpoint_ms > 0 ? SET_INFO_HAS_CHECKPOINT : 0) |
                    (options.manual_clock ? SET_INFO_HAS_CLOCK : 0),
@@ -50,5 +50,5 @@ void set_info_write_figures(buffer *out, aabb_text name, set_options options, se
         .clock = options.manual_clock ? SET_CLOCK_MANUAL : SET_CLOCK_WALL,
         .time_ms = figures.time_ms,
     };
-    json_encode(out, &set_info_type, &info, NULL);
+    json_encode(out, &set_info_type, &info, style);
 }

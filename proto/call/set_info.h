@@ -38,10 +38,10 @@ typedef struct set_figures {
 
 set_figures set_figures_of(const aabb_version *version);
 
-void set_info_write(buffer *out, aabb_text name, set_options options, const aabb_version *version,
-                    uint64_t revision);
+void set_info_write(buffer *out, json_style style, aabb_text name, set_options options,
+                    const aabb_version *version, uint64_t revision);
 /* The same for a set whose boxes are not at hand. */
-void set_info_write_figures(buffer *out, aabb_text name, set_options options, set_figures figures,
-                            uint64_t revision);
+void set_info_write_figures(buffer *out, json_style style, aabb_text name, set_options options,
+                            set_figures figures, uint64_t revision);
 
 #endif

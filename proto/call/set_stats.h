@@ -5,8 +5,8 @@
 #include "proto/json/encode.h"
 #include "proto/schema/stats.h"
 
-static inline void set_stats_write(buffer *out, const set_stats *stats) {
-    json_encode(out, &set_stats_type, stats, NULL);
+static inline void set_stats_write(buffer *out, json_style style, const set_stats *stats) {
+    json_encode(out, &set_stats_type, stats, style);
 }
 
 #endif

@@ -27,7 +27,7 @@ aabb_box watch_reach(const watch *query, const aabb_version *version) {
 
 bool watch_write_event(const watch *query, const aabb_version *before, const call_world *world,
                        buffer *out, problem *error) {
-    json_reply data = json_reply_to(out, NULL, world->revision, NULL);
+    json_reply data = json_reply_to(out, NULL, world->reply_style, world->revision, NULL);
     runner run = runner_start(world, &data.sink, out, error);
     run.request = query;
     buffer_append(out, before ? TEXT("event: change\nid: ") : TEXT("event: snapshot\nid: "));
@@ -42,8 +42,8 @@ bool watch_write_event(const watch *query, const aabb_version *before, const cal
     return answered;
 }
 
-void watch_write_end(buffer *out, const problem *cause) {
+void watch_write_end(buffer *out, const problem *cause, json_style style) {
     buffer_append(out, TEXT("event: end\ndata: "));
-    problem_write(out, cause);
+    problem_write(out, cause, style);
     buffer_append(out, TEXT("\n\n"));
 }

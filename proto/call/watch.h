@@ -23,7 +23,7 @@ aabb_box watch_reach(const watch *query, const aabb_version *version);
 bool watch_write_event(const watch *query, const aabb_version *before, const call_world *world,
                        buffer *out, problem *error);
 /* Appends the last event, which says why. */
-void watch_write_end(buffer *out, const problem *cause);
+void watch_write_end(buffer *out, const problem *cause, json_style style);
 
 /* A comment, which shows that the stream is alive. */
 #define WATCH_HEARTBEAT TEXT(": alive\n\n")

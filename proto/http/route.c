@@ -3,6 +3,7 @@
 #include "proto/base/decimal.h"
 #include "proto/base/limits.h"
 #include "proto/base/names.h"
+#include "proto/base/revision_text.h"
 #include "proto/run/op.h"
 
 #include <ctype.h>
@@ -226,15 +227,42 @@ static aabb_text quoted(aabb_text text) {
                        text.length < QUOTED_BYTES ? text.length : QUOTED_BYTES};
 }
 
-static bool take_revision(aabb_text name, aabb_text value, bool *is_given, uint64_t *revision,
-                          problem *error) {
+static bool take_once(aabb_text name, bool *is_given, problem *error) {
     if (*is_given) {
         return problem_set(error, PROBLEM_BAD_VALUE, "%.*s is given twice", TEXT_ARGS(name));
     }
     *is_given = true;
-    return decimal_parse(value, revision) ||
-           problem_set(error, PROBLEM_BAD_VALUE, "%.*s is \"%.*s\", not a revision",
+    return true;
+}
+
+/* A client may have escaped the plus sign of a rounded one. */
+static bool refuse_revision(aabb_text name, aabb_text value, problem *error) {
+    decoded plain;
+    if (percent_decode(value, &plain, error) &&
+        !revision_text_check_unrounded((aabb_text){plain.bytes, plain.length}, error)) {
+        return problem_reword(error, "%.*s: %s", TEXT_ARGS(name), error->detail);
+    }
+    return problem_set(error, PROBLEM_BAD_VALUE, "%.*s is \"%.*s\", not a revision",
                        TEXT_ARGS(name), TEXT_ARGS(quoted(value)));
+}
+
+/* Godot reads every JSON number as a float, and prints a whole one with ".0". */
+static bool take_revision(aabb_text name, aabb_text value, bool *is_given, uint64_t *revision,
+                          problem *error) {
+    aabb_text fraction = value;
+    const aabb_text whole = cut(&fraction, '.');
+    const bool is_whole = !fraction.bytes || aabb_text_equals(fraction, TEXT("0"));
+    return take_once(name, is_given, error) &&
+           ((is_whole && decimal_parse(whole, revision)) || refuse_revision(name, value, error));
+}
+
+/* For a parameter whose value is one of two words. */
+static bool take_choice(aabb_text name, aabb_text value, const char *usual, const char *other,
+                        bool *is_other, problem *error) {
+    *is_other = aabb_text_equals(value, aabb_text_of(other));
+    return *is_other || aabb_text_equals(value, aabb_text_of(usual)) ||
+           problem_set(error, PROBLEM_BAD_VALUE, "%.*s must be %s or %s, not \"%.*s\"",
+                       TEXT_ARGS(name), usual, other, TEXT_ARGS(quoted(value)));
 }
 
 /* A GET has no body to carry min_revision or at. */
@@ -251,8 +279,19 @@ static bool take_parameter(aabb_text value, http_method method, route *found, pr
     if (found->kind == ROUTE_EXPORT && aabb_text_equals(name, TEXT("at"))) {
         return take_revision(name, value, &found->has_at, &found->at, error);
     }
+    if (aabb_text_equals(name, TEXT("vectors"))) {
+        return take_once(name, &found->has_vectors, error) &&
+               take_choice(name, value, "array", "object", &found->style.vectors_are_objects,
+                           error);
+    }
+    if (aabb_text_equals(name, TEXT("revisions"))) {
+        return take_once(name, &found->has_revisions, error) &&
+               take_choice(name, value, "number", "string", &found->style.revisions_are_strings,
+                           error);
+    }
     return problem_set(error, PROBLEM_UNKNOWN_MEMBER,
-                       "unknown query parameter \"%.*s\"; a set's writes take if_revision, its "
+                       "unknown query parameter \"%.*s\"; every route takes vectors and revisions, "
+                       "a set's writes if_revision, its "
                        "GETs min_revision, and its export also at",
                        TEXT_ARGS(quoted(name)));
 }
@@ -325,6 +364,10 @@ bool route_may_write(route_kind kind, const op_kind *of_op) {
 
 bool route_take_headers(route *found, const http_head *head, problem *error) {
     found->conditions = route_rows[found->kind].writes ? conditions_of(head) : 0;
+    if (found->kind == ROUTE_WATCH &&
+        !revision_text_check_unrounded(head->header[HEADER_LAST_EVENT_ID], error)) {
+        return problem_reword(error, "Last-Event-ID: %s", error->detail);
+    }
     if (head->header[HEADER_CONTENT_RANGE].bytes && route_may_write(found->kind, found->op)) {
         return problem_set(error, PROBLEM_BAD_REQUEST,
                            "a write cannot be resumed or sent in parts: send the whole body, "

@@ -67,6 +67,8 @@ typedef struct route {
     unsigned allowed_methods;        /* of the path, if there is such a path */
     unsigned conditions;             /* of route_condition */
     proxy_role role;                 /* for ROUTE_READY */
+    json_style style;                /* of its reply */
+    bool has_vectors, has_revisions; /* the parameters that choose it */
     bool has_if_revision, has_min_revision, has_at;
     uint64_t if_revision;
     uint64_t at;           /* for ROUTE_EXPORT */
@@ -78,7 +80,8 @@ typedef struct route {
 
 /* Fills `found`, or sets the problem. */
 bool route_find(http_method method, aabb_text target, route *found, problem *error);
-/* Adds a write's conditions to the route that was found, and refuses a write of part of a body. */
+/* Adds a write's conditions to the route that was found, and refuses a write of part of a body
+ * and a watch that would resume from a rounded revision. */
 bool route_take_headers(route *found, const http_head *head, problem *error);
 /* For a request that comes from no path. */
 bool route_for_set(route_kind kind, aabb_text set, route *found, problem *error);

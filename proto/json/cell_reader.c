@@ -83,6 +83,7 @@ static const char *read_simple(const cell_reader *self, const char *at, simple_v
         return read_string(at, value->string, sizeof value->string);
     }
     node->type = cJSON_Number;
+    node->valuestring = (char *)at;
     return read_number(self, at, node);
 }
 

@@ -54,7 +54,7 @@ static bool open_slice(decoder *in, input_column *into, value_decoder *decode_va
 static bool open_column(decoder *in, input_column *into, value_decoder *decode_value,
                         size_t *row_count) {
     const cJSON *json = node_at(into->origin);
-    if (json_is_array(json)) {
+    if (json_is_array(json) || json_is_empty_container(json)) {
         into->format = CELLS_DECODED;
         into->width = type_bytes(into->line->type);
         *row_count = json_array_count(json);

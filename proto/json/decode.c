@@ -11,7 +11,8 @@
 #include <aabb/box.h>
 #include <assert.h>
 
-static value_decoder decode_object, decode_vector, decode_variant, decode_array, decode_hull;
+static value_decoder decode_object, decode_vector, decode_matrix, decode_variant, decode_array,
+    decode_hull;
 
 static bool decode_nothing(decoder *in, const cJSON *json, const value_type *type, void *value) {
     (void)in, (void)json, (void)type, (void)value;
@@ -19,22 +20,15 @@ static bool decode_nothing(decoder *in, const cJSON *json, const value_type *typ
 }
 
 static value_decoder *const decoders[VALUE_KIND_COUNT] = {
-    [VALUE_OBJECT] = decode_object,
-    [VALUE_BOOLEAN] = decode_boolean,
-    [VALUE_NUMBER] = decode_number,
-    [VALUE_INTEGER] = decode_integer,
-    [VALUE_BITS] = decode_bits,
-    [VALUE_TEXT] = decode_text,
-    [VALUE_DATA] = decode_data,
-    [VALUE_VECTOR] = decode_vector,
-    [VALUE_ARRAY] = decode_array,
-    [VALUE_NOTHING] = decode_nothing,
-    [VALUE_ID] = decode_id,
-    [VALUE_WORD] = decode_word,
-    [VALUE_WORD_SET] = decode_word_set,
-    [VALUE_MATRIX] = decode_matrix,
-    [VALUE_HULL] = decode_hull,
-    [VALUE_PATTERN] = decode_pattern,
+    [VALUE_OBJECT] = decode_object,     [VALUE_BOOLEAN] = decode_boolean,
+    [VALUE_NUMBER] = decode_number,     [VALUE_INTEGER] = decode_integer,
+    [VALUE_REVISION] = decode_revision, [VALUE_BITS] = decode_bits,
+    [VALUE_TEXT] = decode_text,         [VALUE_DATA] = decode_data,
+    [VALUE_VECTOR] = decode_vector,     [VALUE_ARRAY] = decode_array,
+    [VALUE_NOTHING] = decode_nothing,   [VALUE_ID] = decode_id,
+    [VALUE_TRUE] = decode_true,         [VALUE_WORD] = decode_word,
+    [VALUE_WORD_SET] = decode_word_set, [VALUE_MATRIX] = decode_matrix,
+    [VALUE_HULL] = decode_hull,         [VALUE_PATTERN] = decode_pattern,
     [VALUE_VARIANT] = decode_variant,
 };
 
@@ -112,9 +106,9 @@ static const sent_member *decode_table(decoder *in, members *found, const sent_m
     return next;
 }
 
-static inline bool begin_object(decoder *in, const cJSON *json, const member *table, void *value,
-                                size_t bytes, members *found) {
-    return match_members(in, json, table, found) &&
+static inline bool begin_object(decoder *in, const cJSON *json, const member *table,
+                                const member *others, void *value, size_t bytes, members *found) {
+    return match_members(in, json, table, others, found) &&
            (!found->each || columns_match(in, found, table, value, bytes));
 }
 
@@ -123,13 +117,22 @@ static inline bool end_object(decoder *in, const members *found) {
 }
 
 static bool decode_object(decoder *in, const cJSON *json, const value_type *type, void *value) {
+    if (json->type == cJSON_String && type->read_text) {
+        return decode_text_form(in, json, type, value);
+    }
     members found;
-    return begin_object(in, json, type->members, value, type->bytes, &found) &&
+    return begin_object(in, json, type->members, type->other_members, value, type->bytes, &found) &&
            decode_table(in, &found, found.sent, type, value) && end_object(in, &found);
 }
 
 static bool decode_vector(decoder *in, const cJSON *json, const value_type *type, void *value) {
-    return (json->type == cJSON_Object ? decode_object : decode_triple)(in, json, type, value);
+    const bool is_other_form = json->type & (cJSON_Object | cJSON_String);
+    return (is_other_form ? decode_object : decode_triple)(in, json, type, value);
+}
+
+static bool decode_matrix(decoder *in, const cJSON *json, const value_type *type, void *value) {
+    const bool is_object = json->type == cJSON_Object && type->members;
+    return (is_object ? decode_object : decode_elements)(in, json, type, value);
 }
 
 static bool decode_variant(decoder *in, const cJSON *json, const value_type *type, void *value) {
@@ -151,7 +154,7 @@ static bool decode_variant(decoder *in, const cJSON *json, const value_type *typ
         {0},
     };
     members found;
-    if (!begin_object(in, json, table, chosen, table[1].type->bytes, &found)) {
+    if (!begin_object(in, json, table, NULL, chosen, table[1].type->bytes, &found)) {
         return false;
     }
     const sent_member *after_tag = found.sent + 1;
@@ -161,7 +164,7 @@ static bool decode_variant(decoder *in, const cJSON *json, const value_type *typ
 
 static bool decode_array(decoder *in, const cJSON *json, const value_type *type, void *value) {
     array *decoded = value;
-    if (json->type != cJSON_Array) {
+    if (!json_stands_for_array(json)) {
         return decoder_expected(in, json, "an array");
     }
     const size_t count = (size_t)cJSON_GetArraySize(json);
@@ -188,7 +191,7 @@ static bool decode_array(decoder *in, const cJSON *json, const value_type *type,
 
 static bool decode_hull(decoder *in, const cJSON *json, const value_type *type, void *value) {
     aabb_box *hull = value;
-    if (json->type != cJSON_Array) {
+    if (!json_stands_for_array(json)) {
         return decoder_expected(in, json, "an array of vectors");
     }
     *hull = aabb_box_empty();
@@ -202,7 +205,13 @@ static bool decode_hull(decoder *in, const cJSON *json, const value_type *type, 
     return true;
 }
 
+static bool read_for_rule(value_source *source, const origin *sent, const value_type *type,
+                          void *value) {
+    return decode_value((decoder *)source, node_at(sent), type, value);
+}
+
 static bool decode_root(decoder *in, const value_type *type, void *value) {
+    in->source.read = read_for_rule;
     bool decoded = in->root && decode_value(in, in->root, type, value);
     if (in->scratch.bytes) {
         buffer_free(&in->scratch);
@@ -242,7 +251,7 @@ bool json_decode_nothing(aabb_text body, arena *memory, problem *error) {
     const cJSON *root = json_parse_body(body, JSON_NO_OPS, memory, error);
     decoder in = {.root = root, .memory = memory, .error = error};
     members found;
-    return root && (root->type == cJSON_NULL || match_members(&in, root, none, &found));
+    return root && (root->type == cJSON_NULL || match_members(&in, root, none, NULL, &found));
 }
 
 void json_point_at(problem *error, const origin *body, fault_place at) {

@@ -29,7 +29,7 @@ const origin *json_decode_ops(json_ops *body, const value_type *type, void *valu
 /* A part of a larger text. `fault_offset` is as for json_parse, and 0 for a fault of the value. */
 bool json_decode(aabb_text text, const value_type *type, void *value, arena *memory,
                  size_t *fault_offset, problem *error);
-/* Accepts only a body that says nothing: blank, null or {}. */
+/* Accepts only a body that says nothing: blank, null, {} or []. */
 bool json_decode_nothing(aabb_text body, arena *memory, problem *error);
 
 /* Gives a problem that came later the pointer to its fault, which is in `body`. */

@@ -6,9 +6,10 @@
 #define PROTO_JSON_DECODER_H
 
 #include "proto/json/parse.h"
-#include "proto/schema/columns.h"
+#include "proto/schema/members.h"
 
 typedef struct decoder {
+    value_source source;
     const cJSON *root;
     arena *memory;
     problem *error;

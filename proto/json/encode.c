@@ -13,6 +13,7 @@ typedef struct encoder {
     value_sink sink;
     buffer *out;
     buffer *data; /* of a packed reply; otherwise NULL */
+    json_style style;
     const origin *body;
     size_t last_element_start; /* in `out` */
 } encoder;
@@ -45,6 +46,12 @@ static bool encode_integer(encoder *to, const value_type *type, const void *valu
     return true;
 }
 
+static bool encode_revision(encoder *to, const value_type *type, const void *value) {
+    (void)type;
+    json_write_revision(to->out, *(const uint64_t *)value, to->style);
+    return true;
+}
+
 static bool encode_bits(encoder *to, const value_type *type, const void *value) {
     (void)type;
     buffer_append_uint(to->out, *(const uint32_t *)value);
@@ -69,11 +76,25 @@ static bool encode_data(encoder *to, const value_type *type, const void *value) 
     return true;
 }
 
+static void write_named_vector(buffer *out, const aabb_vec *vec) {
+    buffer_append(out, TEXT("{\"x\":"));
+    json_write_number(out, vec->x);
+    buffer_append(out, TEXT(",\"y\":"));
+    json_write_number(out, vec->y);
+    buffer_append(out, TEXT(",\"z\":"));
+    json_write_number(out, vec->z);
+    buffer_append_char(out, '}');
+}
+
 static bool encode_vector(encoder *to, const value_type *type, const void *value) {
     const aabb_vec *vec = value;
     buffer *out = to->out;
     if (isnan(vec->x)) {
         return encode_nothing(to, type, value);
+    }
+    if (to->style.vectors_are_objects) {
+        write_named_vector(out, vec);
+        return true;
     }
     char *room = buffer_room(out, 3 * DIGITS_MAX_BYTES + 4);
     if (!room) {
@@ -98,7 +119,7 @@ static bool encode_failure(encoder *to, const value_type *type, const void *valu
         json_pointer_add_fault(error, node_at(failure->step), node_at(failure->fault.value),
                                failure->fault.row);
     }
-    problem_write(to->out, error);
+    problem_write(to->out, error, to->style);
     return true;
 }
 
@@ -121,7 +142,7 @@ static value_encoder *const encoders[VALUE_KIND_COUNT] = {
     [VALUE_ARRAY] = encode_array,       [VALUE_NOTHING] = encode_nothing,
     [VALUE_SEQUENCE] = encode_sequence, [VALUE_MAP] = encode_map,
     [VALUE_FAILURE] = encode_failure,   [VALUE_WORD] = encode_word,
-    [VALUE_CELLS] = encode_cells,
+    [VALUE_CELLS] = encode_cells,       [VALUE_REVISION] = encode_revision,
 };
 
 static bool encode_value(encoder *to, const value_type *type, const void *value) {
@@ -214,13 +235,24 @@ static bool encode_cells(encoder *to, const value_type *type, const void *value)
     return true;
 }
 
-static void write_json_cells(buffer *piece, const value_type *type, const void *first,
-                             size_t stride_bytes, size_t count) {
-    encoder to = {.out = piece};
+static inline void write_cells_in(json_style style, buffer *piece, const value_type *type,
+                                  const void *first, size_t stride_bytes, size_t count) {
+    encoder to = {.out = piece, .style = style};
     for (size_t i = 0; i < count; i++) {
         buffer_append_char(piece, ',');
         encode_value(&to, type, (const char *)first + i * stride_bytes);
     }
+}
+
+static void write_json_cells(buffer *piece, const value_type *type, const void *first,
+                             size_t stride_bytes, size_t count) {
+    write_cells_in((json_style){0}, piece, type, first, stride_bytes, count);
+}
+
+static void write_cells_with_named_vectors(buffer *piece, const value_type *type, const void *first,
+                                           size_t stride_bytes, size_t count) {
+    write_cells_in((json_style){.vectors_are_objects = true}, piece, type, first, stride_bytes,
+                   count);
 }
 
 static void write_packed_cells(buffer *piece, const value_type *type, const void *first,
@@ -229,37 +261,43 @@ static void write_packed_cells(buffer *piece, const value_type *type, const void
                                                                  count);
 }
 
-static cell_writer *cell_writer_for(const buffer *data) {
-    return data ? write_packed_cells : write_json_cells;
+/* No column holds a revision, and a packed reply has all its columns of vectors in its data. */
+static cell_writer *cell_writer_for(const buffer *data, json_style style) {
+    return data                        ? write_packed_cells
+           : style.vectors_are_objects ? write_cells_with_named_vectors
+                                       : write_json_cells;
 }
 
-static encoder encoder_of(buffer *out, buffer *data, const origin *body) {
-    return (encoder){
-        {put_element, retract_element, cell_writer_for(data)}, out, data, .body = body};
+static encoder encoder_of(buffer *out, buffer *data, json_style style, const origin *body) {
+    return (encoder){{put_element, retract_element, cell_writer_for(data, style)},
+                     out,
+                     data,
+                     style,
+                     .body = body};
 }
 
-bool json_encode(buffer *out, const value_type *type, const void *value, const origin *body) {
-    encoder to = encoder_of(out, NULL, body);
+bool json_encode(buffer *out, const value_type *type, const void *value, json_style style) {
+    encoder to = encoder_of(out, NULL, style, NULL);
     return encode_value(&to, type, value);
 }
 
-bool json_encode_members(buffer *out, const value_type *type, const void *value,
-                         const origin *body) {
-    encoder to = encoder_of(out, NULL, body);
+bool json_encode_members(buffer *out, const value_type *type, const void *value, json_style style) {
+    encoder to = encoder_of(out, NULL, style, NULL);
     return encode_members(&to, type, value);
 }
 
 static bool put_reply(value_sink *sink, const value_type *type, const void *value) {
     const json_reply *reply = (const json_reply *)sink;
     buffer_append(reply->out, TEXT("{\"revision\":"));
-    buffer_append_uint(reply->out, reply->revision);
-    encoder to = encoder_of(reply->out, reply->data, reply->body);
+    json_write_revision(reply->out, reply->revision, reply->style);
+    encoder to = encoder_of(reply->out, reply->data, reply->style, reply->body);
     bool encoded = encode_members(&to, type, value);
     buffer_append_char(reply->out, '}');
     return encoded;
 }
 
-json_reply json_reply_to(buffer *out, buffer *data, uint64_t revision, const origin *body) {
+json_reply json_reply_to(buffer *out, buffer *data, json_style style, uint64_t revision,
+                         const origin *body) {
     return (json_reply){
-        {put_reply, .write_cells = cell_writer_for(data)}, out, data, revision, body};
+        {put_reply, .write_cells = cell_writer_for(data, style)}, out, data, style, revision, body};
 }

@@ -12,8 +12,8 @@ bool item_parse(aabb_text json, arena *memory, sent_item *item, size_t *fault_of
                 problem *error);
 
 /* Appends one JSON object, with no newline. */
-void item_write(buffer *out, const aabb_entry *entry);
-/* The same without the braces, into an object that is open. */
+void item_write(buffer *out, const aabb_entry *entry, json_style style);
+/* The same in the usual style and without the braces, into an object that is open. */
 void item_write_members(buffer *out, const aabb_item *item);
 
 #endif

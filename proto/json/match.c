@@ -50,6 +50,23 @@ static const member *identify(const member *table, const char *name, unsigned *r
     return usual ? identify(table, usual, rank) : line;
 }
 
+/* The same among `others`, and then among those of the table's groups. Adds to `rank`. */
+static const member *identify_other(const member *table, const member *others, const char *name,
+                                    unsigned *rank) {
+    for (const member *line = others; line && line->type; line++, ++*rank) {
+        if (name_is_spelling_of(name, line->name.bytes)) {
+            return line;
+        }
+    }
+    const member *found = NULL;
+    for (const member *line = table; line->type && !found; line++) {
+        if (!line->name.bytes) {
+            found = identify_other(line->type->members, line->type->other_members, name, rank);
+        }
+    }
+    return found;
+}
+
 /* Keeps them in the order of their ranks. Returns the one that it would repeat, or NULL. */
 static inline sent_member *insert(members *found, sent_member added) {
     sent_member *end = found->sent + found->count;
@@ -69,10 +86,10 @@ static inline sent_member *insert(members *found, sent_member added) {
     return NULL;
 }
 
-static inline bool match(decoder *in, const cJSON *object, const member *table, bool of_columns,
-                         members *found) {
-    members_start(found, origin_of(object), in->memory, in->error);
-    if (object->type != cJSON_Object) {
+static inline bool match(decoder *in, const cJSON *object, const member *table,
+                         const member *others, bool of_columns, members *found) {
+    members_start(found, origin_of(object), &in->source, in->memory, in->error);
+    if (!json_stands_for_object(object)) {
         return decoder_expected(in, object, "an object");
     }
     for (const cJSON *value = object->child; value; value = value->next) {
@@ -80,6 +97,10 @@ static inline bool match(decoder *in, const cJSON *object, const member *table, 
                             .value = origin_of(value),
                             .is_null = value->type == cJSON_NULL};
         sent.line = identify(table, value->string, &sent.rank);
+        if (!sent.line) {
+            sent.rank = RANK_OF_OTHERS;
+            sent.line = identify_other(table, others, value->string, &sent.rank);
+        }
         if (!sent.line || (of_columns && sent.line->column == COLUMN_NEVER)) {
             return refuse_unknown(in, value, table, of_columns);
         }
@@ -94,12 +115,13 @@ static inline bool match(decoder *in, const cJSON *object, const member *table, 
     return true;
 }
 
-bool match_members(decoder *in, const cJSON *object, const member *table, members *found) {
-    return match(in, object, table, false, found);
+bool match_members(decoder *in, const cJSON *object, const member *table, const member *others,
+                   members *found) {
+    return match(in, object, table, others, false, found);
 }
 
 bool match_columns(decoder *in, const cJSON *object, const member *table, members *found) {
-    return match(in, object, table, true, found);
+    return match(in, object, table, NULL, true, found);
 }
 
 bool match_add_column(decoder *in, members *found, const sent_member *added) {
@@ -116,7 +138,7 @@ bool match_add_column(decoder *in, members *found, const sent_member *added) {
 }
 
 const cJSON *match_tag(decoder *in, const cJSON *object, const char *tag) {
-    if (object->type != cJSON_Object) {
+    if (!json_stands_for_object(object)) {
         decoder_expected(in, object, "an object");
         return NULL;
     }
@@ -126,7 +148,7 @@ const cJSON *match_tag(decoder *in, const cJSON *object, const char *tag) {
         }
     }
     members none;
-    members_start(&none, origin_of(object), in->memory, in->error);
+    members_start(&none, origin_of(object), &in->source, in->memory, in->error);
     members_require(&none, NAMES(tag));
     match_point_at_fault(in, &none);
     return NULL;

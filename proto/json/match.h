@@ -15,8 +15,10 @@ static inline const cJSON *node_at(const origin *where) {
     return (const cJSON *)where;
 }
 
-/* Fills `found`. Refuses what is not an object, and any member that is repeated or in no line. */
-bool match_members(decoder *in, const cJSON *object, const member *table, members *found);
+/* Fills `found`. Refuses what is not an object, and any member that is repeated or in no line.
+ * `others` are the `other_members` of the table's type, or NULL. */
+bool match_members(decoder *in, const cJSON *object, const member *table, const member *others,
+                   members *found);
 /* The same for an object of columns, which takes only the lines that may be one. */
 bool match_columns(decoder *in, const cJSON *object, const member *table, members *found);
 /* Adds one of those to the members of the object around them, unless that gives it too. */

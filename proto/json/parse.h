@@ -1,9 +1,9 @@
 /* Strict JSON (RFC 8259) to a cJSON tree in an arena. Safe on any thread.
  *
- * The tree borrows only its unparsed columns from the text, and is never passed to cJSON_Delete.
- * Its strings are UTF-8, but for JSON_NUL, and its numbers have only their valuedouble. Repeated
- * members and numbers too large for a double, which become infinite, are left to the caller, who
- * can say what they were meant to be. */
+ * The tree borrows only its unparsed columns and the spelling of its numbers from the text, and is
+ * never passed to cJSON_Delete. Its strings are UTF-8, but for JSON_NUL, and its numbers have no
+ * valueint. Repeated members and numbers too large for a double, which become infinite, are left to
+ * the caller, who can say what they were meant to be. */
 #ifndef PROTO_JSON_PARSE_H
 #define PROTO_JSON_PARSE_H
 
@@ -22,6 +22,26 @@ const cJSON *json_parse_body(aabb_text body, int op_depth, arena *memory, proble
 
 /* Starts the problem's detail with the line and column of a byte of that body. */
 void json_add_position(problem *error, aabb_text body, const char *at);
+
+/* How a number that lies in an array or an object was sent. It may be empty for one that no double
+ * holds, or that has at most two characters. */
+static inline aabb_text json_number_spelling(const cJSON *number) {
+    const char *first = number->valuestring;
+    return (aabb_text){first, first ? strspn(first, "0123456789.eE+-") : 0};
+}
+
+/* Lua and PHP have one type for lists and objects, so an empty one may come as either. */
+static inline bool json_is_empty_container(const cJSON *value) {
+    return (value->type == cJSON_Array || value->type == cJSON_Object) && !value->child;
+}
+
+static inline bool json_stands_for_array(const cJSON *value) {
+    return value->type == cJSON_Array || json_is_empty_container(value);
+}
+
+static inline bool json_stands_for_object(const cJSON *value) {
+    return value->type == cJSON_Object || json_is_empty_container(value);
+}
 
 /* These two also take a column that is unparsed. */
 

@@ -5,7 +5,7 @@
 #include "proto/json/data.h"
 
 static size_t count_values(const cJSON *child) {
-    return child->type == cJSON_Array ? (size_t)cJSON_GetArraySize(child) : 1;
+    return json_stands_for_array(child) ? (size_t)cJSON_GetArraySize(child) : 1;
 }
 
 static bool check_limit(decoder *in, const cJSON *json, size_t count, const char *what, int limit) {
@@ -62,7 +62,7 @@ static void add_condition(data_pattern *pattern, const data_condition *added) {
 
 bool decode_pattern(decoder *in, const cJSON *json, const value_type *type, void *value) {
     (void)type;
-    if (json->type != cJSON_Object) {
+    if (!json_stands_for_object(json)) {
         return decoder_expected(in, json, "an object");
     }
     const size_t bytes =

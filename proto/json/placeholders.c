@@ -94,6 +94,7 @@ static void restore(cJSON *null, const replaced_part *part) {
         null->valueint = part->cell_count < INT_MAX ? (int)part->cell_count : INT_MAX;
     } else if (part->text.bytes[0] != 'n') {
         null->type = cJSON_Number;
+        null->valuestring = (char *)part->text.bytes;
         null->valuedouble = part->number;
     }
 }

@@ -1,6 +1,8 @@
 #include "proto/json/scalars.h"
 
+#include "proto/base/decimal.h"
 #include "proto/base/name_list.h"
+#include "proto/base/revision_text.h"
 #include "proto/schema/numbers.h"
 #include "proto/schema/vector.h"
 
@@ -12,6 +14,12 @@ bool decode_boolean(decoder *in, const cJSON *json, const value_type *type, void
     (void)type;
     *flag = json->type == cJSON_True;
     return *flag || json->type == cJSON_False || decoder_expected(in, json, "true or false");
+}
+
+bool decode_true(decoder *in, const cJSON *json, const value_type *type, void *value) {
+    (void)type, (void)value;
+    return json->type == cJSON_True || (json->type == cJSON_Number && json->valuedouble == 1) ||
+           decoder_expected(in, json, "true or 1");
 }
 
 static inline bool check_number(decoder *in, const cJSON *json, const value_type *type) {
@@ -40,6 +48,25 @@ bool decode_integer(decoder *in, const cJSON *json, const value_type *type, void
         in->error->kind = type->excess;
     }
     return false;
+}
+
+bool decode_revision(decoder *in, const cJSON *json, const value_type *type, void *value) {
+    const bool is_string = json->type == cJSON_String;
+    const aabb_text text = is_string                    ? aabb_text_of(json->valuestring)
+                           : json->type == cJSON_Number ? json_number_spelling(json)
+                                                        : TEXT("");
+    if (!revision_text_check_unrounded(text, in->error)) {
+        return decoder_point_at(in, json);
+    }
+    if (!is_string) {
+        return decode_integer(in, json, type, value);
+    }
+    uint64_t revision;
+    if (!decimal_parse(text, &revision) || revision > LIMIT_WHOLE) {
+        return decoder_expected(in, json, "a whole number below 2^53, or a string of its digits");
+    }
+    *(int64_t *)value = (int64_t)revision;
+    return true;
 }
 
 bool decode_bits(decoder *in, const cJSON *json, const value_type *type, void *value) {
@@ -121,7 +148,7 @@ bool decode_word(decoder *in, const cJSON *json, const value_type *type, void *v
 bool decode_word_set(decoder *in, const cJSON *json, const value_type *type, void *value) {
     word_set *words = value;
     assert(type->element->words.count <= sizeof words->chosen * CHAR_BIT);
-    if (json->type != cJSON_Array) {
+    if (!json_stands_for_array(json)) {
         return decoder_expected(in, json, "an array of names");
     }
     words->chosen = 0;
@@ -155,7 +182,12 @@ bool decode_triple(decoder *in, const cJSON *json, const value_type *type, void 
            decode_coordinate(in, z, &vec->z);
 }
 
-bool decode_matrix(decoder *in, const cJSON *json, const value_type *type, void *value) {
+bool decode_text_form(decoder *in, const cJSON *json, const value_type *type, void *value) {
+    return type->read_text(aabb_text_of(json->valuestring), value, in->error) ||
+           decoder_point_at(in, json);
+}
+
+bool decode_elements(decoder *in, const cJSON *json, const value_type *type, void *value) {
     aabb_matrix *matrix = value;
     (void)type;
     if (json->type != cJSON_Array || cJSON_GetArraySize(json) != COUNT_OF(matrix->cell)) {

@@ -20,7 +20,8 @@ static void write_info(api_writer *to) {
                "`Content-Range` is a `bad_request`.\n\n"
                "The schemas give the usual spelling of a request. The daemon also ignores letter "
                "case and underscores in member names, and takes `null` for an absent member or an "
-               "empty list. It refuses members that it does not know. Replies may gain members.\n\n"
+               "empty list. Outside `data` and bulk bodies, `{}` and `[]` stand for each other. It "
+               "refuses members that it does not know. Replies may gain members.\n\n"
                "Op and batch routes also take and give packed bodies, of the media type "
                "`" PACKED_MEDIA_TYPE "`, whose columns are typed arrays. JSON Schema cannot "
                "describe those; the API reference does.\n\n"
@@ -57,6 +58,11 @@ static const value_type window_type = {.kind = VALUE_INTEGER, .least = 1, .most 
 static const char *const encodings[] = {"gzip", "identity"};
 static const value_type encoding_type = {.kind = VALUE_WORD, WORDS(encodings)};
 
+static const char *const vector_styles[] = {"array", "object"};
+static const value_type vector_style_type = {.kind = VALUE_WORD, WORDS(vector_styles)};
+static const char *const revision_styles[] = {"number", "string"};
+static const value_type revision_style_type = {.kind = VALUE_WORD, WORDS(revision_styles)};
+
 static const struct parameter {
     const char *entry, *name, *place;
     const value_type *type;
@@ -71,6 +77,10 @@ static const struct parameter {
      "Wait up to 5 s for this daemon to have that revision."},
     {"At", "at", "query", &revision_type, EXAMPLE_REVISION,
      "Export this kept revision in place of the current one."},
+    {"Vectors", "vectors", "query", &vector_style_type, NULL,
+     "With `object`, the reply has a `NamedVector` wherever its schema has a `Vector`."},
+    {"Revisions", "revisions", "query", &revision_style_type, NULL,
+     "With `string`, the reply's JSON has a `RevisionText` in place of each revision."},
     {"IdempotencyKey", "Idempotency-Key", "header", &key_type, "'tick-81'",
      "Within the retry window, a retry of a success under this key gets the first reply, or "
      "`reply_gone` if that was given up for room."},

@@ -21,9 +21,11 @@ static void write_id(api_writer *to, const api_operation *self) {
 }
 
 static void write_parameters(api_writer *to, const api_operation *self) {
+    const bool has_set = self->route >= ROUTE_GET_SET;
+    const char *revision = strcmp(self->method, "get") == 0 ? "MinRevision" : "IfRevision";
     const char *const names[] = {
-        "Set",
-        strcmp(self->method, "get") == 0 ? "MinRevision" : "IfRevision",
+        has_set ? "Set" : NULL,
+        has_set ? revision : NULL,
         self->route == ROUTE_EXPORT ? "At" : NULL,
         may_write(self) ? "IdempotencyKey" : NULL,
         is_bulk(self) ? "ContentEncoding" : NULL,
@@ -31,6 +33,8 @@ static void write_parameters(api_writer *to, const api_operation *self) {
         may_write(self) ? "RetryWindow" : NULL,
         route_rows[self->route].writes ? "IfMatch" : NULL,
         route_rows[self->route].writes ? "IfNoneMatch" : NULL,
+        "Vectors",
+        "Revisions",
     };
     api_open(to, "parameters", '[');
     for (size_t i = 0; i < COUNT_OF(names); i++) {
@@ -152,7 +156,7 @@ void operation_write(api_writer *to, api_operation described) {
     if (route_rows[self->route].open) {
         api_json(to, "security", "[]");
     }
-    if (self->route >= ROUTE_GET_SET) {
+    if (self->route >= ROUTE_CALCULATOR) {
         write_parameters(to, self);
     }
     if (is_bulk(self)) {

@@ -253,15 +253,20 @@ static void write_numbers(api_writer *to, int count) {
     api_number(to, "maxItems", count);
 }
 
-static void write_forms(api_writer *to, const value_type *const *forms) {
-    if (!forms[1]) {
-        write_use(to, component_of(forms[0]));
-        return;
-    }
-    api_open(to, "oneOf", '[');
-    for (; *forms; forms++) {
+static void write_each(api_writer *to, const value_type *const *forms) {
+    for (; forms && *forms; forms++) {
         schema_write(to, NULL, *forms, NULL);
     }
+}
+
+static void write_forms(api_writer *to, const value_type *type) {
+    if (!type->forms[1] && !type->other_forms) {
+        write_use(to, component_of(type->forms[0]));
+        return;
+    }
+    api_open(to, type->other_forms ? "anyOf" : "oneOf", '[');
+    write_each(to, type->forms);
+    write_each(to, type->other_forms);
     api_close(to, ']');
 }
 
@@ -274,7 +279,11 @@ static void write_scalar(api_writer *to, const value_type *type) {
         api_string(to, "type", "number");
         write_bounds(to, type, "minimum", "maximum");
         break;
+    case VALUE_TRUE:
+        api_json(to, "enum", "[true,1]");
+        break;
     case VALUE_INTEGER:
+    case VALUE_REVISION:
         write_integer(to, type);
         break;
     case VALUE_TEXT:
@@ -305,7 +314,7 @@ static void write_definition(api_writer *to, component of) {
     if (type->schema) {
         api_json(to, NULL, type->schema);
     } else if (type->forms) {
-        write_forms(to, type->forms);
+        write_forms(to, type);
     } else if (type->kind == VALUE_OBJECT) {
         write_object(to, of);
     } else if (type->kind == VALUE_VARIANT) {

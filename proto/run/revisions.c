@@ -3,19 +3,19 @@
 #include "proto/base/limits.h"
 
 const value_type min_revision_type = {
-    .kind = VALUE_INTEGER,
+    .kind = VALUE_REVISION,
     .most = LIMIT_WHOLE,
     .name = "MinRevision",
     .doc = "Wait up to 5 s for this daemon to have that revision, or fail with `unavailable`.",
-    .forms = FORMS(&revision_type),
+    .forms = FORMS(&revision_input_type),
 };
 
 const value_type revision_ref_type = {
-    .kind = VALUE_INTEGER,
+    .kind = VALUE_REVISION,
     .bytes = sizeof(revision_ref),
     .most = LIMIT_WHOLE,
     .origin_offset = offsetof(revision_ref, origin),
-    .forms = FORMS(&revision_type),
+    .forms = FORMS(&revision_input_type),
 };
 
 static const member read_members[] = {

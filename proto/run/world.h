@@ -48,6 +48,7 @@ typedef struct call_world {
     aabb_work *work;
     bool must_be_quick; /* so long work that `work` cannot stop is too_much_work beforehand */
     body_form reply_form;
+    json_style reply_style;
     size_t max_reply_bytes;
     call_scratch *scratch;
 

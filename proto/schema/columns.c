@@ -73,6 +73,7 @@ static void load_scalar(const input_column *self, size_t row, char *field, char 
     const double number = number_at(self, row);
     switch (type->kind) {
     case VALUE_INTEGER:
+    case VALUE_REVISION:
         *(int64_t *)field = (int64_t)number;
         break;
     case VALUE_BITS:

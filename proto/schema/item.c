@@ -28,7 +28,7 @@ static const value_type deadline_type = {
 
 static const value_type ignored_revision_type = {
     .kind = VALUE_NOTHING,
-    .forms = FORMS(&revision_type),
+    .forms = FORMS(&revision_input_type),
 };
 
 static const member detail_members[] = {

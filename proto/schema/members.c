@@ -4,6 +4,12 @@
 
 #include <assert.h>
 
+bool members_read(members *in, const char *name, void *value) {
+    const sent_member *sent = members_named(in, name);
+    return !sent || sent->is_null ||
+           in->source->read(in->source, sent->value, sent->line->type, value);
+}
+
 bool members_any_given(const members *in, const char *const *names) {
     while (*names && !members_given(in, *names)) {
         names++;

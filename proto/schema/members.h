@@ -9,8 +9,17 @@
 
 enum {
     /* In the table of one object, with its groups. */
-    MEMBERS_MAX = 64
+    MEMBERS_MAX = 64,
+    /* The first rank of a type's `other_members`, which so come after all the rest. */
+    RANK_OF_OTHERS = MEMBERS_MAX,
 };
+
+/* Reads values for a rule. The codec embeds it as the first member of a larger struct. */
+typedef struct value_source {
+    /* False with the problem, which has its pointer. */
+    bool (*read)(struct value_source *self, const origin *sent, const value_type *type,
+                 void *value);
+} value_source;
 
 typedef struct sent_member {
     const member *line;
@@ -23,6 +32,7 @@ typedef struct sent_member {
 
 struct members {
     const origin *object;
+    value_source *source;
     arena *memory; /* the request's */
     problem *error;
     const origin *each; /* the value that holds its columns, if it has any */
@@ -38,9 +48,10 @@ struct members {
 };
 
 /* With none sent yet. It leaves `sent` alone, which is too large to clear for every object. */
-static inline void members_start(members *self, const origin *object, arena *memory,
-                                 problem *error) {
+static inline void members_start(members *self, const origin *object, value_source *source,
+                                 arena *memory, problem *error) {
     self->object = object;
+    self->source = source;
     self->memory = memory;
     self->error = error;
     self->each = NULL;
@@ -65,6 +76,14 @@ static inline const origin *members_given(const members *in, const char *name) {
     const sent_member *sent = members_named(in, name);
     return sent && !sent->is_null ? sent->value : NULL;
 }
+
+/* Whether it names any of its type's `other_members`. */
+static inline bool members_have_others(const members *in) {
+    return in->count > 0 && in->sent[in->count - 1].rank >= RANK_OF_OTHERS;
+}
+
+/* Reads a member into `value`, which is left alone if it is absent or null. Not for a column. */
+bool members_read(members *in, const char *name, void *value);
 
 /* The argument of the functions below that take several names. */
 #define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})

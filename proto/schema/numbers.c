@@ -5,7 +5,7 @@
 
 number_description number_range_describe(const value_type *type) {
     number_description said;
-    if (type->kind == VALUE_INTEGER) {
+    if (type->kind == VALUE_INTEGER || type->kind == VALUE_REVISION) {
         snprintf(said.text, sizeof said.text, "a whole number from %.0f to %.0f", type->least,
                  type->most);
     } else {

@@ -1,5 +1,5 @@
 /* Which numbers a request may give for a type, whatever the encoding. The type is of the kind
- * VALUE_NUMBER, VALUE_INTEGER, VALUE_BITS or VALUE_ID. Safe on any thread. */
+ * VALUE_NUMBER, VALUE_INTEGER, VALUE_REVISION, VALUE_BITS or VALUE_ID. Safe on any thread. */
 #ifndef PROTO_SCHEMA_NUMBERS_H
 #define PROTO_SCHEMA_NUMBERS_H
 
@@ -17,6 +17,7 @@ typedef struct number_range {
 static inline number_range number_range_of(const value_type *type) {
     switch (type->kind) {
     case VALUE_INTEGER:
+    case VALUE_REVISION:
         return (number_range){type->least, type->most, true};
     case VALUE_BITS:
         return (number_range){INT32_MIN, UINT32_MAX, true};

@@ -30,11 +30,27 @@ const value_type limit_type = {
     .kind = VALUE_INTEGER, .least = 1, .most = LIMIT_HITS, .name = "Limit"};
 
 const value_type revision_type = {
-    .kind = VALUE_INTEGER,
+    .kind = VALUE_REVISION,
     .least = 0,
     .most = LIMIT_WHOLE,
     .name = "Revision",
     .doc = "A state of a set. Each accepted write to its boxes or its clock adds one.",
+};
+
+static const value_type revision_text_form = {
+    .kind = VALUE_TEXT,
+    .name = "RevisionText",
+    .doc = "A revision as its decimal string.",
+    .pattern = "^[0-9]{1,16}$",
+};
+
+const value_type revision_input_type = {
+    .kind = VALUE_REVISION,
+    .most = LIMIT_WHOLE,
+    .name = "RevisionInput",
+    .doc = "A number as `%.14g` prints it, with an exponent, is refused as rounded.",
+    .forms = FORMS(&revision_type),
+    .other_forms = FORMS(&revision_text_form),
 };
 
 static const value_type bits_form = {.kind = VALUE_INTEGER, .least = INT32_MIN, .most = UINT32_MAX};

@@ -6,7 +6,9 @@
 
 extern const value_type null_type, boolean_type, text_type;
 extern const value_type number_type, distance_type;
-extern const value_type count_type, limit_type, revision_type, layers_type, mask_type;
+extern const value_type count_type, limit_type, layers_type, mask_type;
+/* int64_t, the second as a request may give it. */
+extern const value_type revision_type, revision_input_type;
 
 /* A step_failure, which is written as any problem document is. */
 extern const value_type problem_type;

@@ -14,6 +14,7 @@ size_t type_bytes(const value_type *type) {
         [VALUE_SEQUENCE] = sizeof(sequence),    [VALUE_MAP] = sizeof(array),
         [VALUE_FAILURE] = sizeof(step_failure), [VALUE_COLUMNS] = sizeof(void *),
         [VALUE_CELLS] = sizeof(cell_pieces),    [VALUE_PATTERN] = sizeof(void *),
+        [VALUE_REVISION] = sizeof(int64_t),
     };
     return type->bytes > 0 ? type->bytes : usual[type->kind];
 }
@@ -32,7 +33,8 @@ size_t type_number_count(const value_type *type) {
         count++;
     }
     const bool is_number = type->kind == VALUE_NUMBER || type->kind == VALUE_INTEGER ||
-                           type->kind == VALUE_BITS || type->kind == VALUE_ID;
+                           type->kind == VALUE_REVISION || type->kind == VALUE_BITS ||
+                           type->kind == VALUE_ID;
     return is_number ? 1 : count;
 }
 

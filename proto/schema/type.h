@@ -16,22 +16,24 @@ typedef struct origin origin;
 
 /* Each kind names the C type that holds it. Decoded text and arrays live in the request's arena. */
 typedef enum value_kind {
-    VALUE_OBJECT,  /* a struct, laid out by `members` */
-    VALUE_BOOLEAN, /* bool */
-    VALUE_NUMBER,  /* double: finite in a request, and in a reply NaN for none */
-    VALUE_INTEGER, /* int64_t */
-    VALUE_BITS,    /* uint32_t, which a request may give as a negative number */
-    VALUE_TEXT,    /* aabb_text */
-    VALUE_DATA,    /* aabb_text: the user's own JSON, compact, or empty for none */
-    VALUE_VECTOR,  /* aabb_vec, with NaN for none; `members` are its form as an object */
-    VALUE_ARRAY,   /* array, of `element` */
-    VALUE_WORD,    /* int: the index of one of `words` */
-    VALUE_NOTHING, /* none: whatever a request gives is ignored, and a reply has null */
+    VALUE_OBJECT,   /* a struct, laid out by `members` */
+    VALUE_BOOLEAN,  /* bool */
+    VALUE_NUMBER,   /* double: finite in a request, and in a reply NaN for none */
+    VALUE_INTEGER,  /* int64_t */
+    VALUE_REVISION, /* int64_t: an integer that may travel as its decimal string */
+    VALUE_BITS,     /* uint32_t, which a request may give as a negative number */
+    VALUE_TEXT,     /* aabb_text */
+    VALUE_DATA,     /* aabb_text: the user's own JSON, compact, or empty for none */
+    VALUE_VECTOR,   /* aabb_vec, with NaN for none; `members` are its form as an object */
+    VALUE_ARRAY,    /* array, of `element` */
+    VALUE_WORD,     /* int: the index of one of `words` */
+    VALUE_NOTHING,  /* none: whatever a request gives is ignored, and a reply has null */
 
     /* In requests only. */
     VALUE_ID,       /* aabb_text, which may be given as a whole number */
+    VALUE_TRUE,     /* none: a request must give true or 1 */
     VALUE_WORD_SET, /* word_set, from an array of `element` */
-    VALUE_MATRIX,   /* aabb_matrix */
+    VALUE_MATRIX,   /* aabb_matrix; `members` are its form as an object */
     VALUE_HULL,     /* aabb_box, from an array of `element`, which is a vector */
     VALUE_PATTERN,  /* a pointer to a data_pattern, from an object of the user's own names */
     VALUE_VARIANT,  /* a pointer to the struct of the case that one of `words` names */
@@ -222,6 +224,13 @@ struct value_type {
     const variant *variant;
 
     const member *members;
+    /* A table of the members that only its other forms have, as engines write them. They have no
+     * fields and no groups, and are ignored unless the rule reads them. A request that sends none
+     * pays nothing for them. */
+    const member *other_members;
+    /* Of a vector or an object: reads its form as one string, which is terminated, or fails as
+     * `check` does. */
+    bool (*read_text)(aabb_text text, void *value, problem *error);
     const void *defaults; /* the struct before any member is read; NULL for zeros */
     /* Runs once the table's members are read: refuses what does not go together, and completes the
      * struct. Fails as in members.h. */
@@ -246,8 +255,10 @@ struct value_type {
     const char *reduced_name; /* of a group, without the members that a variant refuses */
     const char *doc;
     const char *pattern;
-    const member *rows_members;     /* of an op's reply: what it has besides, for rows */
-    const value_type *const *forms; /* what it is described as, in place of its kind and members */
+    const member *rows_members; /* of an op's reply: what it has besides, for rows */
+    /* What it is described as, in place of its kind and members. The main form is first. */
+    const value_type *const *forms;
+    const value_type *const *other_forms; /* as engines write it; they may overlap `forms` */
     const char *schema; /* or, if nothing else fits, JSON Schema keywords, with ' for " */
 };
 

@@ -85,8 +85,8 @@ static void dispatch(job *work, thread_state *thread) {
     } else if (to->kind == ROUTE_STATS) {
         listing_answer_stats(self->reads, request);
     } else if (to->kind == ROUTE_CALCULATOR) {
-        calculator_run(to->calculator, buffer_text(&request->body), &request->input.memory,
-                       &request->reply, &request->problem);
+        calculator_run(to->calculator, buffer_text(&request->body), to->style,
+                       &request->input.memory, &request->reply, &request->problem);
         task_finish(request);
     } else {
         reads_answer(self->reads, thread, request);

@@ -44,7 +44,7 @@ static void write_problem(const exchange *self, const problem *error, buffer *ou
     /* On the stack, since the problem may be that there is no memory. */
     char room[PROBLEM_MAX_BYTES + 1];
     buffer body = {.bytes = room, .capacity = sizeof room};
-    problem_write(&body, error);
+    problem_write(&body, error, self->task.route.style);
     buffer_append_char(&body, '\n');
 
     begin_head(self, problem_status(error->kind), out);

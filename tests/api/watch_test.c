@@ -304,7 +304,7 @@ static const struct {
     {"{'op':'delete','ids':['a']}", "{'code':'bad_value','pointer':'/op'}"},
     {"{'op':'within'}", "{'code':'missing_member'}"},
     {"{'point':[0,0,0]}", "{'code':'missing_member','detail':'~op'}"},
-    {"[]", "{'code':'bad_value'}"},
+    {"[1]", "{'code':'bad_value'}"},
     {"{", "{'code':'bad_json'}"},
 };
 

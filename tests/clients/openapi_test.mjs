@@ -98,7 +98,7 @@ test("the schemas refuse what they should", () => {
     ["Step", { op: "move", moves: [{ by: [1, 0, 0] }] }],
     ["Step", { op: "batch", ops: [] }],
     ["WatchRequest", { op: "pairs", limit: 1 }],
-    ["ItemInput", { id: "a", min: [0, 0, 0], size: [1, 1, 1] }],
+    ["ItemInput", { id: "a", max: [0, 0, 0], size: [1, 1, 1] }],
     ["ListReply", { revision: 1, hits: [{ id: "a", colour: 1 }] }],
     ["BatchReply", { revision: 1, results: [{ box: { min: [0, 0], max: [1, 1] } }] }],
   ];
@@ -144,6 +144,28 @@ test("the calculator's replies for the empty box are described", async (t) => {
     await validReply(operation, response);
     assert.equal(response.status, 200, operation.path);
   }
+});
+
+test("the forms that engines write are described", async (t) => {
+  const daemon = await startDaemon(t, ["--memory"], TOKENS);
+  const { at } = (await setScene(daemon))({ at: FIRST_REVISION + 1 });
+  const [min, max, center, size, extents] = [0, 2, 1, 2, 1].map((n) => ({ x: n, y: n, z: n }));
+  for (const box of [
+    { min, size },
+    { position: "(0, 0, 0)", size: "(2.0, 2.0, 2.0)" },
+    "[P: (0, 0, 0), S: (2, 2, 2)]",
+    { center: { ...center, magnitude: 1.7, sqrMagnitude: 3 }, extents },
+    { m_Center: center, m_Extent: extents },
+    { min, max, center, size, extents },
+    { min, max, isValid: 1 },
+    { isBox3: true, min, max },
+  ]) {
+    const body = { box, at: String(at) };
+    assertValid(opAt("intersecting").requestBody.content["application/json"].schema, body);
+    const { hits } = await daemon.json("POST", `${YARD}/intersecting`, body);
+    assert.deepEqual(hits, [{ id: "floor" }, { id: "player" }]);
+  }
+  assertValid(named("Matrix"), { elements: [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1] });
 });
 
 test("each line of an export is an item", async (t) => {

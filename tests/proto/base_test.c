@@ -104,7 +104,7 @@ START_TEST(a_problem_is_written_whole) {
     error.has_pointer = true;
     error.line = 7;
     buffer out = {0};
-    problem_write(&out, &error);
+    problem_write(&out, &error, (json_style){0});
     ck_assert_str_eq(kept_copy(buffer_text(&out)),
                      kept_json("{'status':400,'code':'inverted_box','title':'Inverted box',"
                                "'detail':'in \\'a\\': min is 2','pointer':'','line':7}"));
@@ -125,7 +125,7 @@ START_TEST(the_longest_problems_are_valid_and_bounded) {
     error.has_pointer = true;
     error.line = UINT64_MAX;
     buffer out = {0};
-    problem_write(&out, &error);
+    problem_write(&out, &error, (json_style){0});
     ck_assert_uint_lt(out.length, PROBLEM_MAX_BYTES);
     ck_assert_uint_eq(utf8_valid_prefix(buffer_text(&out)), out.length);
     cJSON *document = cJSON_ParseWithLength(out.bytes, out.length);

@@ -19,7 +19,7 @@ static const char *calculate(const char *name, const char *members) {
     buffer out = {0};
     problem error;
     const char *answer;
-    if (calculator_run(op, with_double_quotes(body), &memory, &out, &error)) {
+    if (calculator_run(op, with_double_quotes(body), (json_style){0}, &memory, &out, &error)) {
         ck_assert_mem_eq(out.bytes, opening.bytes, opening.length);
         ck_assert_int_eq(out.bytes[out.length - 1], '}');
         answer = with_single_quotes(

@@ -62,7 +62,7 @@ static const exchange batches[] = {
      "bad_value /ops/1/point", NULL},
     /* malformed */
     {"batch", "{}", "missing_member /ops", NULL},
-    {"batch", "[]", "bad_value ", NULL},
+    {"batch", "[{}]", "bad_value ", NULL},
     {"batch", "{'ops':[" DELETE_A ",]}", "bad_json", NULL},
     {"batch", "{'ops':[" DELETE_A ",null]}", "bad_value /ops/1", NULL},
     {"batch", "{'ops':[{'ids':[]}]}", "missing_member /ops/0/op", NULL},

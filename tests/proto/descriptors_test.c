@@ -22,7 +22,8 @@ typedef struct name_set {
 static void check_type(const value_type *type, direction way);
 
 static void add_name(name_set *seen, const char *name) {
-    ck_assert_msg(strspn(name, "abcdefghijklmnopqrstuvwxyz_") == strlen(name), "%s", name);
+    ck_assert_msg(strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_") == strlen(name), "%s",
+                  name);
     for (size_t i = 0; i < seen->count; i++) {
         ck_assert_msg(strcmp(seen->name[i], name) != 0, "%s is there twice", name);
     }
@@ -46,6 +47,13 @@ static void check_sparse(const value_type *type) {
     }
 }
 
+static void check_others(const value_type *type, name_set *seen) {
+    for (const member *line = type->other_members; line && line->type; line++) {
+        ck_assert(line->presence == PRESENCE_OPTIONAL && line->column == COLUMN_NEVER);
+        add_name(seen, line->name.bytes);
+    }
+}
+
 /* `offset` is that of the table's struct in the whole, which has `whole_bytes`. */
 static void check_table(const member *table, direction way, size_t offset, size_t whole_bytes,
                         name_set *seen) {
@@ -65,6 +73,7 @@ static void check_table(const member *table, direction way, size_t offset, size_
             ck_assert(line->type != &read_options_group || offset + line->offset == 0);
             ck_assert(!line->type->is_optional || !requires_any(line->type));
             check_table(line->type->members, way, offset + line->offset, whole_bytes, seen);
+            check_others(line->type, seen);
         }
     }
 }
@@ -85,14 +94,16 @@ static void check_type(const value_type *type, direction way) {
     if (way == IN_REQUEST && (type->kind == VALUE_NUMBER || type->kind == VALUE_TEXT)) {
         ck_assert_ptr_nonnull(type->expected);
     }
-    if (way == IN_REQUEST && type->kind == VALUE_INTEGER) {
+    if (way == IN_REQUEST && (type->kind == VALUE_INTEGER || type->kind == VALUE_REVISION)) {
         ck_assert_msg(type_is_bounded(type) && type->least >= -LIMIT_WHOLE &&
                           type->most <= LIMIT_WHOLE,
                       "an integer of a request needs bounds that a double holds exactly");
     }
     ck_assert(type->kind != VALUE_ARRAY || type->least == 0);
     if (type->members) {
-        check_table(type->members, way, 0, type_bytes(type), &(name_set){{0}, 0});
+        name_set seen = {{0}, 0};
+        check_table(type->members, way, 0, type_bytes(type), &seen);
+        check_others(type, &seen);
     }
     if (type->members && type->is_sparse) {
         check_sparse(type);

@@ -60,7 +60,7 @@ static const struct {
     {"{'id':'a','points':[]}", "bad_value /points"},
     {"{'id':'a','points':null}", "bad_value /points"},
     /* members */
-    {"[]", "bad_value "},
+    {"[1]", "bad_value "},
     {"{" PLAIN ",'a/b~':null}", "unknown_member /a~1b~0"},
     {"{" PLAIN ",'MIN':[0,0,0]}", "unknown_member /MIN"},
     {"{" PLAIN ",'data\\u0000x':1}", "unknown_member /data" JSON_NUL "x"},
@@ -187,7 +187,8 @@ START_TEST(an_empty_set_has_no_bounds) {
     aabb_set *set = aabb_set_new(1);
     const aabb_version *version = aabb_set_pin(set);
     buffer out = {0};
-    set_info_write(&out, TEXT("s"), (set_options){.durable = true}, version, 1798200000000000);
+    set_info_write(&out, (json_style){0}, TEXT("s"), (set_options){.durable = true}, version,
+                   1798200000000000);
     ck_assert_str_eq(with_single_quotes(buffer_text(&out)),
                      "{'name':'s','count':0,'bounds':null,'revision':1798200000000000,"
                      "'durable':true,'history':0}");

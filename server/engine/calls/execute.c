@@ -89,6 +89,7 @@ outcome execute_call(const executor *self, thread_state *thread, task *request, 
         .work = &context.work,
         .must_be_quick = on_loop,
         .reply_form = request->reply_form,
+        .reply_style = request->route.style,
         .max_reply_bytes =
             on_loop && LOOP_REPLY_BYTES < max_reply_bytes ? LOOP_REPLY_BYTES : max_reply_bytes,
         .scratch = &thread->scratch,

@@ -15,8 +15,8 @@ static void commit_drop(const write_path *writes, task *request, const stored_st
         return;
     }
     set_figures figures = state->has_figures ? state->figures : hosted_set_summary(set).figures;
-    set_info_write_figures(&request->reply, write.set.name, write.set.options, figures,
-                           write.set.revision);
+    set_info_write_figures(&request->reply, request->route.style, write.set.name, write.set.options,
+                           figures, write.set.revision);
     bool is_ready = !request->reply.failed &&
                     (!request->key.claim ||
                      idempotency_prepare(&request->key, &write, buffer_text(&request->reply),

@@ -59,7 +59,7 @@ static void export_free(stream *base) {
     aabb_free(self, sizeof *self);
 }
 
-stream *export_new(set_hold *hold, const aabb_version *version) {
+stream *export_new(set_hold *hold, const aabb_version *version, json_style style) {
     export_stream *self = aabb_alloc_zeroed(sizeof *self);
     if (!self) {
         return NULL;
@@ -76,7 +76,7 @@ stream *export_new(set_hold *hold, const aabb_version *version) {
         .held_bytes = export_held_bytes,
         .free = export_free,
     };
-    self->writer.version = aabb_version_pin(version);
+    self->writer = (bulk_writer){.version = aabb_version_pin(version), .style = style};
     self->measurer = self->writer;
     self->hold = *hold;
     *hold = (set_hold){0};

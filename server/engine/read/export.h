@@ -7,6 +7,6 @@
 
 /* Takes over the hold, and pins the version for itself. NULL without memory, with the hold left
  * alone. */
-stream *export_new(set_hold *hold, const aabb_version *version);
+stream *export_new(set_hold *hold, const aabb_version *version, json_style style);
 
 #endif

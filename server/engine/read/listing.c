@@ -33,8 +33,9 @@ static void end(const listing *self) {
 }
 
 static void write_info(void *context, const set_summary *set) {
-    set_info_write_figures(next_element(context), set->name, set->options, set->figures,
-                           set->revision);
+    listing *self = context;
+    set_info_write_figures(next_element(self), self->request->route.style, set->name, set->options,
+                           set->figures, set->revision);
 }
 
 void listing_answer_sets(const read_path *path, task *request) {
@@ -58,7 +59,7 @@ static void write_stats(void *context, hosted_set *set) {
         .requests = (int64_t)used.request_count,
         .busy_ms = (double)busy_us / 1000,
     };
-    set_stats_write(next_element(self), &stats);
+    set_stats_write(next_element(self), self->request->route.style, &stats);
 }
 
 /* They are wanted most when memory is full, and --max-sets bounds their size. */

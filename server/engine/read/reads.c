@@ -21,7 +21,7 @@ static bool start_export(task *request, call_pins *pins) {
     if (!version) {
         return false;
     }
-    request->stream = export_new(&request->hold, version);
+    request->stream = export_new(&request->hold, version, request->route.style);
     return request->stream || problem_no_memory(&request->problem);
 }
 
@@ -36,8 +36,8 @@ static outcome answer_from(const read_path *path, thread_state *thread, task *re
     }
     if (request->route.kind == ROUTE_GET_SET) {
         const hosted_set *set = request->hold.set;
-        set_info_write(&request->reply, hosted_set_name(set), hosted_set_options(set), version,
-                       aabb_version_revision(version));
+        set_info_write(&request->reply, request->route.style, hosted_set_name(set),
+                       hosted_set_options(set), version, aabb_version_revision(version));
         return OUTCOME_ANSWERED;
     }
     assert(request->route.kind == ROUTE_EXPORT);

@@ -116,7 +116,7 @@ stream_state feed_next(feed *self, buffer *out) {
     if (state == STREAM_ENDED) {
         problem cause;
         problem_set(&cause, self->end_kind, "%s", self->end_detail);
-        watch_write_end(out, &cause);
+        watch_write_end(out, &cause, self->request->route.style);
     }
     return state;
 }

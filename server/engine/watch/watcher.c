@@ -14,6 +14,7 @@ watcher *watcher_new(const engine_settings *settings, task *request) {
         .hold = request->hold,
         .memory = request->input.memory,
         .query = request->input.watch,
+        .style = request->route.style,
         .reach = aabb_box_empty(),
     };
     request->hold = (set_hold){0};
@@ -57,6 +58,7 @@ bool watcher_write_event(const watcher *self, const aabb_version *before, const 
         .base = after,
         .revision = aabb_version_revision(after),
         .work = &limits.work,
+        .reply_style = self->style,
         .max_reply_bytes = self->settings->max_reply_bytes,
     };
     bool written = watch_write_event(self->query, before, &world, out, error);

@@ -23,6 +23,7 @@ typedef struct watcher {
     set_hold hold;
     arena memory; /* the query's */
     const watch *query;
+    json_style style;
     uint64_t first_revision; /* it is notified of those after this */
 
     /* For set_watches.h, watch_list.h and watch_index.h. */

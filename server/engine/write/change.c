@@ -74,16 +74,16 @@ static bool configure(task *request, const hosted_set *set, set_change *change) 
         return false;
     }
     const aabb_version *tip = hosted_set_tip(set);
-    set_info_write(&request->reply, hosted_set_name(set), change->options, tip,
-                   aabb_version_revision(tip));
+    set_info_write(&request->reply, request->route.style, hosted_set_name(set), change->options,
+                   tip, aabb_version_revision(tip));
     return true;
 }
 
 /* The reply is the set's last description. */
 static bool drop(task *request, const hosted_set *set, set_change *change) {
     const aabb_version *tip = hosted_set_tip(set);
-    set_info_write(&request->reply, hosted_set_name(set), change->options, tip,
-                   aabb_version_revision(tip));
+    set_info_write(&request->reply, request->route.style, hosted_set_name(set), change->options,
+                   tip, aabb_version_revision(tip));
     change->exists = false;
     return true;
 }
@@ -97,7 +97,7 @@ static bool load(task *request, const hosted_set *set, const set_change *change)
                              ? aabb_draft_replace(change->draft, request->input.load)
                              : aabb_draft_upsert(change->draft, request->input.load);
     if (status == AABB_OK) {
-        set_info_write(&request->reply, hosted_set_name(set), change->options,
+        set_info_write(&request->reply, request->route.style, hosted_set_name(set), change->options,
                        aabb_draft_version(change->draft), hosted_set_next_revision(set));
     }
     return problem_check(&request->problem, status);
