@@ -1,4 +1,4 @@
-# make          build/aabbd, build/libaabb.a and, where assimp is installed, build/aabb-import
+# make          build/aabbd, build/libaabb.a and, if it has its libraries, build/aabb-import
 # make import   build/aabb-import, which turns 3D files into boxes
 # make install  under PREFIX (/usr/local), staged in DESTDIR; make uninstall undoes it
 # make deb      a Debian package with a systemd service, in build/

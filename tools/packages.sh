@@ -21,7 +21,13 @@ build    libsqlite3-dev        module   sqlite3
 build    libpq-dev             module   libpq
 build    $(llhttp_row)
 import   libassimp-dev         module   assimp
+import   libdraco-dev          module   draco
+import   libglib2.0-dev        module   glib-2.0
+import   libmeshoptimizer-dev  header   meshoptimizer.h
 test     libassimp-dev         module   assimp
+test     libdraco-dev          module   draco
+test     libglib2.0-dev        module   glib-2.0
+test     libmeshoptimizer-dev  header   meshoptimizer.h
 test     check                 module   check
 test     libcurl4-openssl-dev  module   libcurl
 test     curl                  program  curl

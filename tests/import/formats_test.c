@@ -1,61 +1,6 @@
 /* Files as people save them, and those that must be refused. */
 #include "tests/import/importer.h"
 
-#include <endian.h>
-
-#define ONE_NODE "'scenes':[{'nodes':[0]}],'nodes':[{'name':'a','mesh':0}]"
-
-static const char *const damaged[][3] = {
-    {"a.gltf", "{\"asset\":{", "cut short or damaged"},
-};
-
-START_TEST(damage_is_named) {
-    expect_refusal(run_import("", text_file(damaged[_i][0], damaged[_i][1])), 1, damaged[_i][2]);
-}
-END_TEST
-
-/* With the triangle in a binary chunk, where assimp looks for a GLB's first buffer. */
-static const char *glb_file(const char *json) {
-    const uint32_t one = htole32(0x3F800000);
-    const uint32_t binary[] = {htole32(36), htole32(0x4E4942), 0, 0, 0, one, 0, 0, 0, one, 0};
-    uint32_t length = ((uint32_t)strlen(json) + 3) / 4 * 4;
-    uint32_t sizes[] = {htole32(2), htole32(20 + length + sizeof binary), htole32(length)};
-    kept_stream stream;
-    FILE *file = kept_stream_open(&stream);
-    fputs("glTF", file);
-    fwrite(sizes, sizeof sizes, 1, file);
-    fprintf(file, "JSON%-*s", (int)length, json);
-    fwrite(binary, sizeof binary, 1, file);
-    return scratch_file("a.glb", kept_stream_close(&stream));
-}
-
-/* A part of a sound file, what it becomes, and the cause. */
-static const char *const misread[][3] = {
-    {"'scenes'", "'extensionsUsed':['EXT_mesh_gpu_instancing'],'scenes'", "GPU instancing"},
-    {"'mesh':0", "'mesh':0,'extensions':{'EXT_mesh_gpu_instancing':{}}", "GPU instancing"},
-    {"'scenes'", "'extensionsRequired':['EXT_meshopt_compression'],'scenes'", "EXT_meshopt"},
-    {"5126", "5123", "quantization"},
-    {"'mesh':0", "'mesh':0,'weights':[0,0.5]", "morph targets"},
-    {"'meshes':[{", "'meshes':[{'weights':[1],", "morph targets"},
-    {",'mesh':0", "", "no meshes"},
-};
-
-START_TEST(what_assimp_would_misread_is_refused) {
-    const char *json =
-        kept_replace(gltf_text(ONE_NODE), kept_json(misread[_i][0]), kept_json(misread[_i][1]));
-    expect_refusal(run_import("", text_file("a.gltf", json)), 1, misread[_i][2]);
-    expect_refusal(run_import("", glb_file(json)), 1, misread[_i][2]);
-}
-END_TEST
-
-START_TEST(looks_and_names_are_no_cause) {
-    const char *json = gltf_text("'extensionsRequired':['KHR_materials_unlit']," ONE_NODE
-                                 ",'extras':{'note':'no EXT_mesh_gpu_instancing'}");
-    expect_boxes(run_import("", glb_file(json)),
-                 "{'id':'a','min':[0,0,0],'max':[1,1,0],'layers':1}\n");
-}
-END_TEST
-
 START_TEST(skinned_meshes_are_refused_or_left_out) {
     const char *triangle = "{3; 0;0;0;, 1;0;0;, 0;1;0;; 1; 3;0,1,2;;";
     const char *file = text_file(
@@ -106,9 +51,6 @@ END_TEST
 Suite *test_suite(void) {
     TCase *tests;
     Suite *suite = suite_with_case("imported formats", &tests);
-    tcase_add_loop_test(tests, damage_is_named, 0, COUNT(damaged));
-    tcase_add_loop_test(tests, what_assimp_would_misread_is_refused, 0, COUNT(misread));
-    tcase_add_test(tests, looks_and_names_are_no_cause);
     tcase_add_test(tests, skinned_meshes_are_refused_or_left_out);
     tcase_add_test(tests, fbx_comes_in_metres_with_y_up);
     tcase_add_loop_test(tests, mistaken_flags_are_named, 0, COUNT(mistakes));

@@ -2,7 +2,7 @@
 
 #include "proto/base/buffer.h"
 #include "tools/import/assimp/assimp.h"
-#include "tools/import/gltf.h"
+#include "tools/import/gltf/gltf.h"
 #include "tools/import/obj/obj.h"
 #include "tools/import/ply/ply.h"
 #include "tools/import/report.h"
@@ -31,10 +31,6 @@ typedef struct file_kind {
 
 #define SPACE "[[:space:]]"
 
-static bool read_gltf(const source_file *file, scene *out) {
-    return gltf_check(file->path, file->content) && assimp_read(file, out);
-}
-
 /* The first match decides. Content comes before names, since an extension may be wrong. */
 static const file_kind kinds[] = {
     {.head = "^version https://(git-lfs|hawser)",
@@ -50,7 +46,7 @@ static const file_kind kinds[] = {
     {.head = "^\1?([[:print:][:space:]]\1){48}",
      .refusal = "UTF-16 with no byte-order mark; save it as UTF-8"},
 
-    {.head = "^glTF[\1\2]|^" SPACE "*\\{", .read = read_gltf},
+    {.head = "^glTF[\1\2]|^" SPACE "*\\{", .read = gltf_read},
     {.head = "^" SPACE "*ply" SPACE, .read = ply_read},
     {.head = "^" SPACE "*solid", .read = stl_read},
     {.head = "^(" SPACE "|#[^\r\n]*[\r\n])*(v[nt]?|o|g|mtllib|usemtl)[ \t]+[^[:space:]]",
@@ -65,7 +61,7 @@ static const file_kind kinds[] = {
              "7zXZ|\\(\xB5/\xFD)",
      .refusal = "compressed (gzip, bzip2, xz or zstd); unpack it first, as with gunzip"},
 
-    {.path = "\\.(gltf|glb)$", .read = read_gltf},
+    {.path = "\\.(gltf|glb)$", .read = gltf_read},
     {.path = "\\.obj$", .read = obj_read},
     {.path = "\\.ply$", .read = ply_read},
     {.path = "\\.stl$", .read = stl_read},

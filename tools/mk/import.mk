@@ -1,13 +1,15 @@
-# The importer. Only it needs assimp, so plain make leaves it out where that is missing.
+# The importer. Plain make leaves it out where a library that only it needs is missing.
 
-IMPORTER := $(if $(call package_libs,assimp),$(BUILD)/aabb-import)
+IMPORT_PACKAGES := assimp draco glib-2.0
+IMPORTER := $(shell $(PACKAGES) require import 2>/dev/null && echo $(BUILD)/aabb-import)
 IMPORT_OBJECTS := $(call objects_of,$(call sources_in,tools/import))
 
-$(IMPORT_OBJECTS): C_FLAGS += $(call package_cflags,assimp)
+$(IMPORT_OBJECTS) $(addprefix tidy/,$(call sources_in,tools/import)): \
+	C_FLAGS += $(call package_cflags,$(IMPORT_PACKAGES))
 $(IMPORT_OBJECTS): | require-build require-import
 
 $(BUILD)/aabb-import: $(IMPORT_OBJECTS) $(PROTO_LAYERS)
-	$(LINK) $^ $(call package_libs,assimp libcjson) -lstdc++ -lm -o $@
+	$(LINK) $^ $(call package_libs,$(IMPORT_PACKAGES) libcjson) -lmeshoptimizer -lstdc++ -lm -o $@
 
 all: $(IMPORTER)
 
