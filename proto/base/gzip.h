@@ -5,6 +5,10 @@
 
 #include "proto/base/problem.h"
 
+enum {
+    GZIP_FIRST_BYTE = 0x1F /* which no JSON starts with */
+};
+
 typedef struct gzip_reader gzip_reader;
 
 /* Takes inflated bytes. Returns false, with the problem, to stop. */

@@ -3,6 +3,7 @@
 #include "core/memory/memory.h"
 #include "core/set/staging.h"
 #include "proto/base/gzip.h"
+#include "proto/base/wrong_format.h"
 #include "proto/bulk/bulk_splitter.h"
 #include "proto/json/item.h"
 
@@ -24,6 +25,13 @@ struct bulk_reader {
     uint64_t read_bytes;
     uint64_t max_bytes;
     int64_t now_ms;
+    bulk_observer *observer; /* NULL for none */
+    void *observer_context;
+
+    /* The splitter's problem is held back until `start` is full or the body ends. So its wording
+     * does not depend on where the pieces were cut. */
+    problem fault;
+    char start[WRONG_FORMAT_SAMPLE_BYTES];
 };
 
 static uint64_t count_newlines(const char *bytes, size_t length) {
@@ -80,6 +88,23 @@ static bool add_item(void *context, const bulk_span *span, problem *error) {
     return false;
 }
 
+static size_t start_length(const bulk_reader *reader) {
+    return reader->read_bytes < sizeof reader->start ? reader->read_bytes : sizeof reader->start;
+}
+
+static void count_and_keep_start(bulk_reader *reader, aabb_text text) {
+    size_t kept = start_length(reader);
+    reader->read_bytes += text.length;
+    if (start_length(reader) > kept) {
+        memcpy(reader->start + kept, text.bytes, start_length(reader) - kept);
+    }
+}
+
+static bool has_fault(const bulk_reader *reader) {
+    return reader->fault.kind != PROBLEM_NONE;
+}
+
+/* When it fails, the problem is `error` or else the reader's fault. */
 static bool read_text(void *context, aabb_text text, problem *error) {
     bulk_reader *reader = context;
     if (text.length > reader->max_bytes - reader->read_bytes) {
@@ -87,8 +112,13 @@ static bool read_text(void *context, aabb_text text, problem *error) {
                            "a bulk body may have at most %" PRIu64 " bytes, after inflating",
                            reader->max_bytes);
     }
-    reader->read_bytes += text.length;
-    return bulk_splitter_feed(&reader->splitter, text, error);
+    count_and_keep_start(reader, text);
+    if (reader->observer) {
+        reader->observer(reader->observer_context, text);
+    }
+    bool is_sound =
+        !has_fault(reader) && bulk_splitter_feed(&reader->splitter, text, &reader->fault);
+    return is_sound || start_length(reader) < sizeof reader->start;
 }
 
 bulk_reader *bulk_reader_new(bool gzip, uint64_t max_bytes, int64_t now_ms) {
@@ -120,10 +150,22 @@ void bulk_reader_free(bulk_reader *reader) {
     }
 }
 
-/* A problem that belongs to no line gets the one that reading had reached. */
-static void ensure_line(const bulk_reader *reader, problem *error) {
+void bulk_reader_observe(bulk_reader *reader, bulk_observer *observer, void *context) {
+    reader->observer = observer;
+    reader->observer_context = context;
+}
+
+/* A fault that was held back came before any other problem. One that belongs to no line gets the
+ * line that reading had reached. */
+static void complete_problem(const bulk_reader *reader, problem *error) {
+    if (has_fault(reader)) {
+        *error = reader->fault;
+    }
     if (error->line == 0) {
         error->line = bulk_splitter_line(&reader->splitter);
+    }
+    if (bulk_reader_count(reader) == 0) {
+        wrong_format_explain((aabb_text){reader->start, start_length(reader)}, error);
     }
 }
 
@@ -131,7 +173,7 @@ bool bulk_reader_feed(bulk_reader *reader, aabb_text piece, problem *error) {
     bool ok = reader->gzip ? gzip_reader_feed(reader->gzip, piece, error)
                            : read_text(reader, piece, error);
     if (!ok) {
-        ensure_line(reader, error);
+        complete_problem(reader, error);
     }
     return ok;
 }
@@ -157,9 +199,9 @@ size_t bulk_reader_held_bytes(const bulk_reader *reader) {
 }
 
 aabb_load *bulk_reader_finish(bulk_reader *reader, problem *error) {
-    if ((reader->gzip && !gzip_reader_finish(reader->gzip, error)) ||
+    if (has_fault(reader) || (reader->gzip && !gzip_reader_finish(reader->gzip, error)) ||
         !bulk_splitter_finish(&reader->splitter, error) || !sort_items(reader->load, error)) {
-        ensure_line(reader, error);
+        complete_problem(reader, error);
         return NULL;
     }
     aabb_load *load = reader->load;

@@ -15,7 +15,12 @@ bulk_reader *bulk_reader_new(bool gzip, uint64_t max_bytes, int64_t now_ms);
 /* Accepts NULL. */
 void bulk_reader_free(bulk_reader *reader);
 
-/* On failure the problem has a line, and the reader can only be freed. */
+/* Shows the observer each piece of the body from now on, after inflating. */
+typedef void bulk_observer(void *context, aabb_text text);
+void bulk_reader_observe(bulk_reader *reader, bulk_observer *observer, void *context);
+
+/* On failure the problem has a line, and the reader can only be freed. A fault near the body's
+ * start may be reported only by a later call. */
 bool bulk_reader_feed(bulk_reader *reader, aabb_text piece, problem *error);
 /* The items so far. */
 size_t bulk_reader_count(const bulk_reader *reader);

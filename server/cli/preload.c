@@ -1,5 +1,6 @@
 #include "server/cli/preload.h"
 
+#include "proto/base/gzip.h"
 #include "server/base/log.h"
 
 #include <errno.h>
@@ -8,8 +9,7 @@
 #include <uv.h>
 
 enum {
-    PIECE_BYTES = 256 * 1024,
-    GZIP_FIRST_BYTE = 0x1F, /* which no JSON starts with */
+    PIECE_BYTES = 256 * 1024
 };
 
 typedef struct loader {

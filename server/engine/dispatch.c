@@ -1,5 +1,6 @@
 #include "server/engine/dispatch.h"
 
+#include "proto/base/wrong_format.h"
 #include "server/base/clock.h"
 #include "server/engine/read/listing.h"
 #include "server/engine/write/writer.h"
@@ -87,6 +88,9 @@ static void dispatch(job *work, thread_state *thread) {
     } else if (to->kind == ROUTE_CALCULATOR) {
         calculator_run(to->calculator, buffer_text(&request->body), to->style,
                        &request->input.memory, &request->reply, &request->problem);
+        if (task_failed(request)) {
+            wrong_format_explain(buffer_text(&request->body), &request->problem);
+        }
         task_finish(request);
     } else {
         reads_answer(self->reads, thread, request);

@@ -1,6 +1,7 @@
 #include "server/engine/calls/decode.h"
 
 #include "proto/base/gzip.h"
+#include "proto/base/wrong_format.h"
 #include "proto/packed/frame.h"
 #include "proto/packed/slice.h"
 #include "server/base/budget.h"
@@ -33,10 +34,23 @@ bool decode_is_quick(const task *request) {
            !route_is_bulk(&request->route) && !may_have_many_numbers(request);
 }
 
+static void mix_into_key(void *key, aabb_text text) {
+    request_key_mix(key, text);
+}
+
+/* The key goes by the inflated body, since gzip gives other bytes each time that it is run. */
+static bulk_reader *start_reader(const task_decoder *self, task *request) {
+    bulk_reader *reader =
+        bulk_reader_new(request->gzip, self->settings->max_bulk_bytes, store_clock_ms());
+    if (reader) {
+        bulk_reader_observe(reader, mix_into_key, &request->key);
+    }
+    return reader;
+}
+
 static bool feed_reader(const task_decoder *self, task *request) {
     if (!request->input.bulk) {
-        request->input.bulk =
-            bulk_reader_new(request->gzip, self->settings->max_bulk_bytes, store_clock_ms());
+        request->input.bulk = start_reader(self, request);
     }
     if (!request->input.bulk || request->body.failed) {
         return problem_no_memory(&request->problem);
@@ -44,7 +58,6 @@ static bool feed_reader(const task_decoder *self, task *request) {
     aabb_text rest = buffer_text(&request->body);
     request->cost.body_bytes += rest.length;
     request->body.length = 0;
-    request_key_mix(&request->key, rest);
     size_t step_bytes = request->gzip ? GZIP_STEP_BYTES : BULK_STEP_BYTES;
     while (task_check_wanted(request)) {
         aabb_text step = {rest.bytes, rest.length < step_bytes ? rest.length : step_bytes};
@@ -144,6 +157,9 @@ static void decode_with_reclaim(const task_decoder *self, task *request) {
     do {
         decode_for_route(request);
     } while (found_more_memory(self, request, round++));
+    if (task_failed(request) && request->body_form == BODY_JSON) {
+        wrong_format_explain(buffer_text(&request->body), &request->problem);
+    }
 }
 
 /* A read has no use for its key. A JSON body adds no form, like the stored keys of format 1. */

@@ -1,0 +1,159 @@
+#include "proto/base/wrong_format.h"
+
+#include "proto/base/gzip.h"
+
+#include <ctype.h>
+
+#define IMPORT "; turn it into boxes with aabb-import FILE > boxes.jsonl, and send those"
+#define CONVERT "; export it as glTF, and turn that into boxes with aabb-import"
+
+enum {
+    STL_HEADER_BYTES = 84, /* which end with the count of triangles */
+    STL_TRIANGLE_BYTES = 50,
+};
+
+/* `text` is `bytes` as a string, less a byte order mark and white space at its start. */
+typedef struct sample {
+    char bytes[WRONG_FORMAT_SAMPLE_BYTES + 1];
+    size_t length;
+    const char *text;
+} sample;
+
+static bool starts_with(const char *text, const char *prefix) {
+    return strncasecmp(text, prefix, strlen(prefix)) == 0;
+}
+
+static const char *skip_spaces(const char *text) {
+    return text + strspn(text, " \t\r\n");
+}
+
+/* Exporters order the members as they like, so `asset` may lie beyond the sample. */
+static bool is_gltf(const sample *start) {
+    static const char *const first_names[] = {"\"asset\"",    "\"accessors\"", "\"buffer",
+                                              "\"scene",      "\"nodes\"",     "\"meshes\"",
+                                              "\"extensions", "\"materials\"", "\"animations\""};
+    static const char *const inner_names[] = {"\"version\"",  "\"componentType\"", "\"byteLength\"",
+                                              "\"POSITION\"", "\"scenes\"",        "\"sampler\""};
+    bool has_first = false;
+    bool has_inner = false;
+    for (size_t i = 0; i < sizeof first_names / sizeof *first_names; i++) {
+        has_first |= starts_with(skip_spaces(start->text + 1), first_names[i]);
+    }
+    for (size_t i = 0; i < sizeof inner_names / sizeof *inner_names; i++) {
+        has_inner |= strstr(start->text, inner_names[i]) != NULL;
+    }
+    return has_first && has_inner && !strstr(start->text, "\"id\"");
+}
+
+/* It has no signature, but a line that gives a vertex or the materials comes early. */
+static bool is_obj(const sample *start) {
+    for (const char *line = start->text; *line; line = skip_spaces(line + strcspn(line, "\r\n"))) {
+        bool is_vertex = line[0] == 'v' && isblank((uint8_t)line[1]) &&
+                         strspn(skip_spaces(line + 1), "+-.0123456789") > 0;
+        if (is_vertex || starts_with(line, "mtllib ")) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Its header may hold anything. So this asks for a likely count of triangles, and that those in the
+ * sample all end in the same two bytes, which are unused. */
+static bool is_binary_stl(const sample *start) {
+    const uint8_t *count = (const uint8_t *)start->bytes + STL_HEADER_BYTES - sizeof(uint32_t);
+    size_t triangles = count[3] == 0 ? count[0] | count[1] << 8 | count[2] << 16 : 0;
+    size_t length = STL_HEADER_BYTES + triangles * STL_TRIANGLE_BYTES;
+    const size_t first_end = STL_HEADER_BYTES + STL_TRIANGLE_BYTES;
+    for (size_t end = first_end; end <= length && end <= start->length; end += STL_TRIANGLE_BYTES) {
+        if (memcmp(start->bytes + end - 2, start->bytes + first_end - 2, 2) != 0) {
+            return false;
+        }
+    }
+    return triangles > 0 && (length <= start->length || start->length == WRONG_FORMAT_SAMPLE_BYTES);
+}
+
+/* One word that has an escaped bracket or a field, and none of JSON's own punctuation. */
+static bool is_url_encoded(const sample *start) {
+    const char *text = start->text;
+    bool is_one_word = skip_spaces(text + strcspn(text, " \r\n")) == start->bytes + start->length;
+    const char *equals = strchr(text, '=');
+    bool has_field = equals && equals[1] != '=' && equals[1] > ' ';
+    return is_one_word && !strpbrk(text, "{\"") &&
+           (has_field || strcasestr(text, "%7B") || strcasestr(text, "%5B"));
+}
+
+/* A body is in the first format of which it meets every condition. Case does not count. */
+static const struct format {
+    const char *description;
+    const char *prefix;                   /* optional */
+    const char *part;                     /* optional */
+    bool (*matches)(const sample *start); /* optional */
+} formats[] = {
+    {"a multipart form; send the content alone, as with curl --data-binary @FILE in "
+     "place of -F",
+     .prefix = "--", .part = "form-data"},
+    {"a Git LFS pointer, not the file that it stands for; fetch that with git lfs pull",
+     .prefix = "version https://git-lfs"},
+    {"a GLB (binary glTF) model" IMPORT, .prefix = "glTF"},
+    {"a glTF model" IMPORT, .prefix = "{", .matches = is_gltf},
+    {"an FBX model" IMPORT, .prefix = "Kaydara FBX"},
+    {"an FBX model" IMPORT, .part = "FBXHeaderExtension:"},
+    {"a Collada model" IMPORT, .prefix = "<", .part = "<COLLADA"},
+    {"a PLY model" IMPORT, .prefix = "ply", .part = "format "},
+    {"an STL model" IMPORT, .prefix = "solid", .part = "facet "},
+    {"a Blender file" CONVERT, .prefix = "BLENDER-"},
+    {"a USD scene" CONVERT, .prefix = "#usda"},
+    {"a USD scene" CONVERT, .prefix = "PXR-USDC"},
+    {"an OBJ model" IMPORT, .matches = is_obj},
+    {"a binary STL model" IMPORT, .matches = is_binary_stl},
+    {"a URL-encoded form; send the JSON text itself, as with UnityWebRequest.Post(url, json, "
+     "\"application/json\"), Python's json= or curl --data-binary",
+     .matches = is_url_encoded},
+};
+
+/* A gzip_sink that stops once the sample is full. */
+static bool add_to_sample(void *context, aabb_text bytes, problem *error) {
+    (void)error;
+    sample *start = context;
+    size_t room = WRONG_FORMAT_SAMPLE_BYTES - start->length;
+    size_t taken = bytes.length < room ? bytes.length : room;
+    memcpy(start->bytes + start->length, bytes.bytes, taken);
+    start->length += taken;
+    return taken < room;
+}
+
+static bool is_gzip(aabb_text body) {
+    return body.bytes[0] == GZIP_FIRST_BYTE;
+}
+
+/* It looks inside gzip, since a Content-Encoding would be no remedy for a compressed model. */
+static void take_sample(aabb_text body, sample *start) {
+    problem ignored;
+    body.length = body.length < WRONG_FORMAT_SAMPLE_BYTES ? body.length : WRONG_FORMAT_SAMPLE_BYTES;
+    gzip_reader *gzip = is_gzip(body) ? gzip_reader_new(add_to_sample, start) : NULL;
+    if (gzip) {
+        gzip_reader_feed(gzip, body, &ignored);
+        gzip_reader_free(gzip);
+    } else {
+        add_to_sample(start, body, &ignored);
+    }
+    start->text = skip_spaces(start->bytes + (starts_with(start->bytes, "\xEF\xBB\xBF") ? 3 : 0));
+}
+
+void wrong_format_explain(aabb_text body, problem *error) {
+    if (body.length == 0 || error->kind == PROBLEM_OUT_OF_MEMORY) {
+        return;
+    }
+    sample start = {0};
+    take_sample(body, &start);
+    for (size_t i = 0; i < sizeof formats / sizeof *formats; i++) {
+        const struct format *each = &formats[i];
+        if ((!each->prefix || starts_with(start.text, each->prefix)) &&
+            (!each->part || strcasestr(start.text, each->part)) &&
+            (!each->matches || each->matches(&start))) {
+            problem_reword(error, "the body is %s%s", is_gzip(body) ? "the gzip of " : "",
+                           each->description);
+            return;
+        }
+    }
+}
