@@ -1,6 +1,7 @@
 #include "proto/http/request_parser.h"
 
 #include "core/memory/memory.h"
+#include "proto/base/decimal.h"
 #include "proto/base/limits.h"
 
 #include <llhttp.h>
@@ -51,6 +52,7 @@ static const aabb_text header_names[HEADER_COUNT] = {
     [HEADER_IF_MATCH] = NAME("If-Match"),
     [HEADER_IF_NONE_MATCH] = NAME("If-None-Match"),
     [HEADER_CONTENT_RANGE] = NAME("Content-Range"),
+    [HEADER_ITEM_COUNT] = NAME("Aabbd-Count"),
     [HEADER_CONTENT_TYPE] = NAME("Content-Type"),
     [HEADER_ACCEPT] = NAME("Accept"),
 };
@@ -183,6 +185,7 @@ static void fill_head(request_parser *parser) {
     head->chunked = llhttp->flags & F_CHUNKED;
     head->content_length = head->chunked ? 0 : llhttp->content_length;
     head->keep_alive = llhttp_should_keep_alive(llhttp);
+    head->count.is_given = decimal_parse(head->header[HEADER_ITEM_COUNT], &head->count.items);
 
     aabb_text coding = head->header[HEADER_CONTENT_ENCODING];
     head->gzip =
@@ -207,6 +210,9 @@ static const char *fault_of_head(const request_parser *parser) {
     }
     if (coding.length > 0 && !head->gzip && !http_equals_any_case(coding, TEXT("identity"))) {
         return "the only Content-Encoding is gzip";
+    }
+    if (head->header[HEADER_ITEM_COUNT].bytes && !head->count.is_given) {
+        return "Aabbd-Count must be a whole number of items, in digits alone";
     }
     return NULL;
 }

@@ -33,11 +33,18 @@ typedef enum http_header {
     HEADER_IF_MATCH,
     HEADER_IF_NONE_MATCH,
     HEADER_CONTENT_RANGE,
+    HEADER_ITEM_COUNT,
     /* A head has these in its `media`, and not as text. */
     HEADER_CONTENT_TYPE,
     HEADER_ACCEPT,
     HEADER_COUNT,
 } http_header;
+
+/* How many items a bulk body has, according to its Aabbd-Count. */
+typedef struct declared_count {
+    bool is_given;
+    uint64_t items;
+} declared_count;
 
 /* Its text is the parser's, valid until the next call. */
 typedef struct http_head {
@@ -46,6 +53,7 @@ typedef struct http_head {
     aabb_text header[HEADER_COUNT]; /* trimmed; `bytes` is NULL if absent */
     media_types media;
     uint64_t content_length; /* 0 if chunked */
+    declared_count count;
     bool chunked;
     bool gzip;
     bool expects_continue;

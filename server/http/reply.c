@@ -22,9 +22,10 @@ static void write_cors(const exchange *self, buffer *out) {
     response_header(out, TEXT("Access-Control-Allow-Origin"), aabb_text_of(self->allowed_origin));
     if (self->task.route.kind == ROUTE_PREFLIGHT) {
         response_methods(out, TEXT("Access-Control-Allow-Methods"), ~0U);
-        response_header(out, TEXT("Access-Control-Allow-Headers"),
-                        TEXT("Authorization, Content-Type, Content-Encoding, Idempotency-Key, "
-                             "Aabbd-Retry-Window, If-Match, If-None-Match, Last-Event-ID, *"));
+        response_header(
+            out, TEXT("Access-Control-Allow-Headers"),
+            TEXT("Authorization, Content-Type, Content-Encoding, Idempotency-Key, "
+                 "Aabbd-Count, Aabbd-Retry-Window, If-Match, If-None-Match, Last-Event-ID, *"));
         response_header(out, TEXT("Access-Control-Max-Age"), TEXT("7200"));
     } else {
         response_header(out, TEXT("Access-Control-Expose-Headers"),

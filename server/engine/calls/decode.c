@@ -7,6 +7,8 @@
 #include "server/base/budget.h"
 #include "server/engine/task/stopwatch.h"
 
+#include <inttypes.h>
+
 enum {
     QUICK_BODY_BYTES = 32 * 1024,
     /* Decoding checks each number of each packed column. This many take under a millisecond. */
@@ -83,6 +85,18 @@ bool decode_bulk_piece(const task_decoder *self, const thread_state *thread, tas
     budget_spend_on(before);
     request->cost.ran_ns += stopwatch_read_ns(running);
     return fed;
+}
+
+/* A producer that dies between two lines leaves a body that is sound, and only the count tells. */
+static void finish_bulk_body(task *request) {
+    size_t count = bulk_reader_count(request->input.bulk);
+    request->input.load = bulk_reader_finish(request->input.bulk, &request->problem);
+    if (request->input.load && request->count.is_given && request->count.items != count) {
+        problem_set(&request->problem, PROBLEM_BAD_VALUE,
+                    "Aabbd-Count is %" PRIu64 ", but the body's count of items is %zu%s",
+                    request->count.items, count,
+                    count < request->count.items ? "; it may have been cut short" : "");
+    }
 }
 
 static bool inflate_body(const task_decoder *self, task *request) {
@@ -207,7 +221,7 @@ bool decode_task(const task_decoder *self, const thread_state *thread, task *req
         problem_no_memory(&request->problem);
     } else if (route_is_bulk(&request->route)) {
         if (decode_bulk_piece(self, thread, request)) {
-            request->input.load = bulk_reader_finish(request->input.bulk, &request->problem);
+            finish_bulk_body(request);
         }
     } else {
         decode_body(self, thread, request);

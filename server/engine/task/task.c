@@ -100,6 +100,7 @@ void task_reset(task *request) {
     request->key.length = 0;
     request->last_event_id = 0;
     request->gzip = false;
+    request->count.is_given = false;
     request->body_form = request->reply_form = BODY_JSON;
     caller_reset(&request->caller);
     request->cost = (task_cost){0};

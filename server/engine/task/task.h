@@ -33,6 +33,7 @@ typedef struct task {
     route route;
     buffer body;
     bool gzip;
+    declared_count count; /* only the bulk routes heed it */
     body_form body_form;
     /* The form that is asked for. Once the task has ended with a reply it is that reply's form,
      * which for a retry under a key may be another. */
