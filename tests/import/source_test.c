@@ -11,6 +11,7 @@
 static const char *const misnamed[][2] = {
     {"my château 100%.OBJ", "s off\n" OBJ},
     {"v1.2/level", OBJ},
+    {"a.txt", "s off\n" OBJ},
     {"a.stl", OBJ},
     {"a.glb", PLY},
     {"a.obj", STL},
@@ -69,7 +70,7 @@ END_TEST
 
 START_TEST(a_tar_file_is_an_archive) {
     char block[512] = "level.obj";
-    strcpy(block + 257, "ustar");
+    memcpy(block + 257, "ustar", sizeof "ustar");
     aabb_text content = {block, sizeof block};
     expect_refusal(run_import("", scratch_file("a.tar", content)), 1, "an archive");
 }

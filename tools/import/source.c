@@ -55,7 +55,7 @@ static const file_kind kinds[] = {
     /* Some formats are archives by design. */
     {.path = "\\.(3mf|amf|blend|ifczip|pk3|zae)$", .read = assimp_read},
     {.head = "^PK\3\4.*(\\.dae|3dmodel\\.model)", .read = assimp_read},
-    {.head = "^(PK\3\4|7z\xBC\xAF|Rar!\x1A|.{257}ustar)",
+    {.head = "^(PK\3\4|7z\xBC\xAF|Rar!\x1A|.{257}ustar[\1 ])",
      .refusal = "an archive (zip, 7z, rar or tar); unpack it, and name the model inside"},
     {.head = "^(\x1F\x8B|BZh[1-9]1AY|\xFD"
              "7zXZ|\\(\xB5/\xFD)",
@@ -65,6 +65,8 @@ static const file_kind kinds[] = {
     {.path = "\\.obj$", .read = obj_read},
     {.path = "\\.ply$", .read = ply_read},
     {.path = "\\.stl$", .read = stl_read},
+    /* assimp would take this for OBJ too, and misread it. */
+    {.head = "[\r\n][ \t]*v([ \t]+[-+.,0-9e]+){3}", .read = obj_read},
 };
 
 static bool matches(const char *pattern, const char *text) {
