@@ -180,6 +180,9 @@ static const struct {
     {"--voxel 1",
      SQUARE("0") "v 0 0 0.3\nv 0.9 0 0.3\nv 0.5 0 0.3000001\nv 5 5 5\nf 1 2 3 4\nf 5 6 7\nl 1 8\n",
      "{'id':'0,-1,0','min':[0,-1,0],'max':[1,0,1],'layers':1}\n"},
+    {"--voxel 0.1", "v 0.3 0 -0.05\nv 0.49 0.01 -0.1\nv 0.7 0 0\np 1 2 3\n",
+     "{'id':'3,0,-1','min':[0.3,0,-0.1],'max':[0.5,0.1,0],'layers':1}\n{'id':'7,0,0','min':[0.7,0,"
+     "0],'max':[0.8,0.1,0.1],'layers':1}\n"},
     /* What lies between them, 1e27 cells, costs nothing. */
     {"--voxel 1", "v 0 0 0\nv 1e9 1e9 1e9\np 1 2\n",
      "{'id':'0,0,0','min':[0,0,0],'max':[1,1,1],'layers':1}\n{'id':'1000000000,1000000000,"
