@@ -87,12 +87,13 @@ static const char *find_origin(const access_policy *policy, aabb_text origin) {
     return NULL;
 }
 
-/* A browser sends an Origin for the viewer's scripts too. They are the same for everyone, and once
- * they run, the viewer can show why its requests are refused. */
+/* A browser sends an Origin for the viewer's scripts, though not for its page. They are the same
+ * for everyone, and once they run, the viewer can show why its requests are refused. */
 static bool asks_for_viewer_file(const http_head *head) {
     route to;
     problem ignored;
-    return route_find(head->method, head->target, &to, &ignored) && to.kind == ROUTE_VIEWER;
+    return route_find(head->method, head->target, &to, &ignored) && to.kind == ROUTE_VIEWER &&
+           to.id_length > 0;
 }
 
 bool access_check_site(const access_policy *policy, access_via via, const http_head *head,
