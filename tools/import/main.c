@@ -30,8 +30,8 @@ static bool write_scene(const scene *in, const import_options *chosen) {
 static bool convert(const import_options *chosen) {
     report_progress("reading the file");
     scene read = {0};
-    bool converted = source_read(chosen->path, chosen->skip_skinned, &read) &&
-                     prepare_scene(&read, chosen) && write_scene(&read, chosen);
+    bool converted =
+        source_read(chosen, &read) && prepare_scene(&read, chosen) && write_scene(&read, chosen);
     scene_free(&read);
     return converted;
 }

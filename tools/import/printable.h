@@ -14,4 +14,15 @@ static inline size_t printable_bytes(aabb_text text) {
     return bytes[0] == 0xC2 && bytes[1] < 0xA0 ? 0 : length;
 }
 
+/* Puts a question mark for each byte of the others. */
+static inline void make_printable(char *text) {
+    while (*text) {
+        size_t length = printable_bytes(aabb_text_of(text));
+        if (length == 0) {
+            *text = '?';
+        }
+        text += length;
+    }
+}
+
 #endif

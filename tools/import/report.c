@@ -14,13 +14,7 @@ __attribute__((format(printf, 2, 0))) static void say(bool lasting, const char *
                                                       va_list arguments) {
     char line[2048];
     vsnprintf(line, sizeof line, format, arguments);
-    for (char *at = line; *at;) {
-        size_t length = printable_bytes(aabb_text_of(at));
-        if (length == 0) {
-            *at = '?';
-        }
-        at += length;
-    }
+    make_printable(line);
     fprintf(stderr, "%saabb-import: %s%s", progress_is_showing ? ERASE_LINE : "", line,
             lasting ? "\n" : "");
     progress_is_showing = !lasting;

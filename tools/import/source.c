@@ -2,6 +2,8 @@
 
 #include "proto/base/buffer.h"
 #include "tools/import/assimp/assimp.h"
+#include "tools/import/collada/collada.h"
+#include "tools/import/fbx/fbx.h"
 #include "tools/import/gltf/gltf.h"
 #include "tools/import/obj/obj.h"
 #include "tools/import/ply/ply.h"
@@ -47,14 +49,17 @@ static const file_kind kinds[] = {
      .refusal = "UTF-16 with no byte-order mark; save it as UTF-8"},
 
     {.head = "^glTF[\1\2]|^" SPACE "*\\{", .read = gltf_read},
+    {.head = "^Kaydara FBX|^(" SPACE "|;[^\r\n]*[\r\n])*FBXHeaderExtension:", .read = fbx_read},
+    {.head = "^" SPACE "*(<.*)?<COLLADA[[:space:]>]", .read = collada_read},
     {.head = "^" SPACE "*ply" SPACE, .read = ply_read},
     {.head = "^" SPACE "*solid", .read = stl_read},
     {.head = "^(" SPACE "|#[^\r\n]*[\r\n])*(v[nt]?|o|g|mtllib|usemtl)[ \t]+[^[:space:]]",
      .read = obj_read},
 
     /* Some formats are archives by design. */
-    {.path = "\\.(3mf|amf|blend|ifczip|pk3|zae)$", .read = assimp_read},
-    {.head = "^PK\3\4.*(\\.dae|3dmodel\\.model)", .read = assimp_read},
+    {.path = "\\.(3mf|amf|blend|ifczip|pk3)$", .read = assimp_read},
+    {.head = "^PK\3\4.*3dmodel\\.model", .read = assimp_read},
+    {.head = "^PK\3\4.*\\.dae", .path = "\\.zae$", .read = collada_read_archive},
     {.head = "^(PK\3\4|7z\xBC\xAF|Rar!\x1A|.{257}ustar[\1 ])",
      .refusal = "an archive (zip, 7z, rar or tar); unpack it, and name the model inside"},
     {.head = "^(\x1F\x8B|BZh[1-9]1AY|\xFD"
@@ -62,6 +67,8 @@ static const file_kind kinds[] = {
      .refusal = "compressed (gzip, bzip2, xz or zstd); unpack it first, as with gunzip"},
 
     {.path = "\\.(gltf|glb)$", .read = gltf_read},
+    {.path = "\\.fbx$", .read = fbx_read},
+    {.path = "\\.dae$", .read = collada_read},
     {.path = "\\.obj$", .read = obj_read},
     {.path = "\\.ply$", .read = ply_read},
     {.path = "\\.stl$", .read = stl_read},
@@ -147,7 +154,8 @@ static const char *map_file(int file, aabb_text *content) {
     return content->bytes == MAP_FAILED ? strerror(errno) : NULL;
 }
 
-bool source_read(const char *path, bool skip_skinned, scene *out) {
+bool source_read(const import_options *chosen, scene *out) {
+    const char *path = chosen->path;
     int file = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     aabb_text content = {0};
     const char *fault = map_file(file, &content);
@@ -157,7 +165,12 @@ bool source_read(const char *path, bool skip_skinned, scene *out) {
     if (fault || !content.bytes) {
         return complain("cannot read %s: %s", path, fault);
     }
-    bool sound = read_content((source_file){path, content, skip_skinned}, out);
+    source_file source = {.path = path,
+                          .content = content,
+                          .skip_skinned = chosen->skip_skinned,
+                          .needs_surfaces = chosen->triangles || chosen->voxel > 0,
+                          .scale = chosen->scale};
+    bool sound = read_content(source, out);
     munmap((void *)content.bytes, content.length);
     return sound;
 }

@@ -2,9 +2,10 @@
 #ifndef TOOLS_IMPORT_SOURCE_H
 #define TOOLS_IMPORT_SOURCE_H
 
+#include "tools/import/options.h"
 #include "tools/import/scene.h"
 
 /* As a scene_reader. One thread at a time. */
-bool source_read(const char *path, bool skip_skinned, scene *out);
+bool source_read(const import_options *chosen, scene *out);
 
 #endif

@@ -1,6 +1,6 @@
 # The importer. Plain make leaves it out where a library that only it needs is missing.
 
-IMPORT_PACKAGES := assimp draco glib-2.0
+IMPORT_PACKAGES := assimp draco glib-2.0 minizip pugixml zlib
 IMPORTER := $(shell $(PACKAGES) require import 2>/dev/null && echo $(BUILD)/aabb-import)
 IMPORT_OBJECTS := $(call objects_of,$(call sources_in,tools/import))
 

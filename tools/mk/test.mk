@@ -25,7 +25,7 @@ $(eval $(call test_folder,proto,$(PROTO_LAYERS),$(DAEMON_LIBS)))
 $(eval $(call test_folder,server,$(SERVER_LAYERS),$(DAEMON_LIBS)))
 $(eval $(call test_folder,api,$(CORE_LAYERS),$(call package_libs,libcurl libcjson zlib) -lm))
 TRIANGULATOR := $(patsubst %,$(BUILD)/obj/tools/import/%.o,triangulate list report)
-$(eval $(call test_folder,import,$(TRIANGULATOR) $(PROTO_LAYERS),$(call package_libs,libcjson) -lm))
+$(eval $(call test_folder,import,$(TRIANGULATOR) $(PROTO_LAYERS),$(call package_libs,libcjson minizip zlib) -lm))
 
 # TESTS narrows `make test` by patterns, such as 'api/% core/reader_test'.
 TESTS ?= %

@@ -1,11 +1,13 @@
 #include "tools/import/assimp/assimp.h"
 
+#include "tools/import/assimp/guard.h"
 #include "tools/import/report.h"
+#include "tools/import/vector.h"
 
 #include <assimp/cimport.h>
 #include <assimp/config.h>
-#include <assimp/postprocess.h>
 #include <assimp/scene.h>
+#include <float.h>
 #include <stdio.h>
 
 enum {
@@ -21,8 +23,6 @@ static const char *const signs_of_loss[] = {
     "handler for modifier",
     "unexpected EOF",
     "unexpected end of file",
-    "Unable to resolve reference to instanced node",
-    "Unable to find geometry for ID",
 };
 
 /* Keeps the first such message. */
@@ -36,24 +36,22 @@ static void note_loss(const char *message, char *loss) {
     }
 }
 
-/* Reads `obj` if that has bytes, and otherwise the file. */
-static const struct aiScene *ask_assimp(const char *path, aabb_text obj) {
-    const unsigned steps = aiProcess_ValidateDataStructure;
+/* Without assimp's validation, which refuses a file for its lamps, cameras and materials. */
+static const struct aiScene *ask_assimp(const char *path) {
     char loss[LOSS_MAX_BYTES] = "";
     aiAttachLogStream(&(struct aiLogStream){note_loss, loss});
     struct aiPropertyStore *settings = aiCreatePropertyStore();
     /* Or a file with no meshes would get some, made up to show its nodes. */
     aiSetImportPropertyInteger(settings, AI_CONFIG_IMPORT_NO_SKELETON_MESHES, 1);
-    const struct aiScene *read =
-        obj.bytes ? aiImportFileFromMemoryWithProperties(obj.bytes, (unsigned)obj.length, steps,
-                                                         "obj", settings)
-                  : aiImportFileExWithProperties(path, steps, NULL, settings);
+    const struct aiScene *read = aiImportFileExWithProperties(path, 0, NULL, settings);
     aiReleasePropertyStore(settings);
     aiDetachAllLogStreams();
     if (!read) {
-        complain("cannot read %s: %s", path, aiGetErrorString());
+        complain("cannot read %s; export it again, or as glTF. assimp says: %s", path,
+                 aiGetErrorString());
     } else if (*loss) {
-        complain("assimp would read only a part of %s: %s", path, loss);
+        complain("assimp would read only a part of %s; export it as glTF. assimp says: %s", path,
+                 loss);
         aiReleaseImport(read);
         return NULL;
     }
@@ -69,104 +67,149 @@ static placement local_to(const struct aiNode *node) {
     }};
 }
 
-/* NaN if the scene has no such number. */
-static double stated_number(const struct aiScene *read, const char *key) {
-    const struct aiMetadata *notes = read->mMetaData;
-    for (unsigned i = 0; notes && i < notes->mNumProperties; i++) {
-        const struct aiMetadataEntry *note = &notes->mValues[i];
-        if (strcmp(notes->mKeys[i].data, key) == 0) {
-            return note->mType == AI_INT32    ? *(const int32_t *)note->mData
-                   : note->mType == AI_FLOAT  ? *(const float *)note->mData
-                   : note->mType == AI_DOUBLE ? *(const double *)note->mData
-                                              : NAN;
-        }
-    }
-    return NAN;
-}
-
-/* FBX states its axes, and its unit in centimetres. Some versions of assimp put those in the root's
- * transform, which has nothing else, and some ignore them. False for another format. */
-static bool fbx_root(const struct aiScene *read, placement *root) {
-    static const char *const keys[3][2] = {
-        {"CoordAxis", "CoordAxisSign"},
-        {"UpAxis", "UpAxisSign"},
-        {"FrontAxis", "FrontAxisSign"},
-    };
-    double metres = stated_number(read, "UnitScaleFactor") / 100;
-    unsigned axes_seen = 0;
-    *root = (placement){0};
-    for (int r = 0; r < 3; r++) {
-        double axis = stated_number(read, keys[r][0]);
-        if (axis == 0 || axis == 1 || axis == 2) {
-            root->row[r][(int)axis] = stated_number(read, keys[r][1]) < 0 ? -metres : metres;
-            axes_seen |= 1U << (int)axis;
-        }
-    }
-    return metres > 0 && axes_seen == 7;
-}
+typedef struct copied_mesh {
+    scene_mesh faces;
+    aabb_box bounds; /* in its own space */
+    bool is_skinned;
+} copied_mesh;
 
 typedef struct copying {
     const source_file *file;
-    const struct aiScene *from;
-    LIST(scene_mesh) meshes;
+    LIST(copied_mesh) meshes;
     scene *out;
 } copying;
 
-static scene_mesh copy_mesh(const struct aiMesh *from, scene *out) {
+static bool refuse_damage(const copying *on) {
+    return complain("assimp makes an unsound scene of %s; export it again, or as glTF",
+                    on->file->path);
+}
+
+static bool copy_mesh(copying *on, const struct aiMesh *from) {
+    if (!from || (from->mNumVertices > 0 && !from->mVertices) ||
+        (from->mNumFaces > 0 && !from->mFaces)) {
+        return refuse_damage(on);
+    }
+    scene *out = on->out;
     uint32_t first = out->vertices.count;
     for (unsigned i = 0; i < from->mNumVertices; i++) {
         struct aiVector3D at = from->mVertices[i];
         scene_add_vertex(out, aabb_vec_of(at.x, at.y, at.z));
     }
+    aabb_box bounds = aabb_box_empty();
     for (unsigned i = 0; i < from->mNumFaces; i++) {
-        for (unsigned k = 0; k < from->mFaces[i].mNumIndices; k++) {
-            scene_add_corner(out, first + from->mFaces[i].mIndices[k]);
+        const struct aiFace *face = &from->mFaces[i];
+        if (face->mNumIndices == 0 || !face->mIndices) {
+            return refuse_damage(on);
+        }
+        for (unsigned k = 0; k < face->mNumIndices; k++) {
+            if (face->mIndices[k] >= from->mNumVertices) {
+                return refuse_damage(on);
+            }
+            scene_add_corner(out, first + face->mIndices[k]);
+            bounds = aabb_box_include_point(bounds, out->vertices.at[first + face->mIndices[k]]);
         }
         scene_end_face(out);
     }
-    return scene_end_mesh(out);
+    LIST_ADD(on->meshes, (copied_mesh){scene_end_mesh(out), bounds, from->mNumBones > 0});
+    return true;
+}
+
+/* The greatest length along any axis that `place` can give to a vector of parts within these. */
+static double stretched(const placement *place, aabb_vec parts) {
+    double most = 0;
+    for (int r = 0; r < 3; r++) {
+        const double *row = place->row[r];
+        most = fmax(most, fabs(row[0] * parts.x) + fabs(row[1] * parts.y) + fabs(row[2] * parts.z));
+    }
+    return most;
+}
+
+/* How far rounding to floats may have moved any point of the box, once it is placed. */
+static double rounding_of(const placement *place, aabb_box box) {
+    aabb_vec error;
+    for (int a = 0; a < 3; a++) {
+        double reach = fmax(fabs(box.min.axis[a]), fabs(box.max.axis[a]));
+        error.axis[a] = reach > 0 ? exp2(logb(reach)) * FLT_EPSILON / 2 : 0;
+    }
+    return stretched(place, error);
+}
+
+/* Where a node is, and how far the rounding of translations may have moved it. */
+typedef struct rounded_place {
+    placement place;
+    double error;
+} rounded_place;
+
+/* A millimetre is let pass, and so is a millionth of a mesh that is kilometres wide. Vertices and
+ * translations each count, since a rounded one may cancel the other. */
+static bool check_rounding(const copying *on, const char *name, const rounded_place *at,
+                           aabb_box bounds) {
+    const double error_max = 1e-3;
+    const double part_max = 1e-6;
+    double scale = fabs(on->file->scale);
+    double error = scale * (at->error + rounding_of(&at->place, bounds));
+    double size = scale * stretched(&at->place, vector_between(bounds.min, bounds.max));
+    return aabb_box_is_empty(bounds) || !(error > error_max && error > part_max * size) ||
+           complain("%s: \"%s\" is so far from the origin that 32-bit floats, in which this format "
+                    "is read, may put it off by %.1g; export it as OBJ, FBX or Collada, move it to "
+                    "the origin, or give --scale if its unit is less than a metre",
+                    on->file->path, name, error);
+}
+
+static bool place_mesh(const copying *on, const char *name, const rounded_place *at,
+                       unsigned index) {
+    if (index >= on->meshes.count) {
+        return refuse_damage(on);
+    }
+    const copied_mesh *placed = &on->meshes.at[index];
+    scene_place_mesh(on->out, placed->is_skinned ? (scene_mesh){0} : placed->faces);
+    if (placed->is_skinned) {
+        return on->file->skip_skinned ||
+               complain("%s: \"%s\" is skinned, so bones place it and not its node; apply the "
+                        "pose, export as glTF, or leave it out with --skip-skinned",
+                        on->file->path, name);
+    }
+    return check_rounding(on, name, at, placed->bounds);
 }
 
 static bool copy_node(const copying *on, const struct aiNode *node, uint32_t parent,
-                      const placement *place) {
-    aabb_text name = {node->mName.data, node->mName.length};
-    uint32_t index = scene_add_node(on->out, parent, name, place);
-    for (unsigned i = 0; i < node->mNumMeshes; i++) {
-        bool skinned = on->from->mMeshes[node->mMeshes[i]]->mNumBones > 0;
-        if (skinned && !on->file->skip_skinned) {
-            return complain("%s: \"%s\" is skinned, so bones place it and not its node; apply the "
-                            "pose, or leave it out with --skip-skinned",
-                            on->file->path, name.bytes);
-        }
-        scene_place_mesh(on->out, skinned ? (scene_mesh){0} : on->meshes.at[node->mMeshes[i]]);
+                      const rounded_place *above) {
+    if (!node || node->mName.length >= sizeof node->mName.data) {
+        return refuse_damage(on);
     }
+    placement local = local_to(node);
+    aabb_vec moved = placement_apply(&local, aabb_vec_of(0, 0, 0));
+    rounded_place at = {placement_compose(&above->place, &local),
+                        above->error + rounding_of(&above->place, aabb_box_of(moved, moved))};
+    aabb_text name = {node->mName.data, node->mName.length};
+    uint32_t index = scene_add_node(on->out, parent, name, &at.place);
     bool sound = true;
+    for (unsigned i = 0; sound && i < node->mNumMeshes; i++) {
+        sound = place_mesh(on, name.bytes, &at, node->mMeshes[i]);
+    }
     for (unsigned i = 0; sound && i < node->mNumChildren; i++) {
-        placement local = local_to(node->mChildren[i]);
-        placement world = placement_compose(place, &local);
-        sound = copy_node(on, node->mChildren[i], index, &world);
+        sound = copy_node(on, node->mChildren[i], index, &at);
     }
     return sound;
 }
 
-bool assimp_read_obj(const source_file *file, aabb_text plain, scene *out) {
-    copying on = {.file = file, .from = ask_assimp(file->path, plain), .out = out};
-    if (!on.from) {
-        return false;
+static bool copy_scene(const source_file *file, const struct aiScene *from, scene *out) {
+    copying on = {.file = file, .out = out};
+    bool sound = true;
+    for (unsigned i = 0; sound && i < from->mNumMeshes; i++) {
+        sound = copy_mesh(&on, from->mMeshes[i]);
     }
-    for (unsigned i = 0; i < on.from->mNumMeshes; i++) {
-        LIST_ADD(on.meshes, copy_mesh(on.from->mMeshes[i], out));
-    }
-    placement root;
-    if (!fbx_root(on.from, &root)) {
-        root = local_to(on.from->mRootNode);
-    }
-    bool sound = copy_node(&on, on.from->mRootNode, NO_PARENT, &root);
+    sound = sound && (from->mNumMeshes == 0 || copy_node(&on, from->mRootNode, NO_PARENT,
+                                                         &(rounded_place){placement_identity, 0}));
     LIST_FREE(on.meshes);
-    aiReleaseImport(on.from);
     return sound;
 }
 
 bool assimp_read(const source_file *file, scene *out) {
-    return assimp_read_obj(file, (aabb_text){0}, out);
+    guard_begin(file);
+    const struct aiScene *read = ask_assimp(file->path);
+    bool sound = read && copy_scene(file, read, out);
+    aiReleaseImport(read);
+    guard_end();
+    return sound;
 }

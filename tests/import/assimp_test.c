@@ -1,0 +1,88 @@
+/* The formats that are left to assimp, mostly by way of DirectX's. */
+#include "tests/import/importer.h"
+
+#define X_HEADER "xof 0303txt 0032\n"
+#define TRIANGLE "Mesh {3; 0;0;0;, 1;0;0;, 0;1;0;; 1; 3;0,1,2;;"
+
+START_TEST(skinned_meshes_are_refused_or_left_out) {
+    const char *file = text_file(
+        "a.x", X_HEADER "Frame bone {}\nFrame wall { " TRIANGLE " } }\n"
+                        "Frame guard { " TRIANGLE " SkinWeights {\"bone\"; 3; 0,1,2; 1, 1, 1; "
+                        "1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1;; } } }\n");
+    expect_refusal(run_import("", file), 1, "\"guard\" is skinned");
+    expect_boxes(run_import("--skip-skinned", file),
+                 "{'id':'wall','min':[0,0,0],'max':[1,1,0],'layers':1}\n");
+}
+END_TEST
+
+/* A triangle from one X to another, which its node moves along X. */
+static const char *post_file(const char *from, const char *to, const char *moved) {
+    return text_file("a.x", kept_printf(X_HEADER
+                                        "Frame post { FrameTransformMatrix { 1, 0, 0, 0, 0, 1, 0, "
+                                        "0, 0, 0, 1, 0, %s, 0, 0, 1;; }\n"
+                                        "Mesh {3; %s;0;0;, %s;0;0;, %s;1;0;; 1; 3;0,1,2;; } }\n",
+                                        moved, from, to, from));
+}
+
+static const char *const coarse[][3] = {
+    {"4800000.2", "4800000.24", "0"},
+    {"0", "0.04", "4800000.2"},
+    {"4800000.2", "4800000.24", "-4800000"},
+    {"4800000.2", "4810000.2", "0"},
+};
+
+START_TEST(floats_too_coarse_for_a_mesh_are_refused) {
+    expect_refusal(run_import("", post_file(coarse[_i][0], coarse[_i][1], coarse[_i][2])), 1,
+                   "\"post\" is so far from the origin");
+}
+END_TEST
+
+START_TEST(floats_that_are_fine_enough_pass) {
+    expect_boxes(run_import("", post_file("30000", "30001", "0")),
+                 "{'id':'post','min':[30000,0,0],'max':[30001,1,0],'layers':1}\n");
+    expect_boxes(run_import("", post_file("0", "90000", "0")),
+                 "{'id':'post','min':[0,0,0],'max':[90000,1,0],'layers':1}\n");
+    expect_boxes(run_import("--scale 0.125", post_file("80000", "80008", "0")),
+                 "{'id':'post','min':[10000,0,0],'max':[10001,0.125,0],'layers':1}\n");
+}
+END_TEST
+
+START_TEST(a_lamp_is_no_cause) {
+    const char *file = text_file(
+        "a.ogex",
+        "GeometryNode $n { Name {string {\"a\"}} ObjectRef {ref {$g}} }\n"
+        "GeometryObject $g { Mesh (primitive = \"triangles\") {\n"
+        "VertexArray (attrib = \"position\") { float[3] {{0, 0, 0}, {1, 0, 0}, {0, 2, 3}} }\n"
+        "IndexArray { unsigned_int32[3] {{0, 1, 2}} } } }\n"
+        "LightObject $unplaced (type = \"point\") { Color (attrib = \"light\") "
+        "{float[3] {{1, 1, 1}}} }\n");
+    expect_boxes(run_import("", file), "{'id':'a','min':[0,0,0],'max':[1,2,3],'layers':1}\n");
+}
+END_TEST
+
+START_TEST(dropped_faces_are_refused) {
+    const char *file = text_file("a.off", "OFF\n3 2 0\n0 0 0\n1 0 0\n0 1 0\n3 0 1 2\n3 0 1 7\n");
+    expect_refusal(run_import("", file), 1, "only a part");
+}
+END_TEST
+
+/* assimp recurses for each frame, until its stack overflows. */
+START_TEST(a_crash_is_a_refusal) {
+    const char *file =
+        text_file("a.x", kept_printf(X_HEADER "%s", kept_repeat("Frame a {\n", 50000)));
+    expect_refusal(run_shell(kept_printf("ulimit -s 512 && \"$AABB_IMPORT\" '%s'", file)), 1,
+                   "a.x: assimp crashes on it; export");
+}
+END_TEST
+
+Suite *test_suite(void) {
+    TCase *tests;
+    Suite *suite = suite_with_case("formats of assimp", &tests);
+    tcase_add_test(tests, skinned_meshes_are_refused_or_left_out);
+    tcase_add_loop_test(tests, floats_too_coarse_for_a_mesh_are_refused, 0, COUNT(coarse));
+    tcase_add_test(tests, floats_that_are_fine_enough_pass);
+    tcase_add_test(tests, a_lamp_is_no_cause);
+    tcase_add_test(tests, dropped_faces_are_refused);
+    tcase_add_test(tests, a_crash_is_a_refusal);
+    return suite;
+}
