@@ -79,7 +79,8 @@ bool placeholders_copy(placeholders *self, aabb_text *copy) {
     const char *from = self->text.bytes;
     for (const replaced_part *part = self->first; part; part = part->next) {
         to = append(to, (aabb_text){from, (size_t)(part->text.bytes - from)});
-        to = append(to, placeholder_for(part));
+        /* A copy whose length is a constant needs no call. */
+        to = is_escape(part) ? append(to, TEXT(JSON_NUL)) : append(to, TEXT("null"));
         from = part->text.bytes + part->text.length;
     }
     append(to, (aabb_text){from, (size_t)(self->text.bytes + self->text.length - from)});
