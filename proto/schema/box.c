@@ -190,10 +190,13 @@ static bool from_engine_form(members *in, aabb_box *box) {
                    : from_pair(in, "center", "extents", aabb_box_from_half_extent, box);
 }
 
+/* Godot 4 and Godot 3 print the least corner and then the size. */
 static bool read_box_text(aabb_text text, void *value, problem *error) {
     aabb_box *box = value;
     double n[6];
-    if (!text_form_read(text, "[P:(#,#,#),S:(#,#,#)]", n) || n[3] < 0 || n[4] < 0 || n[5] < 0) {
+    const bool is_read =
+        text_form_read(text, "[P:(#,#,#),S:(#,#,#)]", n) || text_form_read(text, "#,#,#-#,#,#", n);
+    if (!is_read || n[3] < 0 || n[4] < 0 || n[5] < 0) {
         return problem_set(
             error, PROBLEM_BAD_VALUE,
             "expected a box: an object, or the text \"[P: (x, y, z), S: (x, y, z)]\" "
@@ -281,8 +284,7 @@ static const value_type marked_form = {
 static const value_type box_text_form = {
     .kind = VALUE_TEXT,
     .name = "BoxText",
-    .doc = "As Godot 4 prints it: `[P: (0, 0, 0), S: (1, 2, 3)]`.",
-    .pattern = "^ *\\[ *P.*\\] *$",
+    .doc = "As Godot prints it: `[P: (0, 0, 0), S: (1, 2, 3)]`, or `0, 0, 0 - 1, 2, 3`.",
 };
 
 #define BOX_INPUT                                                                                  \
