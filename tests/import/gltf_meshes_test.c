@@ -79,6 +79,12 @@ static const model stored[] = {
      POSITIONS "," ACCESSOR(1, 5125, SCALAR, 1, "") "," ACCESSOR(2, 5121, SCALAR, 2, ""),
      {TRIANGLE, ARRAY(uint32_t, 1), ARRAY(uint8_t, 0, 2)},
      .expected = BOX("a/m0", "1,0,0", "1,0,0") BOX("a/m2", "0,0,0", "0,1,0")},
+    /* Some exporters leave an empty array out. */
+    {"'nodes':[{'name':'a','mesh':0},{'name':'a','mesh':1}],"
+     "'meshes':[{},{'primitives':[{'attributes':{'POSITION':0}}]}]",
+     POSITIONS,
+     {TRIANGLE},
+     .expected = BOX("a", "0,0,0", "1,1,0")},
     /* A node's weights replace its mesh's. */
     {"'nodes':[{'name':'a','mesh':0},{'name':'b','mesh':0,'weights':[0,-1]},{'name':'c','mesh':0}],"
      "'meshes':[{'weights':[0.5,1],'primitives':[{'attributes':{'POSITION':0},"
@@ -100,6 +106,21 @@ static const model stored[] = {
 
 START_TEST(stored_forms_give_their_boxes) {
     expect_boxes(run_import("", model_file(&stored[_i])), stored[_i].expected);
+}
+END_TEST
+
+START_TEST(layers_pass_to_instances_and_children) {
+    const model crates = {
+        "'nodes':[{'name':'props','children':[1,2]},{'name':'a','mesh':0,'extensions':"
+        "{'EXT_mesh_gpu_instancing':{'attributes':{'TRANSLATION':1}}}},"
+        "{'name':'trigger','children':[3]},{'name':'b','mesh':0}]," MESH(""),
+        POSITIONS "," ACCESSOR(0, 5126, VEC3, 2, ""),
+        .views = {TRIANGLE},
+    };
+    expect_boxes(run_import("--layers props=2 --layers trigger=4", model_file(&crates)),
+                 "{'id':'a','min':[0,0,0],'max':[1,1,0],'layers':2}\n"
+                 "{'id':'a~2','min':[1,0,0],'max':[2,1,0],'layers':2}\n"
+                 "{'id':'b','min':[0,0,0],'max':[1,1,0],'layers':4}\n");
 }
 END_TEST
 
@@ -208,6 +229,7 @@ Suite *test_suite(void) {
     TCase *tests;
     Suite *suite = suite_with_case("glTF meshes", &tests);
     tcase_add_loop_test(tests, stored_forms_give_their_boxes, 0, COUNT(stored));
+    tcase_add_test(tests, layers_pass_to_instances_and_children);
     tcase_add_test(tests, every_mode_has_its_faces);
     tcase_add_test(tests, joints_alone_place_a_skinned_mesh);
     tcase_add_test(tests, faces_keep_their_front);

@@ -60,6 +60,7 @@ static const char *const uris[][2] = {
     {"100% a+b.bin", "100% a+b.bin"},
     {"a%20b.bin", "a%20b.bin"},
     {"data/a.bin", ".\\\\data\\\\a.bin"},
+    {"data/a.bin", "C:/level/data/a.bin"},
 };
 
 START_TEST(a_uri_names_a_file_beside_the_document) {

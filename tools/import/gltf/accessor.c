@@ -101,11 +101,13 @@ static bool locate(gltf_buffers *buffers, gltf_object in, gltf_accessor *element
     size_t size = elements->stride;
     size_t stride = stated_stride > 0 ? stated_stride : size;
     if (stride < size) {
-        return gltf_damaged(in, "has elements that are longer than its view's \"byteStride\"");
+        gltf_damaged(in, "has elements that are longer than its view's \"byteStride\"");
+        return false;
     }
     if (offset + size > content.length ||
         elements->count - 1 > (content.length - offset - size) / stride) {
-        return gltf_damaged(in, "goes past the end of its buffer view");
+        gltf_damaged(in, "goes past the end of its buffer view");
+        return false;
     }
     elements->bytes = content.bytes + offset;
     elements->stride = stride;
@@ -164,7 +166,7 @@ bool gltf_accessor_open(gltf_buffers *buffers, gltf_object in, const char *name,
     gltf_object accessor = gltf_follow(in, name, GLTF_ACCESSORS);
     uint64_t stated = gltf_size(accessor, "count");
     gltf_component component = component_of(accessor);
-    if (strcmp(gltf_string_or(accessor, "type", ""), shape_names[shape]) != 0) {
+    if (strcmp(gltf_string_or(accessor, "type", shape_names[shape]), shape_names[shape]) != 0) {
         return gltf_damaged(accessor, "must be of type %s to serve as %s", shape_names[shape],
                             name);
     }

@@ -4,6 +4,7 @@
 
 #include <glib.h>
 #include <inttypes.h>
+#include <limits.h>
 
 struct gltf_buffers {
     gltf_document *document;
@@ -51,13 +52,22 @@ static GBytes *decode_data_uri(gltf_object buffer, const char *uri) {
     return g_bytes_new_take(bytes, length);
 }
 
-/* For g_free. NULL unless a regular file has that name, as seen from the document's folder. */
+/* For g_free, or NULL. A name may start with folders of the machine that exported it, so ever
+ * shorter ends of it are tried in the document's folder. */
 static char *find_file(const char *document_path, const char *name) {
+    if (g_path_is_absolute(name) && g_file_test(name, G_FILE_TEST_IS_REGULAR)) {
+        return g_strdup(name);
+    }
     g_autofree char *folder = g_path_get_dirname(document_path);
-    g_autofree char *path =
-        g_path_is_absolute(name) ? g_strdup(name) : g_build_filename(folder, name, NULL);
-    g_strdelimit(path, "\\", '/');
-    return g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_steal_pointer(&path) : NULL;
+    g_autofree char *slashed = g_strdelimit(g_strndup(name, PATH_MAX), "\\", '/');
+    for (const char *end = slashed; end && *end; end = strchr(end + 1, '/')) {
+        char *path = g_build_filename(folder, end, NULL);
+        if (g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
+            return path;
+        }
+        g_free(path);
+    }
+    return NULL;
 }
 
 /* A URI should be percent-encoded, but many exporters write the file's name as it is. */
@@ -69,7 +79,7 @@ static GBytes *map_file(gltf_document *document, const char *uri) {
     if (!path && !(path = find_file(document->path, uri))) {
         gltf_refuse(document,
                     "keeps its geometry in \"%.512s\", which is not a file here; put that file "
-                    "beside it under a relative name, or export a GLB",
+                    "beside it, or export a GLB",
                     decoded ? decoded : uri);
         return NULL;
     }

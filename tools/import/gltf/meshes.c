@@ -71,9 +71,6 @@ static bool copy_primitive(gltf_meshes *meshes, gltf_object object, const pose *
 /* With no pose, each is left empty. */
 static primitive_range copy_primitives(gltf_meshes *meshes, gltf_object source, const pose *in) {
     uint32_t first = meshes->primitives.count;
-    if (!gltf_has(source, "primitives")) {
-        gltf_damaged(source, "lacks \"primitives\"");
-    }
     GLTF_FOR_EACH (primitive, source, "primitives") {
         if (!gltf_has(primitive, "attributes")) {
             gltf_damaged(source, "has a primitive that lacks \"attributes\"");

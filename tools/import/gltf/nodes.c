@@ -9,7 +9,7 @@ typedef struct copying {
     gltf_document *document;
     bool skip_skinned;
     gltf_meshes meshes;
-    LIST(uint32_t) node_of_visit; /* in the scene */
+    uint32_t *node_of_visit; /* in the scene */
     scene *out;
 } copying;
 
@@ -87,7 +87,8 @@ static void add_mesh(copying *on, gltf_object node, aabb_text name, const placem
     }
 }
 
-static void add_node(copying *on, const gltf_visit *visit) {
+/* Returns its index in the scene. */
+static uint32_t add_node(copying *on, const gltf_visit *visit) {
     gltf_object node = gltf_element(on->document, GLTF_NODES, visit->node);
     aabb_text name = aabb_text_of(gltf_string_or(node, "name", ""));
     char numbered[sizeof "nodes[4294967295]"];
@@ -95,28 +96,34 @@ static void add_node(copying *on, const gltf_visit *visit) {
         snprintf(numbered, sizeof numbered, "nodes[%u]", node.index);
         name = aabb_text_of(numbered);
     }
-    uint32_t parent = visit->parent == NO_PARENT ? NO_PARENT : on->node_of_visit.at[visit->parent];
+    uint32_t parent = visit->parent == NO_PARENT ? NO_PARENT : on->node_of_visit[visit->parent];
     /* Joints alone place a skinned mesh. */
     const placement *place = gltf_has(node, "skin") ? &placement_identity : &visit->world;
-    LIST_ADD(on->node_of_visit, scene_add_node(on->out, parent, name, place));
+    uint32_t index = scene_add_node(on->out, parent, name, place);
     if (gltf_has(node, "mesh")) {
         add_mesh(on, node, name, &visit->world);
     }
+    return index;
 }
 
 bool gltf_copy_nodes(gltf_document *document, bool skip_skinned, scene *out) {
     gltf_tree tree;
     gltf_tree_build(document, &tree);
     gltf_buffers *buffers = gltf_buffers_new(document);
-    copying on = {document, skip_skinned, gltf_meshes_new(document, buffers, &tree, out),
-                  .out = out};
+    copying on = {
+        .document = document,
+        .skip_skinned = skip_skinned,
+        .meshes = gltf_meshes_new(document, buffers, &tree, out),
+        .node_of_visit = gltf_allocate(tree.scene_visits, sizeof *on.node_of_visit),
+        .out = out,
+    };
     for (uint32_t i = 0; i < tree.scene_visits && !document->failed; i++) {
-        add_node(&on, &tree.visits.at[i]);
+        on.node_of_visit[i] = add_node(&on, &tree.visits.at[i]);
     }
     if (out->meshes.count == 0 && gltf_count(document, GLTF_MESHES) > 0) {
         gltf_refuse(document, "has no meshes in its default scene; export the scene that has them");
     }
-    LIST_FREE(on.node_of_visit);
+    free(on.node_of_visit);
     gltf_meshes_free(&on.meshes);
     gltf_buffers_free(buffers);
     gltf_tree_free(&tree);
