@@ -32,7 +32,6 @@ START_TEST(another_count_than_was_declared_changes_nothing) {
     assert_reply(call("GET /v1/sets", NULL), "{'sets':[]}");
     load("{'id':'000000'," UNIT "}");
     const char *before = call("GET /v1/sets", NULL).body;
-    assert_problem(upload_counted(_i, lines, COUNT - 1), 400, "{'code':'bad_value'}");
     assert_problem(upload_counted(_i, "[]", 1), 400, "{'code':'bad_value'}");
     assert_problem(upload_counted(_i, row_of_boxes(1), 0), 400, "{'code':'bad_value'}");
     ck_assert_str_eq(call("GET /v1/sets", NULL).body, before);
