@@ -3,6 +3,7 @@
 #include <endian.h>
 #include <zlib.h>
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): these join string literals. */
 /* Files are written with ' for ". */
 #define P(name, values) "P: '" name "', '', '', ''," values "\n"
 #define PROPERTIES(rows) "Properties70: {\n" rows "}\n"
@@ -55,6 +56,7 @@
     "Shading: Y\n" geometry "}\nGlobalSettings: {\nProperties60: {\n"                              \
     "Property: 'UnitScaleFactor', 'double', '',100\n}\n}\n}\n"                                     \
     "Connections: {\nConnect: 'OO', 'Model::a', 'Model::Scene'\n}\n"
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static import_run import_text(const char *flags, const char *fbx) {
     return run_import(flags, text_file("a.fbx", kept_json(fbx)));

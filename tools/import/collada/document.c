@@ -9,16 +9,28 @@ enum {
     NUMBER_MAX_BYTES = 64
 };
 
-/* Exporters give one id to elements of several kinds, such as a node and its geometry. */
-static int compare_keys(const collada_entry *entry, const char *id, const char *tag) {
-    int order = strcmp(entry->id, id);
-    return order != 0 ? order : strcmp(xml_name(entry->element), tag);
+/* The parts of a mesh that have ids, or refer to them, are at most three levels inside it. */
+static const xml_element *mesh_around(const xml_element *element) {
+    for (int level = 0; level < 3 && !xml_is(element, "mesh"); level++) {
+        element = xml_parent(element);
+    }
+    return xml_is(element, "mesh") ? element : NULL;
+}
+
+/* Ids should be unique, but exporters give one to a node and its geometry, or use the same ones
+ * inside every mesh. */
+static int compare_names(const collada_entry *a, const collada_entry *b) {
+    int order = strcmp(a->id, b->id);
+    return order != 0 ? order : strcmp(a->tag, b->tag);
 }
 
 static int compare_entries(const void *a, const void *b) {
     const collada_entry *p = a;
     const collada_entry *q = b;
-    int order = compare_keys(p, q->id, xml_name(q->element));
+    int order = compare_names(p, q);
+    if (order == 0 && p->mesh != q->mesh) {
+        return (uintptr_t)p->mesh < (uintptr_t)q->mesh ? -1 : 1;
+    }
     return order != 0 ? order : (p->position > q->position) - (p->position < q->position);
 }
 
@@ -43,9 +55,11 @@ bool collada_document_read(collada_document *document, const char *path, aabb_te
     for (const xml_element *each = document->root; each; each = next_in_file(each)) {
         const char *id = xml_attribute(each, "id");
         if (*id) {
-            LIST_ADD(
-                document->entries,
-                (collada_entry){.id = id, .element = each, .position = document->entries.count});
+            LIST_ADD(document->entries, (collada_entry){.id = id,
+                                                        .tag = xml_name(each),
+                                                        .mesh = mesh_around(each),
+                                                        .element = each,
+                                                        .position = document->entries.count});
         }
     }
     qsort(document->entries.at, document->entries.count, sizeof(collada_entry), compare_entries);
@@ -66,43 +80,31 @@ bool collada_refuse(const collada_document *document, const xml_element *element
                     *name ? name : "the file", why);
 }
 
-static uint32_t first_not_before(const collada_document *document, const char *id,
-                                 const char *tag) {
+/* The first that is not before `wanted`, if that has its id and tag. */
+static collada_entry *find_entry(const collada_document *document, const collada_entry *wanted) {
+    collada_entry *all = document->entries.at;
     uint32_t low = 0;
     for (uint32_t high = document->entries.count; low < high;) {
         uint32_t middle = low + (high - low) / 2;
-        if (compare_keys(&document->entries.at[middle], id, tag) < 0) {
+        if (compare_entries(&all[middle], wanted) < 0) {
             low = middle + 1;
         } else {
             high = middle;
         }
     }
-    return low;
+    return low < document->entries.count && compare_names(&all[low], wanted) == 0 ? &all[low]
+                                                                                  : NULL;
 }
 
-static const xml_element *mesh_around(const xml_element *element) {
-    while (element && !xml_is(element, "mesh")) {
-        element = xml_parent(element);
-    }
-    return element;
-}
-
-/* Ids should be unique, but some exporters use the same ones inside every mesh. */
 collada_entry *collada_follow(const collada_document *document, const xml_element *from,
                               const char *attribute, const char *tag) {
     const char *url = xml_attribute(from, attribute);
     url += strspn(url, " ");
-    const char *id = url + (*url == '#');
-    collada_entry *found = NULL;
-    for (uint32_t i = first_not_before(document, id, tag); i < document->entries.count; i++) {
-        collada_entry *each = &document->entries.at[i];
-        if (compare_keys(each, id, tag) != 0) {
-            break;
-        }
-        if (mesh_around(each->element) == mesh_around(from)) {
-            return each;
-        }
-        found = found ? found : each;
+    collada_entry wanted = {.id = url + (*url == '#'), .tag = tag, .mesh = mesh_around(from)};
+    collada_entry *found = find_entry(document, &wanted);
+    if (!found) {
+        wanted.mesh = NULL;
+        found = find_entry(document, &wanted);
     }
     if (!found) {
         complain("%s: <%s> refers to \"%s\", and the file has no such <%s>; export the whole scene "

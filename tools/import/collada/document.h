@@ -7,7 +7,8 @@
 
 /* An element that has an id. */
 typedef struct collada_entry {
-    const char *id;
+    const char *id, *tag;
+    const xml_element *mesh; /* that it is a part of, or NULL */
     const xml_element *element;
     uint32_t position; /* in the file's order */
 

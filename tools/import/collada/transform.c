@@ -5,12 +5,18 @@
 
 #include <strings.h>
 
+/* An asset comes first in its element, though exporters put the file's own anywhere. */
+static const xml_element *asset_of(const xml_element *element) {
+    const xml_element *first = xml_child(element, xml_is(element, "COLLADA") ? "asset" : NULL);
+    return xml_is(first, "asset") ? first : NULL;
+}
+
 static double metres_stated(const xml_element *element, double otherwise) {
-    return collada_attribute(xml_child(xml_child(element, "asset"), "unit"), "meter", otherwise);
+    return collada_attribute(xml_child(asset_of(element), "unit"), "meter", otherwise);
 }
 
 static const char *up_stated(const xml_element *element, const char *otherwise) {
-    const char *up = xml_text(xml_first_run(xml_child(xml_child(element, "asset"), "up_axis")));
+    const char *up = xml_text(xml_first_run(xml_child(asset_of(element), "up_axis")));
     return *up ? up : otherwise;
 }
 
@@ -23,7 +29,7 @@ bool collada_root_placement(const collada_document *document, placement *place) 
                               : strcasecmp(up, "Z_UP") == 0 ? &placement_z_up_to_y_up
                                                             : NULL;
     if (!turned || !(metres > 0)) {
-        return collada_refuse(document, xml_child(document->root, "asset"),
+        return collada_refuse(document, asset_of(document->root),
                               "states an impossible unit or up axis; export it again");
     }
     placement scaled = placement_of_scale(aabb_vec_of(metres, metres, metres));

@@ -66,6 +66,7 @@ static scene_mesh add_group(group added, const double *corners, uint32_t first_v
 static void add_groups(const number_list *corners, const number_list *materials,
                        uint32_t first_vertex, scene *out, mesh_list *made) {
     LIST(polygon) polygons = {0};
+    LIST_RESERVE(polygons, 1);
     for (uint32_t i = 0; i < corners->count; i++) {
         if (i == 0 || corners->at[i - 1] < 0) {
             LIST_ADD(polygons, (polygon){i, material_at(materials, polygons.count)});
@@ -75,6 +76,7 @@ static void add_groups(const number_list *corners, const number_list *materials,
         qsort(polygons.at, polygons.count, sizeof *polygons.at, compare_polygons);
     }
     LIST(group) groups = {0};
+    LIST_RESERVE(groups, 1);
     for (uint32_t i = 0; i < polygons.count; i++) {
         if (i == 0 || polygons.at[i].material != polygons.at[i - 1].material) {
             LIST_ADD(groups, (group){.first = &polygons.at[i]});
