@@ -101,10 +101,12 @@ static bool encode_vector(encoder *to, const value_type *type, const void *value
         return true;
     }
     char *at = room;
-    for (int axis = 0; axis < 3; axis++) {
-        *at++ = axis == 0 ? '[' : ',';
-        at = json_print_number(at, vec->axis[axis]);
-    }
+    *at++ = '[';
+    at = json_print_number(at, vec->x);
+    *at++ = ',';
+    at = json_print_number(at, vec->y);
+    *at++ = ',';
+    at = json_print_number(at, vec->z);
     *at++ = ']';
     out->length += (size_t)(at - room);
     return true;
@@ -238,9 +240,11 @@ static bool encode_cells(encoder *to, const value_type *type, const void *value)
 static inline void write_cells_in(json_style style, buffer *piece, const value_type *type,
                                   const void *first, size_t stride_bytes, size_t count) {
     encoder to = {.out = piece, .style = style};
+    value_encoder *const encode_cell = encoders[type->kind];
+    assert(encode_cell);
     for (size_t i = 0; i < count; i++) {
         buffer_append_char(piece, ',');
-        encode_value(&to, type, (const char *)first + i * stride_bytes);
+        encode_cell(&to, type, (const char *)first + i * stride_bytes);
     }
 }
 
