@@ -74,3 +74,48 @@ void json_write_string(buffer *out, aabb_text text) {
     room[text.length + 1] = '"';
     out->length += text.length + 2;
 }
+
+typedef struct separator {
+    const char *utf8, *escape;
+} separator;
+
+static const separator separators[] = {
+    {"\xC2\x85", "\\u0085"},
+    {"\xE2\x80\xA8", "\\u2028"},
+    {"\xE2\x80\xA9", "\\u2029"},
+};
+
+/* The text moves up by all that it gains, and is then copied back down with its escapes. */
+static void escape_all(buffer *out, size_t start, aabb_text old, aabb_text escape) {
+    size_t gain = 0;
+    const char *end = out->bytes + out->length;
+    for (const char *at = out->bytes + start;
+         (at = memmem(at, (size_t)(end - at), old.bytes, old.length)); at += old.length) {
+        gain += escape.length - old.length;
+    }
+    if (gain == 0 || !buffer_room(out, gain)) {
+        return;
+    }
+    char *to = out->bytes + start;
+    const char *from = memmove(to + gain, to, out->length - start);
+    out->length += gain;
+    end = out->bytes + out->length;
+    while (to < from) {
+        size_t literal =
+            (size_t)((char *)memmem(from, (size_t)(end - from), old.bytes, old.length) - from);
+        memmove(to, from, literal);
+        memcpy(to + literal, escape.bytes, escape.length);
+        to += literal + escape.length;
+        from += literal + old.length;
+    }
+}
+
+/* Most text lacks even their first bytes, which memchr tells far sooner than memmem. */
+void json_escape_line_separators(buffer *out, size_t start) {
+    for (size_t i = 0; i < sizeof separators / sizeof *separators && !out->failed; i++) {
+        const separator *each = &separators[i];
+        if (out->length > start && memchr(out->bytes + start, each->utf8[0], out->length - start)) {
+            escape_all(out, start, aabb_text_of(each->utf8), aabb_text_of(each->escape));
+        }
+    }
+}

@@ -1,5 +1,6 @@
 #include "proto/bulk/bulk_writer.h"
 
+#include "proto/base/json_string.h"
 #include "proto/json/item.h"
 
 typedef struct piece {
@@ -28,5 +29,7 @@ bool bulk_writer_next(bulk_writer *writer, buffer *out, size_t bytes) {
         return false;
     }
     piece current = {.writer = writer, .out = out, .start = out->length, .bytes = bytes};
-    return !aabb_version_scan(writer->version, writer->next_id, write_line, &current);
+    bool is_complete = aabb_version_scan(writer->version, writer->next_id, write_line, &current);
+    json_escape_line_separators(out, current.start);
+    return !is_complete;
 }

@@ -1,5 +1,6 @@
 #include "proto/call/watch.h"
 
+#include "proto/base/json_string.h"
 #include "proto/json/decode.h"
 #include "proto/json/encode.h"
 #include "proto/ops/watchable.h"
@@ -35,6 +36,7 @@ bool watch_write_event(const watch *query, const aabb_version *before, const cal
     buffer_append(out, TEXT("\ndata: "));
     bool answered = query->kind->watch->changes(&run, query, before);
     buffer_append(out, TEXT("\n\n"));
+    json_escape_line_separators(out, run.reply_start);
     answered = answered && runner_spend(&run, 0);
     if (!answered || (before && run.found == FINDING_NONE)) {
         out->length = run.reply_start;

@@ -92,6 +92,8 @@ static const struct parameter {
     {"IfNoneMatch", "If-None-Match", "header", &text_type, NULL,
      "With `*`, fail with `precondition_failed` if the item in the path, or else the set, exists."},
     {"ContentEncoding", "Content-Encoding", "header", &encoding_type, NULL, NULL},
+    {"ItemCount", "Aabbd-Count", "header", &count_type, NULL,
+     "Fail with `bad_value` unless the body has this many items."},
     {"LastEventId", "Last-Event-ID", "header", &text_type, NULL,
      "Resume with one `change` since this revision, or if it is not kept a `snapshot`."},
 };

@@ -35,6 +35,7 @@ static void write_parameters(api_writer *to, const api_operation *self) {
         route_rows[self->route].writes ? "IfNoneMatch" : NULL,
         "Vectors",
         "Revisions",
+        is_bulk(self) ? "ItemCount" : NULL,
     };
     api_open(to, "parameters", '[');
     for (size_t i = 0; i < COUNT_OF(names); i++) {

@@ -106,7 +106,8 @@ START_TEST(it_starts_with_the_whole_answer) {
     uint64_t revision = load(row_of_boxes(3000));
     const char *region = "'box':{'min':[0,0,0],'max':[9999,1,1]}";
     event_stream stream = watch_with("", kept_printf("{'op':'within',%s}", region));
-    ck_assert_pstr_eq(reply_header(stream.head, "Content-Type"), "text/event-stream");
+    ck_assert_pstr_eq(reply_header(stream.head, "Content-Type"),
+                      "text/event-stream; charset=utf-8");
     ck_assert_pstr_eq(reply_header(stream.head, "Cache-Control"), "no-store");
     reply whole = op("within", kept_printf("{%s,'limit':9999}", region));
     ck_assert_int_eq(cJSON_GetArraySize(reply_member(whole, "hits")), 3000);

@@ -100,6 +100,16 @@ def without_new_cors_names(later: list[str], earlier: list[str]) -> list[str]:
     return [reduced(line) for line in later]
 
 
+def without_new_charset(later: list[str], earlier: list[str]) -> list[str]:
+    """A later release may say that a body is in UTF-8, as it always was."""
+
+    def reduced(line: str) -> str:
+        bare = line.removesuffix("; charset=utf-8")
+        return bare if line.startswith("Content-Type: ") and bare in earlier else line
+
+    return [reduced(line) for line in later]
+
+
 def gains_length(earlier: Reply, later: Reply) -> bool:
     """A later release may give the length of a body that used to end with its connection."""
     was_framed = earlier.header("Content-Length") or earlier.header("Transfer-Encoding")

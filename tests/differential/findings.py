@@ -55,6 +55,7 @@ class Findings:
             expected, found = sorted(set(expected)), sorted(set(expected) & set(found))
         if self.later_release:
             found = comparable.without_new_cors_names(found, expected)
+            found = comparable.without_new_charset(found, expected)
             if comparable.gains_length(other, ours):
                 expected, found = map(comparable.without_framing, (expected, found))
         if expected != found:

@@ -7,7 +7,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from .comparable import gains_length, openapi_lines, without_new_cors_names
+from .comparable import gains_length, openapi_lines, without_new_charset, without_new_cors_names
 from .reach import Reach
 from .wire import Reply, Request
 
@@ -62,6 +62,13 @@ class SelfTest(unittest.TestCase):
         fewer = ["Vary: Origin", "Access-Control-Allow-Headers: A, New"]
         self.assertEqual(without_new_cors_names(more, earlier), earlier)
         self.assertNotEqual(without_new_cors_names(fewer, earlier), earlier)
+
+    def test_a_later_release_may_name_utf8_but_no_other_charset(self) -> None:
+        earlier = ["Content-Type: a/b"]
+        for later, agrees in (("a/b; charset=utf-8", True), ("a/b; charset=latin1", False)):
+            self.assertEqual(
+                without_new_charset([f"Content-Type: {later}"], earlier) == earlier, agrees
+            )
 
     def test_only_a_body_with_no_framing_may_gain_a_length(self) -> None:
         until_close, counted, chunked = (

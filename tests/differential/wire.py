@@ -45,7 +45,7 @@ class Reply:
 
     @property
     def is_event_stream(self) -> bool:
-        return self.header("Content-Type") == "text/event-stream"
+        return (self.header("Content-Type") or "").startswith("text/event-stream")
 
     def header(self, name: str) -> str | None:
         start = f"{name}: "

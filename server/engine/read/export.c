@@ -68,7 +68,7 @@ stream *export_new(set_hold *hold, const aabb_version *version, json_style style
              "Aabbd-Revision: %" PRIu64 "\r\nAabbd-Count: %zu\r\n", aabb_version_revision(version),
              aabb_version_count(version));
     self->base = (stream){
-        .content_type = TEXT("application/x-ndjson"),
+        .content_type = TEXT("application/x-ndjson; charset=utf-8"),
         .headers = aabb_text_of(self->headers),
         .next = export_next,
         .measure = export_measure,

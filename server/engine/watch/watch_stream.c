@@ -37,7 +37,7 @@ static void leave(stream *base) {
 
 static stream event_stream(void) {
     return (stream){
-        .content_type = TEXT("text/event-stream"),
+        .content_type = TEXT("text/event-stream; charset=utf-8"),
         /* The second keeps nginx from holding events back. */
         .headers = TEXT("Cache-Control: no-store\r\nX-Accel-Buffering: no\r\n"),
         .next = next_piece,
