@@ -54,13 +54,9 @@ def metric_names(page: str) -> Iterator[str]:
             yield line if line.startswith("#") else re.sub(r'="[^"]*"| \S+$', "", line)
 
 
-def is_for_viewer(request: Request) -> bool:
-    return request.path == "/" or request.path.startswith("/viewer/")
-
-
 def is_description(request: Request, reply: Reply) -> bool:
     """Whether the reply is about the daemon itself, and so grows from release to release."""
-    is_page = request.path in ("/metrics", "/openapi.json") or is_for_viewer(request)
+    is_page = request.path in ("/", "/metrics", "/openapi.json") or "/viewer/" in request.path
     return is_page and reply.status == 200
 
 

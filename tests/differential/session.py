@@ -9,7 +9,6 @@ from typing import NamedTuple
 from ..support import daemon
 from ..support.processes import Failure
 from .clock import Clock
-from .comparable import is_for_viewer
 from .findings import Findings, print_request
 from .reach import Reach
 from .wire import Connection, Reply, Request
@@ -19,13 +18,6 @@ FLAGS = "--data store --threads 2 --heartbeat 60m --request-timeout 60m --idle-t
 
 # A later release may accept more, but not from a client that lacks the right.
 ALWAYS_COMPARED = (200, 401, 403)
-
-
-def may_be_accepted_later(request: Request, earlier: Reply) -> bool:
-    """The viewer's files are the same for everyone, so a page of any origin may have them."""
-    if earlier.status == 403 and is_for_viewer(request) and "Origin" in request.headers:
-        return True
-    return earlier.status not in ALWAYS_COMPARED
 
 
 class Side:
@@ -122,7 +114,7 @@ class Session:
 
     def _finish(self, request: Request, to_other: Connection, to_ours: Connection | None) -> Reply:
         other = self._other.receive(to_other, request)
-        may_differ = self._findings.later_release and may_be_accepted_later(request, other)
+        may_differ = self._findings.later_release and other.status not in ALWAYS_COMPARED
         to_ours = to_ours or self._ours.send(without_effect(request) if may_differ else request)
         ours = self._ours.receive(to_ours, request)
         self.reach.note(request, other)
