@@ -66,6 +66,22 @@ START_TEST(dropped_faces_are_refused) {
 }
 END_TEST
 
+#define DXF_FACE "0\n3DFACE\n10\n0\n11\n1\n12\n0\n22\n2\n13\n0\n23\n2\n"
+#define DXF_SECTION(name, content) "0\nSECTION\n2\n" name "\n" content "0\nENDSEC\n"
+
+static const char *const dropped[][2] = {
+    {DXF_SECTION("ENTITIES", DXF_FACE "0\n3DSOLID\n100\nAcDbModelerGeometry\n"), "CAD solids"},
+    {DXF_SECTION("BLOCKS", "0\nBLOCK\n2\nhouse\n0\nINSERT\n2\ndoor\n0\nENDBLK\n")
+         DXF_SECTION("ENTITIES", DXF_FACE),
+     "INSERT within a BLOCK"},
+};
+
+START_TEST(dropped_parts_of_a_drawing_are_refused) {
+    const char *file = text_file("a.dxf", kept_printf("%s0\nEOF\n", dropped[_i][0]));
+    expect_refusal(run_import("", file), 1, dropped[_i][1]);
+}
+END_TEST
+
 /* assimp recurses for each frame, until its stack overflows. */
 START_TEST(a_crash_is_a_refusal) {
     const char *file =
@@ -83,6 +99,7 @@ Suite *test_suite(void) {
     tcase_add_test(tests, floats_that_are_fine_enough_pass);
     tcase_add_test(tests, a_lamp_is_no_cause);
     tcase_add_test(tests, dropped_faces_are_refused);
+    tcase_add_loop_test(tests, dropped_parts_of_a_drawing_are_refused, 0, COUNT(dropped));
     tcase_add_test(tests, a_crash_is_a_refusal);
     return suite;
 }

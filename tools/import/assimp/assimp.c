@@ -23,6 +23,17 @@ static const char *const signs_of_loss[] = {
     "handler for modifier",
     "unexpected EOF",
     "unexpected end of file",
+    "INSERT within a BLOCK",
+    "indices per face not supported",
+    "not enough vertices for polymesh",
+    "unknown polygon type",
+    "IRRMESH: Index out of range",
+    "vertex list",
+    "bezier patch",
+    "unknown IfcObjectPlacement",
+    "unknown IfcFaceBound",
+    "unknown IfcSweptAreaSolid",
+    "type is IfcCsgSolid",
 };
 
 /* Keeps the first such message. */
@@ -205,7 +216,18 @@ static bool copy_scene(const source_file *file, const struct aiScene *from, scen
     return sound;
 }
 
+/* assimp passes over these in silence. In DXF each has this marker. */
+static bool has_cad_solids(aabb_text content) {
+    static const char marker[] = "\nAcDbModelerGeometry";
+    return memmem(content.bytes, content.length, marker, sizeof marker - 1) != NULL;
+}
+
 bool assimp_read(const source_file *file, scene *out) {
+    if (has_cad_solids(file->content)) {
+        return complain("%s has CAD solids or surfaces, which are not polygons; export it as STL, "
+                        "OBJ or FBX",
+                        file->path);
+    }
     guard_begin(file);
     const struct aiScene *read = ask_assimp(file->path);
     bool sound = read && copy_scene(file, read, out);
