@@ -26,12 +26,6 @@ import   libglib2.0-dev        module   glib-2.0
 import   libmeshoptimizer-dev  header   meshoptimizer.h
 import   libminizip-dev        module   minizip
 import   libpugixml-dev        module   pugixml
-test     libassimp-dev         module   assimp
-test     libdraco-dev          module   draco
-test     libglib2.0-dev        module   glib-2.0
-test     libmeshoptimizer-dev  header   meshoptimizer.h
-test     libminizip-dev        module   minizip
-test     libpugixml-dev        module   pugixml
 test     check                 module   check
 test     libcurl4-openssl-dev  module   libcurl
 test     curl                  program  curl

@@ -11,7 +11,7 @@ TIDY_TARGETS := $(addprefix tidy/,$(CODE_SOURCES))
 .PHONY: lint lint-all lint-format lint-layers lint-scripts lint-python lint-lua format \
 	$(TIDY_TARGETS)
 lint:
-	@$(PACKAGES) install build test bench lint npm
+	@$(PACKAGES) install build import test bench lint npm
 	@$(MAKE) $(AFRESH) --keep-going --output-sync lint-all
 
 lint-all: lint-format lint-layers lint-scripts lint-python lint-lua lint-javascript $(TIDY_TARGETS)

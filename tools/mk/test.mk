@@ -25,7 +25,8 @@ $(eval $(call test_folder,proto,$(PROTO_LAYERS),$(DAEMON_LIBS)))
 $(eval $(call test_folder,server,$(SERVER_LAYERS),$(DAEMON_LIBS)))
 $(eval $(call test_folder,api,$(CORE_LAYERS),$(call package_libs,libcurl libcjson zlib) -lm))
 TRIANGULATOR := $(patsubst %,$(BUILD)/obj/tools/import/%.o,triangulate list report)
-$(eval $(call test_folder,import,$(TRIANGULATOR) $(PROTO_LAYERS),$(call package_libs,libcjson minizip zlib) -lm))
+IMPORT_TEST_LIBS := $(call package_libs,libcjson minizip zlib) -lm
+$(eval $(call test_folder,import,$(TRIANGULATOR) $(PROTO_LAYERS),$(IMPORT_TEST_LIBS)))
 
 # TESTS narrows `make test` by patterns, such as 'api/% core/reader_test'.
 TESTS ?= %
@@ -40,6 +41,7 @@ $(filter-out $(SUPPORT_WITHOUT_CHECK) $(call helpers_in,walk), \
 	| require-test
 $(addsuffix .log,$(call programs_in,api)): $(BUILD)/aabbd $(BUILD)/demo.jsonl
 
+$(call objects_of,$(wildcard tests/import/*.c)): | require-import
 IMPORT_RUNS := $(addsuffix .log,$(call programs_in,import))
 $(IMPORT_RUNS): $(BUILD)/aabb-import
 $(IMPORT_RUNS): export AABB_IMPORT := $(BUILD)/aabb-import
@@ -63,7 +65,7 @@ test-all: $(addsuffix .log,$(TEST_PROGRAMS))
 	@awk -f tools/mk/tally.awk $^
 
 test:
-	@$(PACKAGES) install build test
+	@$(PACKAGES) install build import test
 	@$(MAKE) $(AFRESH) $(WITH_ASSERTIONS) test-all
 
 # One make runs all the folders that were named, since two would build the same files at once.
