@@ -95,6 +95,14 @@ static void make_triangle(rng *random, aabb_vec corner[3]) {
     }
 }
 
+static bool is_on_grid(const aabb_vec corner[3]) {
+    bool is_whole = true;
+    for (int i = 0; i < 9; i++) {
+        is_whole &= fmod(corner[i / 3].axis[i % 3], 1) == 0;
+    }
+    return is_whole;
+}
+
 static void expect_none_can_join(const found_box *boxes, int count) {
     for (int a = 0; a < count; a++) {
         for (int b = 0; b < a; b++) {
@@ -132,7 +140,8 @@ static void expect_cells(aabb_vec triangles[TRIANGLES][3], const found_box *boxe
     ck_assert_double_eq(volume, 0); /* no overlaps, and nothing outside */
 }
 
-/* With a size of 0.1 the file's numbers are rounded, and the contacts must hold all the same. */
+/* With a size of 0.1 the file's numbers are rounded, those on boundaries even to floats, and the
+ * contacts must hold all the same. */
 START_TEST(cells_are_those_of_the_plain_test) {
     rng random = {_i};
     double size = _i % 2 ? 0.1 : 2;
@@ -143,8 +152,9 @@ START_TEST(cells_are_those_of_the_plain_test) {
         text = kept_printf("%so layer%d\n", text, i % 2);
         for (int k = 0; k < 3; k++) {
             aabb_vec at = triangles[i][k];
-            text = kept_printf("%sv %.9g %.9g %.9g\n", text, (float)(at.x * size),
-                               (float)(at.y * size), (float)(at.z * size));
+            text =
+                kept_printf(is_on_grid(triangles[i]) ? "%sv %.9g %.9g %.9g\n" : "%sv %g %g %g\n",
+                            text, (float)(at.x * size), (float)(at.y * size), (float)(at.z * size));
         }
         text = kept_printf("%sf -3 -2 -1\n", text);
     }
@@ -174,8 +184,13 @@ static const struct {
      "{'id':'a/0,-2,0','min':[0,-6,0],'max':[9,0,3],'layers':0}\n"},
     /* A floor that all but keeps to a boundary has no hole where it crosses it. */
     {"--voxel 1", "v 0 -1e-3 0\nv 0 -1e-3 1\nv 100 1e-3 1\nv 100 1e-3 0\nf 1 2 3 4\n",
-     "{'id':'0,-1,0','min':[0,-1,0],'max':[60,0,1],'layers':1}\n{'id':'60,0,0','min':[60,0,0],'max'"
+     "{'id':'0,-1,0','min':[0,-1,0],'max':[50,0,1],'layers':1}\n{'id':'50,0,0','min':[50,0,0],'max'"
      ":[100,1,1],'layers':1}\n"},
+    /* A cell that an edge or a tip barely enters is filled, also far from the origin. */
+    {"--voxel 1", "v 0.5 0.5 9000.5\nv 0.5 0.5 9001.5001\nv 1.5 0.5 9000.5\nf 1 2 3\n",
+     "{'id':'0,0,9000','min':[0,0,9000],'max':[2,1,9002],'layers':1}\n"},
+    {"--voxel 1", "v 0.2 0.5 9000.5\nv 0.5 0.5 9001.0001\nv 0.8 0.5 9000.5\nf 1 2 3\n",
+     "{'id':'0,0,9000','min':[0,0,9000],'max':[1,1,9002],'layers':1}\n"},
     /* Neither a needle that faces down nor a line makes a bump. */
     {"--voxel 1",
      SQUARE("0") "v 0 0 0.3\nv 0.9 0 0.3\nv 0.5 0 0.3000001\nv 5 5 5\nf 1 2 3 4\nf 5 6 7\nl 1 8\n",

@@ -5,12 +5,16 @@
 
 #include "tools/import/vector.h"
 
+#include <float.h>
+
 enum {
     /* A cut adds one corner to a convex piece. Rounding may dent a piece, and then a cut may add
      * half as many as it has: 3, 4, 6, 9, 13. */
     MAX_CORNERS = 13,
     NEEDLE_LENGTH_IN_WIDTHS = 1000,
 };
+
+#define LEAST_MARGIN 1e-9
 
 typedef struct piece {
     aabb_vec corner[MAX_CORNERS];
@@ -25,7 +29,7 @@ typedef struct span {
 typedef struct raster {
     int row_axis, column_axis, depth_axis;
     bool faces_greater_depth;
-    double margin;
+    double margin; /* how far a piece must enter a cell, since cuts are rounded */
     uint32_t layers;
     cell_set *cells;
 } raster;
@@ -97,14 +101,40 @@ static void fill_row(const raster *on, const piece *row, cell at) {
 }
 
 /* Corners that are all but in line have a front only by rounding, and it may be the wrong one. */
-static bool is_needle(const aabb_vec corners[3], aabb_vec normal, double margin) {
+static bool is_needle(const aabb_vec corners[3], aabb_vec normal, double tolerance) {
     double length = vector_longest_part(aabb_box_size(aabb_box_from_points(corners, 3)));
-    return vector_longest_part(normal) <= length * fmin(margin, length / NEEDLE_LENGTH_IN_WIDTHS);
+    return vector_longest_part(normal) <=
+           length * fmin(tolerance, length / NEEDLE_LENGTH_IN_WIDTHS);
 }
 
-void raster_triangle(const aabb_vec corners[3], double margin, uint32_t layers, cell_set *cells) {
+/* A triangle that was drawn on the grid gets back there. One coordinate alone may be near a
+ * boundary by chance. */
+static piece snap_to_grid(const aabb_vec corners[3], double tolerance) {
+    const piece given = {{corners[0], corners[1], corners[2]}, 3};
+    piece snapped = given;
+    int near = 0;
+    for (int i = 0; i < 3; i++) {
+        for (int axis = 0; axis < 3; axis++) {
+            double boundary = rint(corners[i].axis[axis]);
+            if (fabs(corners[i].axis[axis] - boundary) <= tolerance) {
+                snapped.corner[i].axis[axis] = boundary;
+                near++;
+            }
+        }
+    }
+    return near > 1 ? snapped : given;
+}
+
+static double margin_for(const aabb_vec corners[3]) {
+    aabb_box bounds = aabb_box_from_points(corners, 3);
+    return 4 * DBL_EPSILON * (vector_longest_part(bounds.min) + vector_longest_part(bounds.max)) +
+           LEAST_MARGIN;
+}
+
+void raster_triangle(const aabb_vec corners[3], double tolerance, uint32_t layers,
+                     cell_set *cells) {
     aabb_vec normal = vector_normal(corners[0], corners[1], corners[2]);
-    if (is_needle(corners, normal, margin)) {
+    if (is_needle(corners, normal, tolerance)) {
         return;
     }
     int facing = vector_longest_axis(normal);
@@ -112,10 +142,10 @@ void raster_triangle(const aabb_vec corners[3], double margin, uint32_t layers, 
                        .column_axis = (facing + 2) % 3,
                        .depth_axis = facing,
                        .faces_greater_depth = normal.axis[facing] > 0,
-                       .margin = margin,
+                       .margin = margin_for(corners),
                        .layers = layers,
                        .cells = cells};
-    const piece whole = {{corners[0], corners[1], corners[2]}, 3};
+    const piece whole = snap_to_grid(corners, tolerance);
     span rows = cells_entered(&on, &whole, on.row_axis);
     for (int64_t index = rows.first; index <= rows.last; index++) {
         piece row;

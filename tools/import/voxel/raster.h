@@ -6,9 +6,9 @@
 
 #include <aabb/box.h>
 
-/* Adds each cell that the triangle enters by more than `margin`, which is above 0 and well below a
- * half. Where it keeps within that of a boundary, it adds the cell behind it. The corners and the
- * margin are counted in cells. */
-void raster_triangle(const aabb_vec corners[3], double margin, uint32_t layers, cell_set *cells);
+/* Adds each cell that the triangle enters or, where it lies on a boundary, the cell behind it.
+ * Corners that were drawn on boundaries may be off them by `tolerance`, which is well below a half.
+ * The corners and the tolerance are counted in cells. */
+void raster_triangle(const aabb_vec corners[3], double tolerance, uint32_t layers, cell_set *cells);
 
 #endif

@@ -22,7 +22,7 @@ typedef struct survey {
 
 typedef struct filling {
     cell_grid grid;
-    double margin;
+    double tolerance;
     cell_set cells;
     uint64_t next_report;
 } filling;
@@ -60,7 +60,7 @@ static bool check_size(const survey *found, double size) {
 
 /* Most files hold 32-bit floats or six decimals, so a floor that was drawn on a boundary lies a
  * little off it, by more in a larger scene. */
-static double margin_in_cells(const survey *found, double size) {
+static double tolerance_in_cells(const survey *found, double size) {
     const double rounding = 2e-6;
     const double most = 1e-3;
     return fmin(rounding * found->reach / size, most);
@@ -81,7 +81,7 @@ static bool fill_primitive(void *context, const primitive *each) {
             double size = on->grid.size;
             corners[i] = aabb_vec_of(at.x / size, at.y / size, at.z / size);
         }
-        raster_triangle(corners, on->margin, each->layers, &on->cells);
+        raster_triangle(corners, on->tolerance, each->layers, &on->cells);
     }
     if (on->cells.count >= on->next_report) {
         report_progress("%zu cells", (size_t)on->cells.count);
@@ -114,7 +114,7 @@ bool voxel_write(const scene *in, const import_options *chosen, output *out) {
         return false;
     }
     filling on = {.grid = grid_of_size(chosen->voxel),
-                  .margin = margin_in_cells(&found, chosen->voxel)};
+                  .tolerance = tolerance_in_cells(&found, chosen->voxel)};
     bool written =
         primitives_of_scene(in, fill_primitive, &on) && write_blocks(&on, chosen->prefix, out);
     cell_set_free(&on.cells);
