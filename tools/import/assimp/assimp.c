@@ -1,5 +1,6 @@
 #include "tools/import/assimp/assimp.h"
 
+#include "tools/import/assimp/dxf.h"
 #include "tools/import/assimp/guard.h"
 #include "tools/import/report.h"
 #include "tools/import/vector.h"
@@ -14,6 +15,15 @@ enum {
     LOSS_MAX_BYTES = 256
 };
 
+/* Rounding to floats is harmless up to a millimetre, or to a millionth of a mesh that is kilometres
+ * wide. A scene may also be large only because its unit is small, as with a building in
+ * millimetres. There a millionth of the whole scene is harmless too, within limits that keep out a
+ * map grid with one mesh at its origin. */
+#define HARMLESS_ERROR 1e-3
+#define HARMLESS_PART 1e-6
+#define LARGE_SCENE_ERROR 0.02
+#define LARGE_SCENE_PART 1e-3 /* of the mesh */
+
 /* What assimp logs, and then carries on, when it drops or invents geometry. */
 static const char *const signs_of_loss[] = {
     "were dropped",
@@ -24,6 +34,7 @@ static const char *const signs_of_loss[] = {
     "unexpected EOF",
     "unexpected end of file",
     "INSERT within a BLOCK",
+    "resolve block reference",
     "indices per face not supported",
     "not enough vertices for polymesh",
     "unknown polygon type",
@@ -33,6 +44,7 @@ static const char *const signs_of_loss[] = {
     "unknown IfcObjectPlacement",
     "unknown IfcFaceBound",
     "unknown IfcSweptAreaSolid",
+    "ProfileDef entity",
     "type is IfcCsgSolid",
 };
 
@@ -84,9 +96,17 @@ typedef struct copied_mesh {
     bool is_skinned;
 } copied_mesh;
 
+/* How far rounding to floats may have moved a placed mesh, after --scale. */
+typedef struct rounding {
+    const char *name;
+    double error;
+} rounding;
+
 typedef struct copying {
     const source_file *file;
     LIST(copied_mesh) meshes;
+    aabb_box reached; /* by two corners of each mesh so far, in the world */
+    rounding worst;   /* of those that are harmless only in a large scene */
     scene *out;
 } copying;
 
@@ -151,24 +171,39 @@ typedef struct rounded_place {
     double error;
 } rounded_place;
 
-/* A millimetre is let pass, and so is a millionth of a mesh that is kilometres wide. Vertices and
- * translations each count, since a rounded one may cancel the other. */
-static bool check_rounding(const copying *on, const char *name, const rounded_place *at,
+static bool refuse_rounding(const copying *on, rounding of) {
+    return complain("%s: \"%s\" is so far from the origin that 32-bit floats, in which this format "
+                    "is read, may put it off by %.1g; export it as OBJ, FBX or Collada, move it to "
+                    "the origin, or give --scale if its unit is less than a metre",
+                    on->file->path, of.name, of.error);
+}
+
+/* Vertices and translations each count, since a rounded one may cancel the other. */
+static bool check_rounding(copying *on, const char *name, const rounded_place *at,
                            aabb_box bounds) {
-    const double error_max = 1e-3;
-    const double part_max = 1e-6;
+    on->reached = aabb_box_include_point(on->reached, placement_apply(&at->place, bounds.min));
+    on->reached = aabb_box_include_point(on->reached, placement_apply(&at->place, bounds.max));
     double scale = fabs(on->file->scale);
     double error = scale * (at->error + rounding_of(&at->place, bounds));
     double size = scale * stretched(&at->place, vector_between(bounds.min, bounds.max));
-    return aabb_box_is_empty(bounds) || !(error > error_max && error > part_max * size) ||
-           complain("%s: \"%s\" is so far from the origin that 32-bit floats, in which this format "
-                    "is read, may put it off by %.1g; export it as OBJ, FBX or Collada, move it to "
-                    "the origin, or give --scale if its unit is less than a metre",
-                    on->file->path, name, error);
+    if (!(error > HARMLESS_ERROR && error > HARMLESS_PART * size)) {
+        return true;
+    }
+    if (error > on->worst.error) {
+        on->worst = (rounding){name, error};
+    }
+    return (error <= LARGE_SCENE_ERROR && error <= LARGE_SCENE_PART * size) ||
+           refuse_rounding(on, (rounding){name, error});
 }
 
-static bool place_mesh(const copying *on, const char *name, const rounded_place *at,
-                       unsigned index) {
+static bool check_scene_is_large(const copying *on) {
+    aabb_vec sides = vector_between(on->reached.min, on->reached.max);
+    double size = fabs(on->file->scale) * stretched(&placement_identity, sides);
+    return !on->worst.name || on->worst.error <= HARMLESS_PART * size ||
+           refuse_rounding(on, on->worst);
+}
+
+static bool place_mesh(copying *on, const char *name, const rounded_place *at, unsigned index) {
     if (index >= on->meshes.count) {
         return refuse_damage(on);
     }
@@ -180,10 +215,10 @@ static bool place_mesh(const copying *on, const char *name, const rounded_place 
                         "pose, export as glTF, or leave it out with --skip-skinned",
                         on->file->path, name);
     }
-    return check_rounding(on, name, at, placed->bounds);
+    return aabb_box_is_empty(placed->bounds) || check_rounding(on, name, at, placed->bounds);
 }
 
-static bool copy_node(const copying *on, const struct aiNode *node, uint32_t parent,
+static bool copy_node(copying *on, const struct aiNode *node, uint32_t parent,
                       const rounded_place *above) {
     if (!node || node->mName.length >= sizeof node->mName.data) {
         return refuse_damage(on);
@@ -205,7 +240,7 @@ static bool copy_node(const copying *on, const struct aiNode *node, uint32_t par
 }
 
 static bool copy_scene(const source_file *file, const struct aiScene *from, scene *out) {
-    copying on = {.file = file, .out = out};
+    copying on = {.file = file, .reached = aabb_box_empty(), .out = out};
     bool sound = true;
     for (unsigned i = 0; sound && i < from->mNumMeshes; i++) {
         sound = copy_mesh(&on, from->mMeshes[i]);
@@ -213,20 +248,12 @@ static bool copy_scene(const source_file *file, const struct aiScene *from, scen
     sound = sound && (from->mNumMeshes == 0 || copy_node(&on, from->mRootNode, NO_PARENT,
                                                          &(rounded_place){placement_identity, 0}));
     LIST_FREE(on.meshes);
-    return sound;
-}
-
-/* assimp passes over these in silence. In DXF each has this marker. */
-static bool has_cad_solids(aabb_text content) {
-    static const char marker[] = "\nAcDbModelerGeometry";
-    return memmem(content.bytes, content.length, marker, sizeof marker - 1) != NULL;
+    return sound && check_scene_is_large(&on);
 }
 
 bool assimp_read(const source_file *file, scene *out) {
-    if (has_cad_solids(file->content)) {
-        return complain("%s has CAD solids or surfaces, which are not polygons; export it as STL, "
-                        "OBJ or FBX",
-                        file->path);
+    if (!dxf_check(file)) {
+        return false;
     }
     guard_begin(file);
     const struct aiScene *read = ask_assimp(file->path);
