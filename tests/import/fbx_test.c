@@ -69,6 +69,13 @@ static void expect_box(import_run run, const char *min, const char *max) {
 /* A file, and the corners of its box. */
 static const char *const placed[][3] = {
     {ALONE(P("Lcl Translation", "4800000.25,0.1,0")), "4800000.25,0.1,0", "4800001.25,2.1,3"},
+    {ALONE(P("Lcl Translation", "1,0,0") P("Lcl Translation", "5,0,0")), "5,0,0", "6,2,3"},
+    {WITH("", MODEL("3", "deleted", ""), LINK("2", "0") LINK("1", "3")), "0,0,0", "1,2,3"},
+    {WITH("", "", LINK("2", "0") LINK("1", "2")), "0,0,0", "1,2,3"},
+    {WITH("", "}\nDocuments: {\nDocument: 8 {\nRootNode: 9\n}\n", LINK("2", "9")), "0,0,0",
+     "1,2,3"},
+    {KEYED("DeformPercent: 25\n", SHAPE("6", "4"), LINK("6", "5") LINK("5", "4")), "0,0,0",
+     "1,3,3"},
     {ALONE(P("Lcl Rotation", "90,90,0")), "0,-3,-1", "2,0,0"},
     {ALONE(P("Lcl Rotation", "90,90,0") P("RotationOrder", "5")), "0,0,0", "3,1,2"},
     {ALONE(P("GeometricRotation", "90,90,0") P("RotationOrder", "5")), "0,-3,-1", "2,0,0"},
@@ -110,7 +117,8 @@ static const char *const placed[][3] = {
     {VERSION_6("Vertices: 0,0,0,1,0,0,\n0,2\n,3\nPolygonVertexIndex: 0,1,-3\n"
                "Shape: 'Key' {\nIndexes: 2\nVertices: 0,4,0\n}\n"),
      "0,0,0", "2,4,3"},
-    {WITH("", "Material: 9, 'Material::', '' {\nColor: 1.#INF, nan(ind)\nContent: ,'{;'\n}\n", ""),
+    {WITH("", "Material: 9, 'Material::', '' {\nColor: 1.#INF, nan(ind)\nContent: ,'{;'\n}\n",
+          LINK("2", "0")),
      "0,0,0", "1,2,3"},
 };
 
@@ -125,6 +133,11 @@ static const char *const alike[][2] = {
     {"\n", "\r"},
     {"; FBX", "\xEF\xBB\xBF; FBX"},
     {",", " , "},
+    {"FBXVersion: 7400", ""},
+    {"PolygonVertexIndex: *3 {\na: 0,1,-3\n}",
+     "PolygonVertexIndex: *6 { a: 0,1,-3,0,2,-2 }\nLayerElementMaterial: 0 {\n"
+     "MappingInformationType: 'ByPolygon'\nReferenceInformationType: 'IndexToDirect'\n"
+     "Materials: *2 { a: 0,1 }\n}"},
     {"PolygonVertexIndex", "Unknown"},
     {"'Mesh' {\nVertices: *9 {\na: 0,0,0,1,0,0,0,2,3\n}\nPolygonVertexIndex",
      "'Line' {\nPoints: *12 {\na: 0,0,0,1,0,0,0,2,3,9,9,9\n}\nPointsIndex"},
@@ -141,15 +154,26 @@ START_TEST(materials_divide_a_mesh_that_models_share) {
         IN_METRES,
         "Geometry: 1, 'Geometry::', 'Mesh' {\nVertices: *12 { a: 0,0,0,1,0,0,0,2,0,0,0,3 }\n"
         "PolygonVertexIndex: *9 { a: 0,1,-3,0,1,-4,0,2,-2 }\nLayerElementMaterial: 0 {\n"
-        "MappingInformationType: 'ByPolygon'\nReferenceInformationType: 'IndexToDirect'\n"
-        "Materials: *3 { a: 1,0,1 }\n}\n}\n" MODEL("2", "ns:a", P("Lcl Translation", "0,0,5"))
-            MODEL("3", "b", ""),
+        "MappingInformationType: 'ByPolygon'\nReferenceInformationType: 'Direct'\n"
+        "Materials: *3 { a: 1,0,1 }\n}\nLayer: 0 {}\n}\n" MODEL(
+            "2", "ns:a", P("Lcl Translation", "0,0,5")) MODEL("3", "b", ""),
         LINK("3", "0") LINK("2", "3") LINK("1", "2") LINK("1", "3"));
     expect_boxes(import_text("--layers b=2", fbx),
                  "{'id':'b/m0','min':[0,0,0],'max':[1,2,0],'layers':2}\n"
                  "{'id':'b/m1','min':[0,0,0],'max':[1,0,3],'layers':2}\n"
                  "{'id':'ns:a/m0','min':[0,0,5],'max':[1,2,5],'layers':2}\n"
                  "{'id':'ns:a/m1','min':[0,0,5],'max':[1,0,8],'layers':2}\n");
+}
+END_TEST
+
+START_TEST(version_6_is_known_by_its_records) {
+    const char *fbx = VERSION_6("Vertices: 0,0,0,1,0,0,0,2,3\nPolygonVertexIndex: 0,1,-3\n");
+    expect_box(import_text("", kept_replace(fbx, "FBXVersion: 6100", "")), "0,0,0", "2,2,3");
+}
+END_TEST
+
+START_TEST(a_bone_outside_the_scene_still_counts) {
+    expect_box(import_text("", kept_replace(SKINNED(""), LINK("3", "0"), "")), "-1,0,0", "0,6,3");
 }
 END_TEST
 
@@ -173,6 +197,9 @@ static const char *const refused[][4] = {
     {BETWEEN("25"), "a: 2 ", "a: 3 ", "damaged shape key"},
     {SKINNED(""), "a: 2 ", "a: 3 ", "damaged skin"},
     {SKINNED("x"), "{x}", "{SkinningType: 'DualQuaternion'}", "dual quaternions"},
+    {SKINNED(""), "}\nConnections: {\n",
+     "Deformer: 6, 'Deformer::', 'Skin' {}\n}\nConnections: {\n" LINK("6", "1") LINK("5", "6"),
+     "several skins"},
     {VERSION_6(""), "Shading", "NodeAttributeName", "FBX 2011 or later"},
 };
 
@@ -270,6 +297,8 @@ Suite *test_suite(void) {
     tcase_add_loop_test(tests, models_lie_where_the_file_puts_them, 0, COUNT(placed));
     tcase_add_loop_test(tests, spellings_points_and_lines_give_the_same_box, 0, COUNT(alike));
     tcase_add_test(tests, materials_divide_a_mesh_that_models_share);
+    tcase_add_test(tests, version_6_is_known_by_its_records);
+    tcase_add_test(tests, a_bone_outside_the_scene_still_counts);
     tcase_add_test(tests, a_skin_can_be_left_out);
     tcase_add_loop_test(tests, refusals_name_their_cause, 0, COUNT(refused));
     tcase_add_loop_test(tests, binary_files_are_read_only_whole, 0, 2);

@@ -101,14 +101,18 @@ const char *fbx_apply_shapes(const fbx_object *geometry, vertex_span vertices) {
     return sound ? NULL : "has a damaged shape key; export the file again";
 }
 
-const fbx_object *fbx_skin_of(const fbx_object *geometry) {
+static const fbx_object *skin_other_than(const fbx_object *known, const fbx_object *geometry) {
     for (uint32_t i = 0; i < geometry->children.count; i++) {
         const fbx_object *each = geometry->children.at[i];
-        if (fbx_kind_is(each, "Skin") && each->children.count > 0) {
+        if (each != known && fbx_kind_is(each, "Skin") && each->children.count > 0) {
             return each;
         }
     }
     return NULL;
+}
+
+const fbx_object *fbx_skin_of(const fbx_object *geometry) {
+    return skin_other_than(NULL, geometry);
 }
 
 typedef struct weighted_sum {
@@ -172,6 +176,10 @@ const char *fbx_apply_skin(const fbx_object *geometry, const fbx_object *model,
     if (skin && !is_linear(skin)) {
         return "is skinned additively or by dual quaternions; apply the pose, or leave it out with "
                "--skip-skinned";
+    }
+    if (skin_other_than(skin, geometry)) {
+        return "has several skins, which programs combine differently; apply the pose, or leave it "
+               "out with --skip-skinned";
     }
     const placement to_model = fbx_geometry_placement(model);
     const placement unweighted = fbx_model_placement(model);

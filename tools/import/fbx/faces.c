@@ -24,12 +24,13 @@ static bool read_corners(const fbx_record *record, uint32_t vertex_count, number
     return sound;
 }
 
-/* Empty if all polygons are alike. Materials only divide a mesh, so a fault in them is let pass. */
+/* Empty if all polygons are alike, or no layer puts the list to use. Materials only divide a mesh,
+ * so a fault in them is let pass. */
 static number_list materials_of(const fbx_record *geometry) {
     const fbx_record *layer = fbx_child(geometry, "LayerElementMaterial");
     number_list materials = {0};
-    if (fbx_value_is(fbx_child(layer, "MappingInformationType"), 0, "ByPolygon") &&
-        fbx_value_is(fbx_child(layer, "ReferenceInformationType"), 0, "IndexToDirect")) {
+    if (fbx_child(geometry, "Layer") &&
+        fbx_value_is(fbx_child(layer, "MappingInformationType"), 0, "ByPolygon")) {
         fbx_numbers(fbx_child(layer, "Materials"), &materials);
     }
     return materials;

@@ -123,7 +123,7 @@ static bool add_tree(reading *on, fbx_object *model) {
     bool sound = add_model(on, model);
     for (uint32_t i = 0; sound && i < model->children.count; i++) {
         fbx_object *child = model->children.at[i];
-        sound = child->type != FBX_MODEL || add_tree(on, child);
+        sound = child->type != FBX_MODEL || child->is_outside_scene || add_tree(on, child);
     }
     return sound;
 }

@@ -70,13 +70,25 @@ static bool index_objects(fbx_document *document) {
 }
 
 static fbx_object *find_object(fbx_document *document, fbx_value id) {
+    if (id.number == 0 || aabb_text_equals(id.text, document->root.id)) {
+        return &document->root;
+    }
     const fbx_object *wanted = &(fbx_object){.id = id.text};
     fbx_object **found =
         bsearch(&wanted, document->by_id.at, document->by_id.count, sizeof wanted, compare_ids);
-    bool is_root = id.number == 0 || aabb_text_equals(without_type(id.text), TEXT("Scene"));
+    bool is_root = aabb_text_equals(without_type(id.text), TEXT("Scene"));
     return found ? *found : is_root ? &document->root : NULL;
 }
 
+static bool has_child(const fbx_object *parent, const fbx_object *child) {
+    bool found = false;
+    for (uint32_t i = 0; !found && i < parent->children.count; i++) {
+        found = parent->children.at[i] == child;
+    }
+    return found;
+}
+
+/* A connection that is repeated counts once. */
 static bool attach(const fbx_document *document, fbx_object *child, fbx_object *parent) {
     if (child->type == FBX_MODEL && parent->type == FBX_MODEL) {
         if (child->parent) {
@@ -84,6 +96,8 @@ static bool attach(const fbx_document *document, fbx_object *child, fbx_object *
                    fbx_refuse(document, child, "has two parents; make each instance an object");
         }
         child->parent = parent;
+    } else if (has_child(parent, child)) {
+        return true;
     }
     LIST_ADD(parent->children, child);
     return true;
@@ -102,6 +116,7 @@ static bool connect_objects(fbx_document *document, const char *name) {
     for (uint32_t i = 0; sound && i < document->objects.count; i++) {
         fbx_object *each = &document->objects.at[i];
         if (each->type == FBX_MODEL && !each->parent) {
+            each->is_outside_scene = true;
             sound = attach(document, each, &document->root);
         }
     }
@@ -120,12 +135,15 @@ bool fbx_document_read(fbx_document *document, const char *path, aabb_text conte
             "newer one, or as glTF",
             path, version, VERSION_MIN);
     }
-    if (!parsed || !fbx_child(top, "Connections")) {
+    const fbx_record *connections = fbx_child(top, "Connections");
+    if (!parsed || !connections) {
         return complain("%s is cut short or damaged, or is not FBX; export it again", path);
     }
-    bool is_6 = version < VERSION_7;
+    bool is_6 = isnan(version) ? fbx_child(connections, "Connect") != NULL : version < VERSION_7;
     document->is_version_6 = is_6;
     document->root.name = TEXT("RootNode");
+    const fbx_record *about = fbx_child(fbx_child(top, "Documents"), "Document");
+    document->root.id = fbx_value_at(fbx_child(about, "RootNode"), 0).text;
     document->settings.record = fbx_child(is_6 ? fbx_child(top, "Objects") : top, "GlobalSettings");
     for (fbx_type type = 0; type < FBX_TYPE_COUNT; type++) {
         add_objects(document, type, is_6 ? 0 : 1);
@@ -157,13 +175,14 @@ typedef struct property {
     unsigned first;
 } property;
 
+/* Of two with one name, the later counts. */
 static property property_in(const fbx_record *owner, aabb_text name) {
     const fbx_record *all_7 = fbx_child(owner, "Properties70");
     const fbx_record *all = all_7 ? all_7 : fbx_child(owner, "Properties60");
     const char *row = all_7 ? "P" : "Property";
-    const fbx_record *found = fbx_child(all, row);
-    while (found && !aabb_text_equals(fbx_value_at(found, 0).text, name)) {
-        found = fbx_next(all, found, row);
+    const fbx_record *found = NULL;
+    for (const fbx_record *r = fbx_child(all, row); r; r = fbx_next(all, r, row)) {
+        found = aabb_text_equals(fbx_value_at(r, 0).text, name) ? r : found;
     }
     return (property){found, all_7 ? 4 : 3};
 }

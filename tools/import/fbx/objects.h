@@ -28,6 +28,7 @@ typedef struct fbx_object {
     const fbx_record *defaults;         /* of its properties, or NULL */
     LIST(struct fbx_object *) children; /* what is connected to it, in the file's order */
     struct fbx_object *parent;          /* the model that a model is connected to, or NULL */
+    bool is_outside_scene; /* the file gives it no parent, so it counts only as a bone */
 
     /* The reader fills these in. */
     fbx_pose pose;
