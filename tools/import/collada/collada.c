@@ -161,8 +161,8 @@ static const xml_element *scene_of(const collada_document *document) {
     return only;
 }
 
-bool collada_read(const source_file *file, scene *out) {
-    walk on = {.reading = {.file = file, .out = out}};
+static bool read_as(const source_file *file, bool is_cloud, scene *out) {
+    walk on = {.reading = {.file = file, .is_cloud = is_cloud, .out = out}};
     collada_document *document = &on.reading.document;
     const xml_element *top =
         collada_document_read(document, file->path, file->content) ? scene_of(document) : NULL;
@@ -172,5 +172,15 @@ bool collada_read(const source_file *file, scene *out) {
                  collada_root_placement(document, &root) && add_tree(&on, top, NO_PARENT, root);
     LIST_FREE(on.reading.meshes);
     collada_document_free(document);
+    return sound;
+}
+
+bool collada_read(const source_file *file, scene *out) {
+    bool sound = read_as(file, false, out);
+    if (sound && out->face_ends.count == 0) {
+        scene_free(out);
+        *out = (scene){0};
+        sound = read_as(file, true, out);
+    }
     return sound;
 }

@@ -6,7 +6,7 @@
     "does not agree with its counts, or has an index out of range; export the file again"
 
 /* Where X, Y and Z are in each of an accessor's rows: at its first three named parameters. A
- * coordinate that has none is at -1. */
+ * coordinate that has none is at -1. A lone parameter, such as a float3, stands for all three. */
 static void find_columns(const xml_element *accessor, int column[3]) {
     int found = 0;
     int index = 0;
@@ -16,8 +16,8 @@ static void find_columns(const xml_element *accessor, int column[3]) {
             column[found++] = index;
         }
     }
-    for (int a = found; a < 3; a++) {
-        column[a] = found == 0 ? a : -1;
+    for (int a = found < 2 ? 0 : found; a < 3; a++) {
+        column[a] = found < 2 ? a : -1;
     }
 }
 
@@ -174,6 +174,13 @@ static bool is_face_list(const xml_element *element) {
     return found;
 }
 
+/* Triangles and a polylist have all their faces in one <p>, which may be short or missing. Other
+ * lists may count faces that have no corners, as a polylist may, and SketchUp miscounts lines. */
+static bool lacks_faces(const xml_element *list, scene_mesh made) {
+    return collada_attribute(list, "count", 0) > made.face_count &&
+           (xml_is(list, "triangles") || (xml_is(list, "polylist") && made.face_count == 0));
+}
+
 static bool read_list(collada_reading *on, const xml_element *list) {
     if (xml_child(list, "ph") && on->file->needs_surfaces) {
         return collada_refuse(&on->document, list, "has holes; export the file triangulated");
@@ -196,10 +203,16 @@ static bool read_list(collada_reading *on, const xml_element *list) {
     if (made.face_count > 0) {
         LIST_ADD(on->meshes, made);
     }
-    /* SketchUp miscounts lines. */
-    return sound &&
-           (xml_is(list, "lines") || collada_attribute(list, "count", 0) <= made.face_count ||
-            collada_refuse(&on->document, list, DAMAGED));
+    return sound && (!lacks_faces(list, made) || collada_refuse(&on->document, list, DAMAGED));
+}
+
+static bool read_points(collada_reading *on, const xml_element *mesh) {
+    const collada_entry *positions = positions_of(on, mesh);
+    if (positions) {
+        scene_add_points(on->out, positions->first, positions->count);
+        LIST_ADD(on->meshes, scene_end_mesh(on->out));
+    }
+    return positions != NULL;
 }
 
 bool collada_read_geometry(collada_reading *on, collada_entry *geometry) {
@@ -217,6 +230,7 @@ bool collada_read_geometry(collada_reading *on, collada_entry *geometry) {
     for (const xml_element *e = xml_child(mesh, NULL); sound && e; e = xml_next(e, NULL)) {
         sound = !is_face_list(e) || read_list(on, e);
     }
+    sound = sound && (!on->is_cloud || !mesh || read_points(on, mesh));
     geometry->count = on->meshes.count - geometry->first;
     geometry->is_read = true;
     return sound;

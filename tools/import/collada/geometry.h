@@ -9,6 +9,7 @@ typedef struct collada_reading {
     const source_file *file;
     collada_document document;
     LIST(scene_mesh) meshes; /* of the geometries that have been read */
+    bool is_cloud;           /* no node has a face, so vertices count by themselves */
     scene *out;
 } collada_reading;
 
