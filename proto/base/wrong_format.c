@@ -20,41 +20,62 @@ typedef struct sample {
 } sample;
 
 static bool starts_with(const char *text, const char *prefix) {
-    return strncasecmp(text, prefix, strlen(prefix)) == 0;
+    return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
 static const char *skip_spaces(const char *text) {
     return text + strspn(text, " \t\r\n");
 }
 
-/* Exporters order the members as they like, so `asset` may lie beyond the sample. */
+static bool has(const sample *start, const char *part) {
+    return strstr(start->text, part) != NULL;
+}
+
+static bool is_not_json(const sample *start) {
+    return start->text[0] != '{' && start->text[0] != '[';
+}
+
+static bool has_gltf_asset(const sample *start) {
+    const char *name = strstr(start->text, "\"asset\"");
+    const char *colon = name ? skip_spaces(name + strlen("\"asset\"")) : "";
+    return *colon == ':' && *skip_spaces(colon + 1) == '{' && strstr(colon, "\"version\"");
+}
+
+/* Exporters order the members as they like, so `asset` may lie beyond the sample. A game's own
+ * level file may have a `scene`, `nodes` and a `version` too, so those prove nothing. */
 static bool is_gltf(const sample *start) {
     static const char *const first_names[] = {"\"asset\"",    "\"accessors\"", "\"buffer",
                                               "\"scene",      "\"nodes\"",     "\"meshes\"",
                                               "\"extensions", "\"materials\"", "\"animations\""};
-    static const char *const inner_names[] = {"\"version\"",  "\"componentType\"", "\"byteLength\"",
-                                              "\"POSITION\"", "\"scenes\"",        "\"sampler\""};
     bool has_first = false;
-    bool has_inner = false;
     for (size_t i = 0; i < sizeof first_names / sizeof *first_names; i++) {
         has_first |= starts_with(skip_spaces(start->text + 1), first_names[i]);
     }
-    for (size_t i = 0; i < sizeof inner_names / sizeof *inner_names; i++) {
-        has_inner |= strstr(start->text, inner_names[i]) != NULL;
-    }
-    return has_first && has_inner && !strstr(start->text, "\"id\"");
+    return has_first && !has(start, "\"id\"") &&
+           (has_gltf_asset(start) || has(start, "\"componentType\"") ||
+            has(start, "\"byteLength\"") || has(start, "\"POSITION\"") ||
+            has(start, "\"sampler\"") || (has(start, "\"scenes\"") && has(start, "\"nodes\"")));
 }
 
-/* It has no signature, but a line that gives a vertex or the materials comes early. */
+/* It has no signature, but a line that gives a vertex or the materials comes early. The second is
+ * looked for anywhere, since curl -d joins the lines. */
 static bool is_obj(const sample *start) {
+    bool found = has(start, "mtllib ");
     for (const char *line = start->text; *line; line = skip_spaces(line + strcspn(line, "\r\n"))) {
-        bool is_vertex = line[0] == 'v' && isblank((uint8_t)line[1]) &&
-                         strspn(skip_spaces(line + 1), "+-.0123456789") > 0;
-        if (is_vertex || starts_with(line, "mtllib ")) {
-            return true;
-        }
+        found |= line[0] == 'v' && isblank((uint8_t)line[1]) &&
+                 strspn(skip_spaces(line + 1), "+-.0123456789") > 0;
     }
-    return false;
+    return found && is_not_json(start);
+}
+
+static bool is_ply(const sample *start) {
+    return strncasecmp(start->text, "ply", strlen("ply")) == 0 &&
+           strcasestr(start->text, "format ");
+}
+
+static bool is_text_stl(const sample *start) {
+    return strncasecmp(start->text, "solid", strlen("solid")) == 0 &&
+           strcasestr(start->text, "facet ");
 }
 
 /* Its header may hold anything. So this asks for a likely count of triangles, and that those in the
@@ -72,17 +93,23 @@ static bool is_binary_stl(const sample *start) {
     return triangles > 0 && (length <= start->length || start->length == WRONG_FORMAT_SAMPLE_BYTES);
 }
 
-/* One word that has an escaped bracket or a field, and none of JSON's own punctuation. */
+static bool starts_with_field(const char *text) {
+    const char *end = text;
+    while (*end && (isalnum((uint8_t)*end) || strchr("_-.%[]", *end))) {
+        end++;
+    }
+    return isalnum((uint8_t)text[0]) && end[0] == '=' && end[1] != '=' && end[1] > ' ';
+}
+
+/* One word, which starts with a field or has an escaped bracket. */
 static bool is_url_encoded(const sample *start) {
     const char *text = start->text;
     bool is_one_word = skip_spaces(text + strcspn(text, " \r\n")) == start->bytes + start->length;
-    const char *equals = strchr(text, '=');
-    bool has_field = equals && equals[1] != '=' && equals[1] > ' ';
-    return is_one_word && !strpbrk(text, "{\"") &&
-           (has_field || strcasestr(text, "%7B") || strcasestr(text, "%5B"));
+    return is_one_word && is_not_json(start) &&
+           (starts_with_field(text) || strcasestr(text, "%7B") || strcasestr(text, "%5B"));
 }
 
-/* A body is in the first format of which it meets every condition. Case does not count. */
+/* A body is in the first format of which it meets every condition. */
 static const struct format {
     const char *description;
     const char *prefix;                   /* optional */
@@ -97,11 +124,11 @@ static const struct format {
     {"a GLB (binary glTF) model" IMPORT, .prefix = "glTF"},
     {"a glTF model" IMPORT, .prefix = "{", .matches = is_gltf},
     {"an FBX model" IMPORT, .prefix = "Kaydara FBX"},
-    {"an FBX model" IMPORT, .part = "FBXHeaderExtension:"},
+    {"an FBX model" IMPORT, .part = "FBXHeaderExtension:", .matches = is_not_json},
     {"a Collada model" IMPORT, .prefix = "<", .part = "<COLLADA"},
-    {"a PLY model" IMPORT, .prefix = "ply", .part = "format "},
-    {"an STL model" IMPORT, .prefix = "solid", .part = "facet "},
-    {"a Blender file" CONVERT, .prefix = "BLENDER-"},
+    {"a PLY model" IMPORT, .matches = is_ply},
+    {"an STL model" IMPORT, .matches = is_text_stl},
+    {"a Blender file" CONVERT, .prefix = "BLENDER"},
     {"a USD scene" CONVERT, .prefix = "#usda"},
     {"a USD scene" CONVERT, .prefix = "PXR-USDC"},
     {"an OBJ model" IMPORT, .matches = is_obj},
@@ -149,8 +176,7 @@ void wrong_format_explain(aabb_text body, problem *error) {
     for (size_t i = 0; i < sizeof formats / sizeof *formats; i++) {
         const struct format *each = &formats[i];
         if ((!each->prefix || starts_with(start.text, each->prefix)) &&
-            (!each->part || strcasestr(start.text, each->part)) &&
-            (!each->matches || each->matches(&start))) {
+            (!each->part || has(&start, each->part)) && (!each->matches || each->matches(&start))) {
             problem_reword(error, "the body is %s%s", is_gzip(body) ? "the gzip of " : "",
                            each->description);
             return;
