@@ -1,4 +1,4 @@
-/* A revision as a client spells it, in a body, a URL or a header. Safe on any thread. */
+/* A revision as a client spells it, in a body or a URL. Safe on any thread. */
 #ifndef PROTO_BASE_REVISION_TEXT_H
 #define PROTO_BASE_REVISION_TEXT_H
 

@@ -364,10 +364,6 @@ bool route_may_write(route_kind kind, const op_kind *of_op) {
 
 bool route_take_headers(route *found, const http_head *head, problem *error) {
     found->conditions = route_rows[found->kind].writes ? conditions_of(head) : 0;
-    if (found->kind == ROUTE_WATCH &&
-        !revision_text_check_unrounded(head->header[HEADER_LAST_EVENT_ID], error)) {
-        return problem_reword(error, "Last-Event-ID: %s", error->detail);
-    }
     if (head->header[HEADER_CONTENT_RANGE].bytes && route_may_write(found->kind, found->op)) {
         return problem_set(error, PROBLEM_BAD_REQUEST,
                            "a write cannot be resumed or sent in parts: send the whole body, "

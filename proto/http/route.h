@@ -80,8 +80,7 @@ typedef struct route {
 
 /* Fills `found`, or sets the problem. */
 bool route_find(http_method method, aabb_text target, route *found, problem *error);
-/* Adds a write's conditions to the route that was found, and refuses a write of part of a body
- * and a watch that would resume from a rounded revision. */
+/* Adds a write's conditions to the route that was found, and refuses a write of part of a body. */
 bool route_take_headers(route *found, const http_head *head, problem *error);
 /* For a request that comes from no path. */
 bool route_for_set(route_kind kind, aabb_text set, route *found, problem *error);

@@ -1,4 +1,4 @@
-/* `vectors=object` and `revisions=string` on every route, and revisions in URLs and headers. */
+/* `vectors=object` and `revisions=string` on every route, and revisions in URLs. */
 #include "proto/base/body_form.h"
 #include "tests/api/events.h"
 #include "tests/api/fixture.h"
@@ -155,8 +155,6 @@ START_TEST(a_revision_in_a_url_may_end_in_point_zero_but_not_be_rounded) {
     assert_problem(
         call(kept_printf("POST /v1/sets/s/hull?if_revision=%" PRIu64 ".0", revision - 1), NULL),
         409, "{'code':'revision_conflict'}");
-    assert_problem(events_watch(served, "Last-Event-ID: " ROUNDED "\r\n", "{'op':'pairs'}").head,
-                   400, REMEDY);
 }
 END_TEST
 

@@ -269,7 +269,7 @@ START_TEST(it_starts_afresh_from_any_other_id) {
     const char *const *ids =
         LIST(kept_printf("%" PRIu64, now - 3), kept_printf("%" PRIu64, now + 1),
              kept_printf("%" PRIu64 "x", now), "", "0", "-1", "soon", "18446744073709551615",
-             "18446744073709551616");
+             "18446744073709551616", kept_printf("%.14g", (double)now));
     for (; *ids; ids++) {
         event_stream stream = watch_with(kept_printf("Last-Event-ID: %s\r\n", *ids), ZONE);
         expect_snapshot(&stream, now, B);
