@@ -43,11 +43,11 @@ typedef enum leaving {
     LEAVING_COUNT,
 } leaving;
 
-/* Left to run, the batch would test 16 billion boxes. */
+/* Left to run, the batch would count 100 billion pairs. */
 START_TEST(a_read_stops_when_its_client_goes) {
-    load(row_of_boxes(200000));
-    const char *count = "{'op':'segment','from':[-1,0,0],'to':[1e6,0,0],'result':'count'}";
-    const char *ops = kept_repeat(kept_printf("%s,", count), 80000);
+    load(row_of_boxes(5000));
+    const char *count = "{'op':'pairs','max_distance':1e6,'result':'count'}";
+    const char *ops = kept_repeat(kept_printf("%s,", count), 8000);
     const char *probes = kept_repeat(raw_request("GET /healthz", "", NULL), 100);
     raw_client client = raw_connect(served);
     raw_send(client,
