@@ -163,9 +163,18 @@ START_TEST(a_concave_face_gets_boxes_inside_it) {
         "l.obj", "o l\nv 3 0 1\nv 1 0 1\nv 1 0 3\nv 0 0 3\nv 0 0 0\nv 3 0 0\nf 1 2 3 4 5 6\n");
     expect_boxes(run_import("--triangles", file),
                  "{'id':'l/t0','min':[1,0,0],'max':[3,0,1],'layers':1}\n"
-                 "{'id':'l/t1','min':[0,0,0],'max':[3,0,1],'layers':1}\n"
+                 "{'id':'l/t1','min':[0,0,1],'max':[1,0,3],'layers':1}\n"
                  "{'id':'l/t2','min':[0,0,0],'max':[1,0,3],'layers':1}\n"
-                 "{'id':'l/t3','min':[0,0,0],'max':[1,0,3],'layers':1}\n");
+                 "{'id':'l/t3','min':[0,0,0],'max':[3,0,1],'layers':1}\n");
+}
+END_TEST
+
+/* Seen along x, which it faces most, it has a dent that is not there in space. */
+START_TEST(a_twisted_quad_is_split_by_its_angles) {
+    const char *file = text_file("q.obj", "o q\nv 0 0 0\nv 0 1 1\nv 1 0 1\nv 1 3 0\nf 1 2 3 4\n");
+    expect_boxes(run_import("--triangles", file),
+                 "{'id':'q/t0','min':[0,0,0],'max':[1,3,1],'layers':1}\n"
+                 "{'id':'q/t1','min':[0,0,0],'max':[1,3,1],'layers':1}\n");
 }
 END_TEST
 
@@ -177,5 +186,6 @@ Suite *test_suite(void) {
     tcase_add_test(tests, walls_cut_open_to_their_holes_are_covered);
     tcase_add_test(tests, a_tangle_still_gives_all_its_triangles);
     tcase_add_test(tests, a_concave_face_gets_boxes_inside_it);
+    tcase_add_test(tests, a_twisted_quad_is_split_by_its_angles);
     return suite;
 }

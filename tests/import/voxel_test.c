@@ -14,18 +14,14 @@ enum {
 
 #define SQUARE(y) "v 0 " y " 0\nv 0 " y " 0.6\nv 0.9 " y " 0.6\nv 0.9 " y " 0\n"
 
-static double dot(aabb_vec a, aabb_vec b) {
-    return a.x * b.x + a.y * b.y + a.z * b.z;
-}
-
 /* The cell is open, so a triangle that only touches it is apart from it. */
 static bool apart_along(aabb_vec axis, const aabb_vec corner[3], aabb_vec center) {
     double radius = (fabs(axis.x) + fabs(axis.y) + fabs(axis.z)) / 2;
     int above = 0;
     int below = 0;
     for (int i = 0; i < 3; i++) {
-        above += dot(axis, vector_between(center, corner[i])) >= radius;
-        below += dot(axis, vector_between(center, corner[i])) <= -radius;
+        above += vector_dot(axis, vector_between(center, corner[i])) >= radius;
+        below += vector_dot(axis, vector_between(center, corner[i])) <= -radius;
     }
     return radius > 0 && (above == 3 || below == 3);
 }
@@ -39,7 +35,7 @@ static bool fills(const aabb_vec corner[3], aabb_vec center) {
             center.axis[axis] += normal.axis[axis] > 0 ? 0.25 : -0.25;
         }
     }
-    bool apart = dot(normal, normal) == 0 || apart_along(normal, corner, center);
+    bool apart = vector_dot(normal, normal) == 0 || apart_along(normal, corner, center);
     for (int axis = 0; axis < 3; axis++) {
         aabb_vec unit = {0};
         unit.axis[axis] = 1;
@@ -179,6 +175,8 @@ static const struct {
      "{'id':'0,3,0','min':[0,0.3,0],'max':[0.9,0.4,0.6],'layers':1}\n"},
     {"--voxel 0.1", SQUARE("0.301") "f 1 2 3 4\n",
      "{'id':'0,3,0','min':[0,0.3,0],'max':[0.9,0.4,0.6],'layers':1}\n"},
+    {"--voxel 1e12", SQUARE("0") "f 4 3 2 1\n",
+     "{'id':'0,0,0','min':[0,0,0],'max':[1000000000000,1000000000000,1000000000000],'layers':1}\n"},
     /* The size is in the output's unit. */
     {"--voxel 3 --scale 10 --to-z-up --prefix a/ --layers 0", SQUARE("0.3") "f 1 2 3 4\n",
      "{'id':'a/0,-2,0','min':[0,-6,0],'max':[9,0,3],'layers':0}\n"},

@@ -4,6 +4,11 @@
 
 #include <float.h>
 
+enum {
+    /* Up to here, a search around the whole ring for each ear costs little. */
+    SHORT_RING_CORNERS = 1000
+};
+
 typedef struct point {
     double u, v;
 } point;
@@ -102,13 +107,21 @@ static bool is_within_angle(point a, point b, point c, point p) {
     return turn(a, b, p) > 0 && turn(b, c, p) > 0;
 }
 
+static bool is_on_ray(point from, point through, point p) {
+    return turn(from, through, p) == 0 &&
+           (through.u - from.u) * (p.u - from.u) + (through.v - from.v) * (p.v - from.v) > 0;
+}
+
 /* An outline passes a point twice at each end of a cut to a hole, and where two of its parts touch.
- * A corner's twin is in the way of the ear abc only if it sends an edge through it. */
+ * A corner's twin is in the way of the ear abc if it sends an edge through it, or retraces both
+ * of its edges, since the outline may then have no width there. */
 static bool is_in_the_way(const ring_corner *ring, uint32_t i, point a, point b, point c) {
     point p = ring[i].at;
     if (coincide(p, b)) {
-        return is_within_angle(a, b, c, ring[ring[i].before].at) ||
-               is_within_angle(a, b, c, ring[ring[i].after].at);
+        point before = ring[ring[i].before].at;
+        point after = ring[ring[i].after].at;
+        return is_within_angle(a, b, c, before) || is_within_angle(a, b, c, after) ||
+               (is_on_ray(b, c, before) && is_on_ray(b, a, after));
     }
     return turn(c, a, p) >= 0 && turn(a, b, p) >= 0 && turn(b, c, p) >= 0 && !coincide(p, a) &&
            !coincide(p, c);
@@ -172,11 +185,13 @@ static uint32_t clip_spikes(triangulator *work, uint32_t i) {
     return i;
 }
 
-/* Only an outline that crosses itself has no ear, if only by rounding. Its flattest corner then
- * does the least harm. */
+/* The order of ears gives triangles their ids, so it may not change. In a long, thin outline the
+ * only ear may lie just behind. Only one that crosses itself has no ear, if only by rounding. Its
+ * flattest corner then does the least harm. */
 static uint32_t next_ear(triangulator *work, uint32_t from) {
     const ring_corner *ring = work->ring.at;
-    if (!is_ear(work, from) && is_ear(work, ring[from].before)) {
+    if (work->ring.count > SHORT_RING_CORNERS && !is_ear(work, from) &&
+        is_ear(work, ring[from].before)) {
         return ring[from].before;
     }
     uint32_t flattest = from;
@@ -203,11 +218,27 @@ static void clip_ears(triangulator *work) {
     }
 }
 
-/* From its first corner, as renderers do, unless it has a dent. */
-static void split_quad(triangulator *work) {
+/* Whether a quad's angles on both sides of this corner's diagonal add up to over a straight one. */
+static bool is_wide(const ring_corner *ring, const aabb_vec *vertices, uint32_t i) {
+    aabb_vec at = vertices[ring[i].vertex];
+    aabb_vec diagonal = vector_between(at, vertices[ring[(i + 2) % 4].vertex]);
+    aabb_vec before = vector_between(at, vertices[ring[ring[i].before].vertex]);
+    aabb_vec after = vector_between(at, vertices[ring[ring[i].after].vertex]);
+    return vector_dot(diagonal, before) * sqrt(vector_dot(after, after)) <
+           -vector_dot(diagonal, after) * sqrt(vector_dot(before, before));
+}
+
+/* From its dent, or else its first wide corner, or else its first, as renderers do. A twisted quad,
+ * as in steep terrain, may seem to have a dent at a corner that is not wide. */
+static void split_quad(triangulator *work, const aabb_vec *vertices) {
+    const ring_corner *ring = work->ring.at;
     uint32_t from = 0;
-    while (from < 4 && turn_at(work->ring.at, from) >= 0) {
-        from++;
+    bool is_dent = false;
+    for (uint32_t i = 4; i-- > 0;) {
+        if (is_wide(ring, vertices, i) && (!is_dent || turn_at(ring, i) < 0)) {
+            from = i;
+            is_dent = turn_at(ring, i) < 0;
+        }
     }
     clip(work, (from + 1) % 4);
     clip(work, (from + 2) % 4);
@@ -217,7 +248,7 @@ void triangulate(triangulator *work, const aabb_vec *vertices, corner_list polyg
     work->triangles.count = 0;
     make_ring(work, vertices, polygon);
     if (polygon.corner_count == 4) {
-        split_quad(work);
+        split_quad(work, vertices);
     } else {
         clip_ears(work);
     }

@@ -10,6 +10,10 @@ static inline aabb_vec vector_between(aabb_vec from, aabb_vec to) {
     return aabb_vec_of(to.x - from.x, to.y - from.y, to.z - from.z);
 }
 
+static inline double vector_dot(aabb_vec a, aabb_vec b) {
+    return a.x * b.x + a.y * b.y + a.z * b.z;
+}
+
 /* Out of the triangle's front, and as long as twice its area. */
 static inline aabb_vec vector_normal(aabb_vec a, aabb_vec b, aabb_vec c) {
     aabb_vec u = vector_between(a, b);
