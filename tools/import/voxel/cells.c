@@ -4,26 +4,29 @@
 #include <string.h>
 
 enum {
-    SIDE = 4,
+    SIDE = 8,
     FIRST_SLOTS = 64,
 };
 
-/* Those of a cube of 4 by 4 by 4 cells that have these layers. Each cell is in one brick. */
+/* Those of a cube of 8 by 8 by 8 cells that have these layers. Each cell is in one brick. */
 typedef struct brick {
     cell corner;
-    uint64_t filled;
     uint32_t layers;
+    uint64_t filled[SIDE]; /* a word for each level, from the bottom up */
 } brick;
 
 static cell corner_of(cell at) {
     return (cell){{at.axis[0] & -SIDE, at.axis[1] & -SIDE, at.axis[2] & -SIDE}};
 }
 
+static int64_t level_of(cell at) {
+    return at.axis[1] & (SIDE - 1);
+}
+
 static uint64_t bit_of(cell at) {
     int64_t x = at.axis[0] & (SIDE - 1);
-    int64_t y = at.axis[1] & (SIDE - 1);
     int64_t z = at.axis[2] & (SIDE - 1);
-    return UINT64_C(1) << ((y * SIDE + z) * SIDE + x);
+    return UINT64_C(1) << (z * SIDE + x);
 }
 
 static bool same_cell(cell a, cell b) {
@@ -66,7 +69,7 @@ static brick *brick_holding(const cell_set *cells, cell at) {
     for (uint32_t slot = first_slot(cells, corner);
          cells->slots.count > 0 && cells->slots.at[slot] != 0; slot = next_slot(cells, slot)) {
         brick *each = &cells->bricks.at[cells->slots.at[slot] - 1];
-        if (same_cell(each->corner, corner) && (each->filled & bit_of(at))) {
+        if (same_cell(each->corner, corner) && (each->filled[level_of(at)] & bit_of(at))) {
             return each;
         }
     }
@@ -98,9 +101,9 @@ void cell_set_add(cell_set *cells, cell at, uint32_t layers) {
         return;
     } else {
         layers |= holder->layers;
-        holder->filled &= ~bit_of(at);
+        holder->filled[level_of(at)] &= ~bit_of(at);
     }
-    brick_for(cells, corner_of(at), layers)->filled |= bit_of(at);
+    brick_for(cells, corner_of(at), layers)->filled[level_of(at)] |= bit_of(at);
 }
 
 bool cell_set_has(const cell_set *cells, cell at, uint32_t layers) {
@@ -111,7 +114,7 @@ bool cell_set_has(const cell_set *cells, cell at, uint32_t layers) {
 void cell_set_remove(cell_set *cells, cell at) {
     brick *holder = brick_holding(cells, at);
     assert(holder);
-    holder->filled &= ~bit_of(at);
+    holder->filled[level_of(at)] &= ~bit_of(at);
     cells->count--;
 }
 
@@ -141,15 +144,19 @@ bool cell_set_first(cell_set *cells, cell *at, uint32_t *layers) {
     if (cells->count == 0) {
         return false;
     }
-    while (cells->bricks.at[cells->first_left].filled == 0) {
-        cells->first_left++;
-    }
     const brick *first = &cells->bricks.at[cells->first_left];
-    int bit = __builtin_ctzll(first->filled);
+    int level = 0;
+    while (first->filled[level] == 0) {
+        if (++level == SIDE) {
+            first = &cells->bricks.at[++cells->first_left];
+            level = 0;
+        }
+    }
+    int bit = __builtin_ctzll(first->filled[level]);
     *at = first->corner;
     at->axis[0] += bit % SIDE;
-    at->axis[2] += bit / SIDE % SIDE;
-    at->axis[1] += bit / (SIDE * SIDE);
+    at->axis[2] += bit / SIDE;
+    at->axis[1] += level;
     *layers = first->layers;
     return true;
 }

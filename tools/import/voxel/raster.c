@@ -14,8 +14,6 @@ enum {
     NEEDLE_LENGTH_IN_WIDTHS = 1000,
 };
 
-#define LEAST_MARGIN 1e-9
-
 typedef struct piece {
     aabb_vec corner[MAX_CORNERS];
     int count;
@@ -125,10 +123,12 @@ static piece snap_to_grid(const aabb_vec corners[3], double tolerance) {
     return near > 1 ? snapped : given;
 }
 
+/* It shrinks with a triangle that is much smaller than a cell, which must still enter one. */
 static double margin_for(const aabb_vec corners[3]) {
+    const double fraction = 1e-9;
     aabb_box bounds = aabb_box_from_points(corners, 3);
-    return 4 * DBL_EPSILON * (vector_longest_part(bounds.min) + vector_longest_part(bounds.max)) +
-           LEAST_MARGIN;
+    double reach = vector_longest_part(bounds.min) + vector_longest_part(bounds.max);
+    return 4 * DBL_EPSILON * reach + fraction * (reach < 1 ? reach : 1);
 }
 
 void raster_triangle(const aabb_vec corners[3], double tolerance, uint32_t layers,
