@@ -20,8 +20,8 @@ static const char *with_buffer(const char *members) {
     return kept_printf("%s\"buffers\":[{%s}]}", json, kept_json(members));
 }
 
-static aabb_text glb_of_triangle(void) {
-    const char *json = with_buffer("'byteLength':36");
+static aabb_text glb_of_triangle(const char *buffer) {
+    const char *json = with_buffer(buffer);
     uint32_t length = ((uint32_t)strlen(json) + 3) / 4 * 4;
     const uint32_t header[] = {2, 28 + length + sizeof triangle, length};
     kept_stream stream;
@@ -34,15 +34,22 @@ static aabb_text glb_of_triangle(void) {
     return kept_stream_close(&stream);
 }
 
+START_TEST(an_empty_uri_means_the_binary_chunk) {
+    aabb_text glb = glb_of_triangle("'byteLength':36,'uri':''");
+    expect_boxes(run_import("", scratch_file("a.glb", glb)), BOX_A);
+}
+END_TEST
+
 START_TEST(any_file_name_serves) {
-    expect_boxes(run_import("", scratch_file("avatar.vrm", glb_of_triangle())), BOX_A);
+    expect_boxes(run_import("", scratch_file("avatar.vrm", glb_of_triangle("'byteLength':36"))),
+                 BOX_A);
     const char *marked = kept_printf("\xEF\xBB\xBF\r\n%s\r\n", gltf_text(ONE_NODE));
     expect_boxes(run_import("", text_file("level", marked)), BOX_A);
 }
 END_TEST
 
 START_TEST(a_cut_file_is_refused) {
-    aabb_text glb = glb_of_triangle();
+    aabb_text glb = glb_of_triangle("'byteLength':36");
     expect_refusal(run_import("", scratch_file("a.glb", (aabb_text){glb.bytes, glb.length - 1})), 1,
                    "is cut short");
     expect_refusal(run_import("", scratch_file("a.glb", (aabb_text){glb.bytes, 14})), 1,
@@ -173,6 +180,7 @@ END_TEST
 Suite *test_suite(void) {
     TCase *tests;
     Suite *suite = suite_with_case("glTF documents", &tests);
+    tcase_add_test(tests, an_empty_uri_means_the_binary_chunk);
     tcase_add_test(tests, any_file_name_serves);
     tcase_add_test(tests, a_cut_file_is_refused);
     tcase_add_loop_test(tests, a_uri_names_a_file_beside_the_document, 0, COUNT(uris));

@@ -16,6 +16,8 @@ static const char *const alike[] = {
     VERTICES "v 9 9 9\nl 1 2 3\n",
     VERTICES "v 9 9 9\np 2 3\nl 1\n",
     "vn 0 0 1\n" VERTICES,
+    "v 0 0 0.00\nv 0.5 2 3",
+    "v 0 0 0.000000\nv 0.5 2 3.000000",
 };
 
 START_TEST(spellings_give_one_box) {
@@ -79,6 +81,7 @@ static const char *const damaged[][2] = {
     {VERTICES "f 1 2", "line 4: a face needs three corners"},
     {VERTICES "f 1//1 2//1 3//", "line 4: the last corner is incomplete"},
     {VERTICES FACE "o b\nv 1 2 3.", "line 6: no face follows"},
+    {"v 0 0 0.000000\nv 0.5 2 3.00", "line 2: no face follows"},
     {VERTICES "vn 0 0", "may be cut short"},
     {VERTICES "vt 0 0\n", "texture coordinates and no faces"},
 };

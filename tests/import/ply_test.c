@@ -10,6 +10,7 @@
 
 static const char *const alike[] = {
     HEADER VERTICES "3 0 1 2",
+    HEADER "0 0 0\n0,5 0 0\n0 2,0 3\n9 9 9\n3 0 1 2\n",
     HEADER "\n" VERTICES "4 0 1 2 2 255 0 0\n\nwritten by hand\n",
     "\xEF\xBB\xBFPLY\r\nFORMAT ASCII 1.0\r\nELEMENT VERTEX 2\r\nPROPERTY FLOAT32 X\r\n"
     "PROPERTY DOUBLE Y\r\nPROPERTY INT Z\r\nEND_HEADER\r\n0 0 0\r\n+.5\t2 3\r\n",
@@ -96,7 +97,7 @@ static const char *const damaged[][2] = {
     {START "element vertex 1\n" XYZ "property float nx\nend_header\n1 2 3.", "cut short"},
     {START "element vertex 4000000000\n" XYZ "end_header\n1 2 3\n", "1 of its 4000000000"},
     {START "element vertex 1\n", "no \"end_header\""},
-    {HEADER "0,5 0 0\n", "line 10: the header asks for a number such as -1.5, and has \"0,5\""},
+    {HEADER "0,5,1\n", "line 10: the header asks for a number such as -1.5, and has \"0,5,1\""},
     {HEADER VERTICES "3 0 1 4\n", "line 14: 4 is not the number of a vertex"},
     {HEADER VERTICES "3 0 1 1.5\n", "1.5 is not the number of a vertex"},
     {HEADER VERTICES "-3 0 1 2\n", "-3 is not the length of a list"},

@@ -12,6 +12,8 @@ static const char *const solids[][2] = {
     {"SOLID Part\r FACET NORMAL NaN 0 0\r OUTER LOOP\r\tVERTEX 0 0 0\rVERTEX +5.0E-001 0 0\r"
      "VERTEX 0 2 3\rEND LOOP\rEND FACET\rEND SOLID Part\r",
      BOX("Part")},
+    {"solid\nfacet\nvertex 0 0 0\nvertex 0,5 0 0\nvertex 0 2,0 3,0e+000\nendfacet\nendsolid\n",
+     BOX("unnamed")},
     {"solid a facet normal 0 0 1 outer loop vertex 0 0 0 vertex 0.5 0 0 vertex 0 2 3 endloop "
      "endfacet endsolid a",
      BOX("a")},
@@ -34,7 +36,7 @@ static const char *const damaged[][2] = {
     {"solid a\n" FACET, "line 8: the solid \"a\" is cut short"},
     {"solid a\n" FACET "solid b\n" FACET "endsolid\n", "line 9: the solid \"a\" is cut short"},
     {"solid\nfacet\nvertex 0 0 0\nendfacet\n" FACET "endsolid\n", "line 4: a facet needs three"},
-    {"solid\nfacet\nvertex 0,5 0 0\n", "line 3: a vertex needs three numbers"},
+    {"solid\nfacet\nvertex 0,5,1\n", "line 3: a vertex needs three numbers"},
     {"solid\nendsolid\n", "has no facets"},
 };
 

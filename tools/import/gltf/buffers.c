@@ -95,8 +95,8 @@ static GBytes *map_file(gltf_document *document, const char *uri) {
 
 /* NULL after a fault. */
 static GBytes *load(gltf_object buffer) {
-    const char *uri = gltf_string_or(buffer, "uri", NULL);
-    if (uri) {
+    const char *uri = gltf_string_or(buffer, "uri", "");
+    if (*uri) {
         return g_strcmp0(g_uri_peek_scheme(uri), "data") == 0 ? decode_data_uri(buffer, uri)
                                                               : map_file(buffer.document, uri);
     }

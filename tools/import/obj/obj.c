@@ -5,6 +5,13 @@
 #include "tools/import/report.h"
 #include "tools/import/text/lines.h"
 
+#include <ctype.h>
+
+enum {
+    /* A program that writes this many for each vertex writes as many for the last. */
+    FIXED_DECIMALS = 4
+};
+
 typedef struct obj_reader {
     line_reader text;
     buffer joined; /* a statement of several lines */
@@ -14,6 +21,8 @@ typedef struct obj_reader {
     bool awaits_faces;       /* the latest geometry is a vertex, or a part of one */
     uint32_t highest_vertex; /* counted from 1. A face may come before its vertices. */
     size_t line_of_highest;
+    size_t fewest_digits;        /* at the end of any vertex's line */
+    size_t line_of_whole_vertex; /* the latest that shows no sign of a cut */
     scene *out;
 } obj_reader;
 
@@ -82,8 +91,23 @@ static bool use_material(obj_reader *in, aabb_text name) {
     return set_text(&in->material, name);
 }
 
+static void note_last_digits(obj_reader *in) {
+    aabb_text line = in->text.line;
+    size_t digits = 0;
+    while (digits < line.length && isdigit((unsigned char)line.bytes[line.length - 1 - digits])) {
+        digits++;
+    }
+    if (digits >= in->fewest_digits || in->fewest_digits < FIXED_DECIMALS) {
+        in->line_of_whole_vertex = in->text.number;
+    }
+    if (digits < in->fewest_digits || in->out->vertices.count == 0) {
+        in->fewest_digits = digits;
+    }
+}
+
 /* A weight or a color may follow the position. */
 static bool read_vertex(obj_reader *in) {
+    note_last_digits(in);
     aabb_vec position;
     if (!lines_take_position(&in->text, &position)) {
         return false;
@@ -222,7 +246,9 @@ static bool check_end(obj_reader *in) {
                         "again",
                         in->text.path, in->line_of_highest, in->highest_vertex, count);
     }
-    if (in->awaits_faces && in->highest_vertex < count && in->text.ending.length == 0) {
+    bool is_whole_cloud = in->highest_vertex == 0 && in->line_of_whole_vertex == in->text.number;
+    if (in->awaits_faces && in->highest_vertex < count && in->text.ending.length == 0 &&
+        !is_whole_cloud) {
         return lines_complain(&in->text, "no face follows the last vertices; copy or export the "
                                          "file again or, if it is whole, add a line end");
     }

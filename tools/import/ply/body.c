@@ -60,7 +60,7 @@ static bool skip_bytes(ply_body *body, uint64_t bytes) {
 bool ply_body_take(ply_body *body, ply_type type, double *value) {
     if (body->format == PLY_TEXT) {
         aabb_text word = take_word(&body->in.line);
-        return word_to_number(word, value) ||
+        return lines_word_to_number(&body->in, word, value) ||
                lines_refuse_number(&body->in, "the header asks for a number", word);
     }
     const char *bytes = body->in.rest.bytes;
@@ -109,7 +109,7 @@ bool ply_body_finish(ply_body *body) {
     while (!has_more && lines_next(in)) {
         aabb_text word = take_word(&in->line);
         double number;
-        has_more = word_to_number(word, &number) || word_is(word, "ply");
+        has_more = lines_word_to_number(in, word, &number) || word_is(word, "ply");
     }
     return !has_more ||
            complain("%s has more data than its header states, as when files are joined "

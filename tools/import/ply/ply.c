@@ -145,7 +145,9 @@ static bool read_body(ply_reader *in) {
 }
 
 bool ply_read(const source_file *file, scene *out) {
-    ply_reader in = {.body.in = {.path = file->path, .rest = file->content}, .out = out};
+    ply_reader in = {
+        .body.in = {.path = file->path, .rest = file->content, .takes_decimal_commas = true},
+        .out = out};
     bool sound = ply_header_read(&in.body.in, &in.header) && read_body(&in);
     ply_header_free(&in.header);
     LIST_FREE(in.edge_ends);

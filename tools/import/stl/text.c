@@ -118,7 +118,9 @@ static void seek_solid(stl_reader *in) {
 }
 
 bool stl_read_text(const char *path, aabb_text content, scene *out) {
-    stl_reader in = {.text = {.path = path, .rest = content}, .name = TEXT(""), .out = out};
+    stl_reader in = {.text = {.path = path, .rest = content, .takes_decimal_commas = true},
+                     .name = TEXT(""),
+                     .out = out};
     while (in.text.line.length > 0 || lines_next(&in.text)) {
         if (!in.is_in_solid) {
             seek_solid(&in);

@@ -34,10 +34,25 @@ bool lines_next(line_reader *in) {
     return false;
 }
 
+bool lines_word_to_number(const line_reader *in, aabb_text word, double *value) {
+    if (word_to_number(word, value)) {
+        return true;
+    }
+    char pointed[64];
+    const char *comma = memchr(word.bytes, ',', word.length);
+    if (!in->takes_decimal_commas || !comma || word.length > sizeof pointed) {
+        return false;
+    }
+    memcpy(pointed, word.bytes, word.length);
+    pointed[comma - word.bytes] = '.';
+    return word_to_number((aabb_text){pointed, word.length}, value);
+}
+
 bool lines_take_position(line_reader *in, aabb_vec *position) {
     for (int axis = 0; axis < 3; axis++) {
         aabb_text word = take_word(&in->line);
-        if (!word_to_number(word, &position->axis[axis]) || !isfinite(position->axis[axis])) {
+        if (!lines_word_to_number(in, word, &position->axis[axis]) ||
+            !isfinite(position->axis[axis])) {
             return lines_refuse_number(in, "a vertex needs three numbers", word);
         }
     }

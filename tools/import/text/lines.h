@@ -6,13 +6,14 @@
 
 #include <aabb/box.h>
 
-/* Set `path` and `rest`, and zero the others. It lends from the text. */
+/* Set `path`, `rest` and `takes_decimal_commas`, and zero the others. It lends from the text. */
 typedef struct line_reader {
     const char *path;
     aabb_text rest;   /* what follows the current line and its ending */
     aabb_text line;   /* what is left of the current line, without trailing blanks */
     aabb_text ending; /* LF, CRLF or CR; empty if the text stops inside the line */
     size_t number;
+    bool takes_decimal_commas;
 } line_reader;
 
 /* Moves on to the next line that is not blank. False at the end. */
@@ -20,6 +21,8 @@ bool lines_next(line_reader *in);
 /* Moves on by one line, which may be blank. */
 void lines_advance(line_reader *in);
 
+/* As word_to_number, and with a decimal comma too if the reader takes those. */
+bool lines_word_to_number(const line_reader *in, aabb_text word, double *value);
 /* Takes three finite numbers from the current line. False after complaining. */
 bool lines_take_position(line_reader *in, aabb_vec *position);
 
