@@ -64,6 +64,7 @@ npm      npm                   program  npm
 viewer   nodejs                program  node
 viewer   chromium              program  chromium
 viewer   curl                  program  curl
+viewer   nginx-light           file     /usr/sbin/nginx
 examples nodejs                program  node
 examples python3               program  python3
 examples python3-numpy         python   numpy

@@ -9,11 +9,19 @@
     X(index, html, HTML)                                                                           \
     X(style, css, "text/css; charset=utf-8")                                                       \
     X(icon, svg, "image/svg+xml")                                                                  \
+    X(address_bar, js, SCRIPT)                                                                     \
+    X(answer_text, js, SCRIPT)                                                                     \
     X(api, js, SCRIPT)                                                                             \
+    X(awake_clock, js, SCRIPT)                                                                     \
     X(camera, js, SCRIPT)                                                                          \
+    X(click_selection, js, SCRIPT)                                                                 \
     X(controls, js, SCRIPT)                                                                        \
+    X(curl, js, SCRIPT)                                                                            \
     X(dom, js, SCRIPT)                                                                             \
+    X(finder, js, SCRIPT)                                                                          \
     X(inspector, js, SCRIPT)                                                                       \
+    X(json_text, js, SCRIPT)                                                                       \
+    X(link, js, SCRIPT)                                                                            \
     X(look, js, SCRIPT)                                                                            \
     X(look_panel, js, SCRIPT)                                                                      \
     X(main, js, SCRIPT)                                                                            \
@@ -22,13 +30,21 @@
     X(overlay, js, SCRIPT)                                                                         \
     X(pacing, js, SCRIPT)                                                                          \
     X(pick, js, SCRIPT)                                                                            \
+    X(probe, js, SCRIPT)                                                                           \
     X(queries, js, SCRIPT)                                                                         \
+    X(query_drawings, js, SCRIPT)                                                                  \
     X(query_form, js, SCRIPT)                                                                      \
+    X(query_handles, js, SCRIPT)                                                                   \
     X(query_panel, js, SCRIPT)                                                                     \
     X(renderer, js, SCRIPT)                                                                        \
     X(scene, js, SCRIPT)                                                                           \
     X(sets, js, SCRIPT)                                                                            \
     X(shaders, js, SCRIPT)                                                                         \
+    X(standing_read, js, SCRIPT)                                                                   \
+    X(stats_panel, js, SCRIPT)                                                                     \
+    X(status, js, SCRIPT)                                                                          \
+    X(stream, js, SCRIPT)                                                                          \
+    X(tab_order, js, SCRIPT)                                                                       \
     X(vector, js, SCRIPT)                                                                          \
     X(view, js, SCRIPT)
 

@@ -3,6 +3,7 @@ import { add, centerOf, cornersOf, dot, lengthOf, scale, sizeOf, subtract } from
 
 /** @import {Box, Vector} from "./vector.js" */
 /** @typedef {{x: number, y: number}} Pixel */
+/** @typedef {{target: Vector, distance: number, yaw: number, pitch: number}} Pose */
 
 const HALF_ANGLE = Math.PI / 10;
 const FRAME_MARGIN = 1.06;
@@ -15,6 +16,15 @@ export class Camera {
   upAxis = 1;
   width = 1;
   height = 1;
+
+  /** @returns {Pose} */
+  get pose() {
+    return { target: this.target, distance: this.distance, yaw: this.yaw, pitch: this.pitch };
+  }
+
+  set pose(pose) {
+    Object.assign(this, pose);
+  }
 
   /** The pixels that one unit covers at a depth of one. */
   get focal() {

@@ -1,12 +1,13 @@
 /** Turns the mouse, touches and keys into moves of the camera, clicks and drags. */
-import { pick } from "./pick.js";
+import { pickAll } from "./pick.js";
 
 /** @import {Pixel} from "./camera.js" */
 /** @import {View} from "./view.js" */
 /** @typedef {(pixel: Pixel, shifted: boolean) => void} Drag */
 /**
  * @typedef {object} Listener
- * @property {(pixel: Pixel) => void} onClick
+ * @property {(pixel: Pixel) => void} onClick not called for the second click of a double-click
+ * @property {() => void} onDoubleClick
  * @property {(pixel: Pixel) => Drag | undefined} dragAt what a drag from there moves, if anything
  */
 
@@ -40,9 +41,9 @@ export class Controls {
     this.listener = listener;
     surface.addEventListener("pointerdown", (event) => this.#press(event));
     surface.addEventListener("pointermove", (event) => this.#move(event));
-    surface.addEventListener("pointerup", (event) => this.#release(event));
+    surface.addEventListener("pointerup", (event) => this.#pointers.delete(event.pointerId));
     surface.addEventListener("pointercancel", (event) => this.#pointers.delete(event.pointerId));
-    surface.addEventListener("dblclick", () => view.frame());
+    surface.addEventListener("click", (event) => this.#click(event));
     surface.addEventListener("contextmenu", (event) => event.preventDefault());
     surface.addEventListener("wheel", (event) => this.#wheel(event), { passive: false });
     surface.addEventListener("keydown", (event) => this.#key(event));
@@ -84,11 +85,11 @@ export class Controls {
     this.view.redrawInMotion();
   }
 
-  /** @param {PointerEvent} event */
-  #release(event) {
-    if (this.#pointers.delete(event.pointerId) && this.#mayBeClick) {
-      this.listener.onClick(pixelOf(event));
-    }
+  /** @param {MouseEvent} event */
+  #click(event) {
+    if (!this.#mayBeClick) return;
+    if (event.detail === 2) this.listener.onDoubleClick();
+    else this.listener.onClick(pixelOf(event));
   }
 
   /** @param {WheelEvent} event */
@@ -96,8 +97,8 @@ export class Controls {
     event.preventDefault();
     const { camera } = this.view;
     // A pick visits every box, and within one scroll it would find the same point again.
-    const under = this.view.isMoving ? undefined : pick(this.view, pixelOf(event), true);
-    if (under) camera.focus(under.depth);
+    const under = this.view.isMoving ? undefined : pickAll(this.view, pixelOf(event)).at(-1);
+    if (under && !under.isGlass) camera.focus(under.depth);
     camera.zoom(Math.exp(Math.min(Math.max(event.deltaY / 500, -1), 1)), pixelOf(event));
     this.view.redrawInMotion();
   }

@@ -28,13 +28,14 @@ export function make(tag, properties, ...children) {
 
 /**
  * Leaves equal text alone, so that what the user has selected outlives a live update.
- * @param {string} id
- * @param {string} text
+ * @type {(node: Node, text: string) => void}
  */
-export function setText(id, text) {
-  const element = find(id, HTMLElement);
-  if (element.textContent !== text) element.textContent = text;
+export function writeText(node, text) {
+  if (node.textContent !== text) node.textContent = text;
 }
+
+/** @type {(id: string, text: string) => void} */
+export const setText = (id, text) => writeText(find(id, HTMLElement), text);
 
 /** @type {(id: string, shown: boolean) => void} */
 export function setShown(id, shown) {

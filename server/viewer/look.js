@@ -1,9 +1,10 @@
 /** Which boxes show, and in what colour. */
-import { highestLayer, NO_LAYER } from "./scene.js";
+import { highestLayer, LAYERS, NO_LAYER, valueOfLayer } from "./scene.js";
 
 export const SELECTED_COLOUR = "#ffd23f";
 export const HIT_COLOUR = "#ff5d73";
 export const PROBE_COLOUR = "#ffffff";
+export const RESULT_COLOUR = "#5cf08e";
 
 const LATER_COLOURS = ["#ff9447", "#35d6b4", "#b48cff", "#8bd450", "#4aa8ff", "#f78fd4", "#c9a46a"];
 
@@ -16,12 +17,12 @@ export function colourOf(layer) {
   return layer === 0 ? "#aebdd4" : LATER_COLOURS[(layer - 1) % LATER_COLOURS.length];
 }
 
-/** The value 4, which the demo level and the guides give to triggers. */
-const TRIGGER_LAYER = 2;
+/** The layer of value 4, which the demo level and the guides give to triggers. */
+export const DEFAULT_GLASS = [2];
 
 export class Look {
   /** Layers to see through. */
-  glass = new Set([TRIGGER_LAYER]);
+  glass = new Set(DEFAULT_GLASS);
   /** @type {Set<string>} ids in a query's answer */
   hits = new Set();
   /** @type {string | undefined} */
@@ -31,10 +32,14 @@ export class Look {
   #hiddenBits = 0;
   #hidesUnlayered = false;
 
-  /** @param {number} layer */
-  toggle(layer) {
-    if (layer === NO_LAYER) this.#hidesUnlayered = !this.#hidesUnlayered;
-    else this.#hiddenBits ^= 1 << layer;
+  /** @returns {number[]} layers */
+  get hidden() {
+    return LAYERS.filter((layer) => this.layerOf(valueOfLayer(layer)) === undefined);
+  }
+
+  set hidden(layers) {
+    this.#hidesUnlayered = layers.includes(NO_LAYER);
+    this.#hiddenBits = layers.reduce((bits, layer) => bits | valueOfLayer(layer), 0);
   }
 
   /**

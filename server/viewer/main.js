@@ -1,111 +1,172 @@
-/** Joins the parts, and opens the set that the URL's fragment names. */
+/** Joins the parts. */
+import { AddressBar } from "./address_bar.js";
 import { explain } from "./api.js";
+import { ClickSelection } from "./click_selection.js";
 import { Controls } from "./controls.js";
 import { find } from "./dom.js";
+import { Finder } from "./finder.js";
 import { Inspector } from "./inspector.js";
+import { fragmentOfSet } from "./link.js";
 import { LookPanel } from "./look_panel.js";
 import { Mirror } from "./mirror.js";
-import { showSituation } from "./notice.js";
+import { showNotice } from "./notice.js";
 import { sleep } from "./pacing.js";
-import { pick } from "./pick.js";
+import { Probe } from "./probe.js";
+import { dragAt } from "./query_handles.js";
 import { QueryPanel } from "./query_panel.js";
 import { fillMenu, listSets } from "./sets.js";
+import { StatsPanel } from "./stats_panel.js";
+import { showStatus } from "./status.js";
+import { TabOrder } from "./tab_order.js";
 import { View } from "./view.js";
 
-/** @import {Pixel} from "./camera.js" */
+/** @import {Link} from "./link.js" */
 /** @import {Situation} from "./notice.js" */
 
 const LIST_EVERY_MS = 2000;
+/** The status also changes when nothing happens, as what the daemon said grows old. */
+const STATUS_EVERY_MS = 200;
 
 const surface = find("overlay", HTMLCanvasElement);
 const menu = find("set", HTMLSelectElement);
 export const view = new View(find("boxes", HTMLCanvasElement), surface);
-const lookPanel = new LookPanel(view);
 const inspector = new Inspector(view);
-const queryPanel = new QueryPanel(view);
+const queryPanel = new QueryPanel(view, reveal);
+const lookPanel = new LookPanel(view, () => queryPanel.refresh());
+const clicks = new ClickSelection(view);
+const tabOrder = new TabOrder(showSituation);
+const addressBar = new AddressBar({ describe, restore });
+const panels = [inspector, queryPanel];
 /** @type {Situation} */
-const situation = { canDraw: view.canDraw, trouble: "", names: undefined, mirror: undefined };
+const situation = { view, trouble: "", names: undefined, mirror: undefined };
+/** Whether the camera has been aimed at this set. From then on only the user moves it. */
+let isAimed = false;
 
-const chosenSet = () => new URLSearchParams(location.hash.slice(1)).get("set") ?? "";
+const openSet = () => situation.mirror?.probe.set ?? "";
 
-/** @param {string} set */
-const fragmentFor = (set) => `#${new URLSearchParams({ set })}`;
+function showSituation() {
+  const { mirror } = situation;
+  mirror?.setPaused(!tabOrder.mayWatch);
+  showStatus(situation, showNotice(situation));
+  for (const { read } of panels) read.setTrouble(mirror?.probe.trouble ?? "No set is open.");
+}
 
 /** @param {string | undefined} id */
 function select(id) {
   view.select(id);
-  inspector.refresh();
+  for (const panel of panels) panel.refresh();
+}
+
+/** @param {string} id */
+function reveal(id) {
+  select(id);
+  if (view.scene.boxOf(id)) view.frame();
+}
+
+function aimOnce() {
+  if (isAimed || view.scene.count === 0 || situation.mirror?.revision === 0) return;
+  isAimed = true;
+  view.frame();
+}
+
+/** @param {(id: string) => boolean} touches */
+function showChange(touches) {
+  aimOnce();
+  if (view.look.selected && touches(view.look.selected)) inspector.refresh();
   queryPanel.refresh();
-}
-
-/**
- * A second click on glass reaches what is behind it.
- * @param {Pixel} pixel
- */
-function selectAt(pixel) {
-  const front = pick(view, pixel, false)?.id;
-  select(front === view.look.selected ? (pick(view, pixel, true)?.id ?? front) : front);
-}
-
-/** @param {string} set */
-function mirrorOf(set) {
-  let framed = false;
-  return new Mirror(set, view.scene, {
-    onState: () => showSituation(situation),
-    onChange(touches) {
-      if (!framed) view.frame();
-      framed = view.scene.bounds !== undefined;
-      if (view.look.selected && touches(view.look.selected)) inspector.refresh();
-      queryPanel.refresh();
-      lookPanel.refresh();
-      showSituation(situation);
-      view.redraw();
-    },
-  });
-}
-
-/** @param {string} set */
-function open(set) {
-  situation.mirror?.stop();
-  view.scene.clear();
-  inspector.set = set;
-  queryPanel.open(set);
-  select(undefined);
-  lookPanel.removeCut();
   lookPanel.refresh();
-  document.title = set ? `${set} · aabbd` : "aabbd";
-  situation.mirror = set ? mirrorOf(set) : undefined;
-  situation.mirror?.run();
+  showSituation();
+  view.redraw();
 }
 
-function followFragment() {
-  const { names, mirror } = situation;
-  if (names) {
-    if (!chosenSet() && names.length > 0) history.replaceState(null, "", fragmentFor(names[0]));
-    if (chosenSet() !== (mirror?.set ?? "")) open(chosenSet());
-    fillMenu(menu, names, chosenSet());
-  }
-  showSituation(situation);
+/** @param {string} set */
+function follow(set) {
+  const probe = new Probe(set);
+  const mirror = new Mirror(probe, view.scene, { onState: showSituation, onChange: showChange });
+  probe.run((changed) => {
+    mirror.advance();
+    showSituation();
+    for (const panel of panels) {
+      if (changed) panel.refresh();
+      else panel.read.retry();
+    }
+  });
+  return mirror;
+}
+
+/** @param {string} set empty for none */
+function open(set) {
+  situation.mirror?.probe.stop();
+  situation.mirror?.setPaused(true);
+  view.scene.clear();
+  situation.mirror = set ? follow(set) : undefined;
+  document.title = set ? `${set} · aabbd` : "aabbd";
+  fillMenu(menu, situation.names ?? [], set);
+}
+
+/** @returns {Link} */
+function describe() {
+  const { look, camera } = view;
+  return {
+    set: openSet(),
+    upAxis: camera.upAxis,
+    pose: isAimed ? camera.pose : undefined,
+    cut: look.cut,
+    hidden: look.hidden,
+    glass: [...look.glass],
+    box: look.selected,
+    query: queryPanel.describe(),
+  };
+}
+
+/** @param {Link} link */
+function restore({ set, upAxis, pose, cut, hidden, glass, box, query }) {
+  const { look, camera } = view;
+  if (set !== openSet()) open(set);
+  camera.upAxis = upAxis ?? camera.upAxis;
+  if (pose) camera.pose = pose;
+  look.cut = cut;
+  look.hidden = hidden;
+  look.glass = new Set(glass);
+  view.select(box);
+  view.repaint();
+  isAimed = pose !== undefined;
+  aimOnce();
+  showSituation();
+  lookPanel.showLook();
+  inspector.open(set);
+  inspector.refresh();
+  queryPanel.open(set, query);
 }
 
 async function followSets() {
   for (; ; await sleep(LIST_EVERY_MS)) {
     try {
-      situation.names = await listSets();
+      const names = (situation.names = await listSets());
       situation.trouble = "";
+      if (!openSet() && names.length > 0) addressBar.redirect(fragmentOfSet(names[0]));
+      fillMenu(menu, names, openSet());
     } catch (error) {
       situation.trouble = explain(error);
     }
-    followFragment();
+    showSituation();
   }
 }
 
 new Controls(surface, view, {
-  onClick: selectAt,
-  dragAt: (pixel) => queryPanel.form?.dragAt(pixel),
+  onClick: (pixel) => select(clicks.click(pixel)),
+  onDoubleClick() {
+    select(clicks.doubleClick());
+    view.frame();
+  },
+  dragAt: (pixel) => queryPanel.form && dragAt(queryPanel.form, view.camera, pixel),
 });
+new Finder(view.scene, reveal);
+new StatsPanel();
+view.onFailure = showSituation;
 surface.addEventListener("keydown", ({ key }) => key === "Escape" && select(undefined));
-menu.addEventListener("change", () => (location.hash = fragmentFor(menu.value)));
-addEventListener("hashchange", followFragment);
-open("");
+menu.addEventListener("change", () => addressBar.go(fragmentOfSet(menu.value)));
+setInterval(showSituation, STATUS_EVERY_MS);
+find("unstarted", HTMLElement).remove();
+addressBar.follow();
 followSets();

@@ -1,12 +1,14 @@
-/** What the page says of its own state: a line of status, and a card when it has no picture. */
-import { curlBody, curlCommand, pathOf } from "./api.js";
-import { find, grouped, setShown, setText } from "./dom.js";
+/** The card that says why there is no picture, and what to do. */
+import { codeOf, pathOf } from "./api.js";
+import { curlCommand } from "./curl.js";
+import { setShown, setText } from "./dom.js";
 
 /** @import {Mirror} from "./mirror.js" */
+/** @import {View} from "./view.js" */
 /** @typedef {{title: string, text: string, command?: string}} Notice */
 /**
  * @typedef {object} Situation
- * @property {boolean} canDraw
+ * @property {View} view
  * @property {string} trouble why the sets could not be listed
  * @property {string[] | undefined} names of the sets
  * @property {Mirror | undefined} mirror
@@ -15,49 +17,52 @@ import { find, grouped, setShown, setText } from "./dom.js";
 const EXAMPLE = { id: "crate", min: [0, 0, 0], max: [1, 1, 1] };
 
 /** @type {(set: string) => string} */
-const fillCommand = (set) => curlCommand(pathOf(set, "boxes"), curlBody(EXAMPLE));
+const fillCommand = (set) => curlCommand(pathOf(set, "boxes"), EXAMPLE);
+
+/** A proxy that sends a Host of its own makes the daemon take this page for another site's. */
+const otherOriginNotice = () => ({
+  title: "The daemon takes this page for another site’s",
+  text: "A proxy in front of it does not pass on the Host header. Set one of these:",
+  command:
+    "# in nginx, beside proxy_pass\nproxy_set_header Host $http_host;\n\n" +
+    `# or for the daemon\n--allow-origin ${location.origin}`,
+});
+
+/** @type {(mirror: Mirror) => Notice | undefined} */
+function noticeOfSet({ probe, scene, isLive }) {
+  const { set, error, trouble } = probe;
+  if (codeOf(error) === "forbidden" && trouble.includes("--allow-origin")) {
+    return otherOriginNotice();
+  }
+  if (scene.count > 0) return undefined;
+  if (probe.isMissing) {
+    const text = "Choose another, or wait: it will appear here once it is made.";
+    return { title: `There is no set “${set}”`, text };
+  }
+  if (error) return { title: "Trying to connect", text: trouble };
+  if (!isLive) return undefined;
+  const text = "Boxes appear here as they are written.";
+  return { title: `“${set}” is empty`, text, command: fillCommand(set) };
+}
 
 /** @type {(situation: Situation) => Notice | undefined} */
-function noticeFor({ canDraw, trouble, names, mirror }) {
-  if (!canDraw) {
-    return { title: "This browser has no WebGL 2", text: "Turn on its graphics acceleration." };
-  }
-  if (mirror && mirror.scene.count > 0) return undefined;
+function noticeOf({ view, trouble, names, mirror }) {
+  if (view.failure) return { title: "The set cannot be drawn", text: view.failure };
+  if (mirror) return noticeOfSet(mirror);
   if (trouble) return { title: "Trying to connect", text: trouble };
-  if (!names) return undefined;
-  if (!mirror) {
-    const text = "Load a level or try this, and it will appear here.";
-    return { title: "No sets yet", text, command: fillCommand("level") };
-  }
-  if (!names.includes(mirror.set) || mirror.state === "missing") {
-    const text = "Choose another, or wait: it will appear here once it is made.";
-    return { title: `There is no set “${mirror.set}”`, text };
-  }
-  if (mirror.state !== "live") return undefined;
-  const text = "Boxes appear here as they are written.";
-  return { title: `“${mirror.set}” is empty`, text, command: fillCommand(mirror.set) };
+  const text = "Load a level or try this, and it will appear here.";
+  return names && { title: "No sets yet", text, command: fillCommand("level") };
 }
 
-/** @param {Mirror} mirror */
-function statusOf({ state, scene, expected, revision }) {
-  const boxes = `${grouped(scene.count)} ${scene.count === 1 ? "box" : "boxes"}`;
-  return {
-    loading: expected ? `Loading ${grouped(scene.count)} of ${grouped(expected)}` : "Loading",
-    live: `Live · ${boxes} · revision ${revision}`,
-    still: `Not live · ${boxes} · too large to join while it changes: give it a history and reload`,
-    missing: "No such set",
-    reconnecting: `Reconnecting · ${boxes}`,
-  }[state];
-}
-
-/** @param {Situation} situation */
-export function showSituation(situation) {
-  const { mirror } = situation;
-  const notice = noticeFor(situation);
-  setText("status", mirror ? statusOf(mirror) : "");
-  find("status", HTMLElement).className = mirror?.state ?? "";
+/**
+ * Returns whether there is one.
+ * @param {Situation} situation
+ */
+export function showNotice(situation) {
+  const notice = noticeOf(situation);
   setShown("notice", Boolean(notice));
   setText("notice-title", notice?.title ?? "");
   setText("notice-text", notice?.text ?? "");
   setText("notice-command", notice?.command ?? "");
+  return Boolean(notice);
 }

@@ -1,13 +1,21 @@
 /** Lines, dots and labels at places in the world, drawn over the boxes so that none is hidden. */
-import { AXES, between, cornersOf } from "./vector.js";
+import { add, AXES, between, cornersOf } from "./vector.js";
 
 /** @import {Camera} from "./camera.js" */
 /** @import {Box, Vector} from "./vector.js" */
 
 const HALO = "#0d1119";
 const LABEL_CHARACTERS = 40;
+const LABEL_PIXELS = 14;
+const FAR_PIXELS = 1e6;
+const CIRCLE_SIDES = 64;
+/** The corners of each face, in order around it. */
+const FACES = [[0, 1, 3, 2], [4, 5, 7, 6], [0, 1, 5, 4], [2, 3, 7, 6], [0, 2, 6, 4], [1, 3, 7, 5]];
 
 export class Overlay {
+  /** @type {{x: number, y: number, width: number}[]} */
+  #labels = [];
+
   /**
    * @param {CanvasRenderingContext2D} pen
    * @param {Camera} camera
@@ -24,6 +32,7 @@ export class Overlay {
     pen.clearRect(0, 0, camera.width, camera.height);
     pen.font = "600 12px system-ui, sans-serif";
     pen.lineJoin = "round";
+    this.#labels = [];
   }
 
   /** @type {(from: Vector, to: Vector, colour: string, dashed?: boolean) => void} */
@@ -46,6 +55,34 @@ export class Overlay {
   }
 
   /**
+   * Faces that reach behind the eye are left unfilled.
+   * @type {(box: Box, colour: string) => void}
+   */
+  solidBox(box, colour) {
+    const { pen, camera } = this;
+    const corners = cornersOf(box).map((corner) => camera.pixelOf(corner));
+    pen.fillStyle = `${colour}66`;
+    for (const face of FACES) {
+      const pixels = face.flatMap((bits) => corners[bits] ?? []);
+      pen.beginPath();
+      for (const { x, y } of pixels) pen.lineTo(x, y);
+      if (pixels.length === face.length) pen.fill();
+    }
+    this.box(box, colour);
+  }
+
+  /** @type {(center: Vector, radius: number, colour: string) => void} */
+  levelCircle(center, radius, colour) {
+    const points = Array.from({ length: CIRCLE_SIDES + 1 }, (_, side) => {
+      const angle = (2 * Math.PI * side) / CIRCLE_SIDES;
+      return add(center, this.camera.upright([Math.cos(angle), 0, Math.sin(angle)]), radius);
+    });
+    this.pen.beginPath();
+    for (let side = 0; side < CIRCLE_SIDES; side += 2) this.#trace(points[side], points[side + 1]);
+    this.#stroke(colour, 1.25, false);
+  }
+
+  /**
    * A hit is often at a handle, so the label of one goes below and that of the other above.
    * @type {(point: Vector, colour: string, kind: "handle" | "hit", label: string) => void}
    */
@@ -53,7 +90,7 @@ export class Overlay {
     const [radius, drop] = kind === "handle" ? [6, -8] : [4, 16];
     const { pen } = this;
     const pixel = this.camera.pixelOf(point);
-    if (!pixel) return;
+    if (!pixel || Math.abs(pixel.y) > FAR_PIXELS) return;
     pen.setLineDash([]);
     pen.fillStyle = colour;
     pen.strokeStyle = HALO;
@@ -63,8 +100,22 @@ export class Overlay {
     pen.stroke();
     pen.fill();
     const text = label.length > LABEL_CHARACTERS ? `${label.slice(0, LABEL_CHARACTERS)}…` : label;
-    pen.strokeText(text, pixel.x + radius + 4, pixel.y + drop);
-    pen.fillText(text, pixel.x + radius + 4, pixel.y + drop);
+    if (text) this.#label(text, pixel.x + radius + 4, pixel.y + drop, Math.sign(drop));
+  }
+
+  /**
+   * Moves a line at a time, down or up, until it covers no other.
+   * @type {(text: string, x: number, y: number, direction: number) => void}
+   */
+  #label(text, x, y, direction) {
+    const label = { x, y, width: this.pen.measureText(text).width };
+    const beside = this.#labels.filter((old) => old.x < x + label.width && x < old.x + old.width);
+    while (beside.some((old) => Math.abs(old.y - label.y) < LABEL_PIXELS)) {
+      label.y += direction * LABEL_PIXELS;
+    }
+    this.#labels.push(label);
+    this.pen.strokeText(text, x, label.y);
+    this.pen.fillText(text, x, label.y);
   }
 
   /**

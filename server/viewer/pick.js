@@ -1,12 +1,11 @@
-/** Finds the box that is drawn under a pixel. The daemon cannot: it knows nothing of the cut. */
+/** Finds the boxes that are drawn under a pixel. The daemon knows nothing of the cut. */
 import { LEAST_PIXELS } from "./shaders.js";
-import { add } from "./vector.js";
 
 /** @import {Camera, Pixel} from "./camera.js" */
 /** @import {Look} from "./look.js" */
 /** @import {Scene} from "./scene.js" */
 /** @import {Vector} from "./vector.js" */
-/** @typedef {{id: string, depth: number, point: Vector}} Picked */
+/** @typedef {{id: string, depth: number, isGlass: boolean}} Picked */
 
 /**
  * Grows a box that has no face to see, as the vertex shader does.
@@ -44,27 +43,30 @@ function entryDepth(box, ray) {
 }
 
 /**
+ * From the front, through glass, up to the first box that is not glass.
  * @param {{scene: Scene, look: Look, camera: Camera}} view
  * @param {Pixel} pixel
- * @param {boolean} throughGlass
- * @returns {Picked | undefined}
  */
-export function pick({ scene, look, camera }, pixel, throughGlass) {
+export function pickAll({ scene, look, camera }, pixel) {
   const { eye, focal, near, upAxis } = camera;
   const { coordinates, count } = scene;
   const ray = camera.rayAt(pixel);
   const box = new Float64Array(6);
-  let nearest = { id: "", depth: Infinity };
+  /** @type {Picked[]} */
+  const picked = [];
   for (let slot = 0; slot < count; slot++) {
     if (coordinates[6 * slot + upAxis] > look.cut) continue;
     for (let i = 0; i < 6; i++) box[i] = coordinates[6 * slot + i] - eye[i % 3];
     box[3 + upAxis] = Math.min(box[3 + upAxis], look.cut - eye[upAxis]);
     pad(box, focal);
     const depth = entryDepth(box, ray);
-    if (depth < near || depth >= nearest.depth) continue;
+    if (depth < near || depth === Infinity) continue;
     const layer = look.layerOf(scene.layers[slot]);
-    if (layer === undefined || (throughGlass && look.glass.has(layer))) continue;
-    nearest = { id: scene.ids[slot], depth };
+    if (layer === undefined) continue;
+    picked.push({ id: scene.ids[slot], depth, isGlass: look.glass.has(layer) });
   }
-  return nearest.id ? { ...nearest, point: add(eye, ray, nearest.depth) } : undefined;
+  // Ties go by id, since slots change as boxes come and go.
+  picked.sort((a, b) => a.depth - b.depth || +b.isGlass - +a.isGlass || (a.id < b.id ? -1 : 1));
+  const opaque = picked.findIndex(({ isGlass }) => !isGlass);
+  return opaque < 0 ? picked : picked.slice(0, opaque + 1);
 }

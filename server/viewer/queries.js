@@ -1,85 +1,139 @@
-/** The queries on offer: what each asks for, what it sends, and how its answer is drawn. */
-import { HIT_COLOUR, PROBE_COLOUR } from "./look.js";
-import { add, boxAround } from "./vector.js";
+/** The queries on offer: what each asks for, and what it sends. None of them writes. */
+import { drawFit, drawNearest, drawSegment, drawSlide } from "./query_drawings.js";
+import { drawSweep, drawVisible } from "./query_drawings.js";
+import { scale } from "./vector.js";
 
-/** @import {Overlay} from "./overlay.js" */
-/** @import {Vector} from "./vector.js" */
+/** @import {Drawing} from "./query_drawings.js" */
+/** @import {Box, Vector} from "./vector.js" */
 /** @typedef {{id: string, t?: number, point?: Vector, normal?: Vector}} Hit */
-/** @typedef {Record<string, Vector>} Values by the name of their input */
+/**
+ * @typedef {object} Reply
+ * @property {Hit[]} hits or the contacts of a slide
+ * @property {boolean} [truncated]
+ * @property {Box | null} [box]
+ * @property {number | null} [distance]
+ */
+/**
+ * @typedef {object} Inputs
+ * @property {Record<string, Vector>} vectors
+ * @property {Record<string, number | Vector | string>} options those that are filled in
+ * @property {string | undefined} id of a box to start from
+ * @property {Vector} up
+ */
+/** @typedef {{hint: string, example?: number}} Option one that has an example is required */
 /**
  * @typedef {object} Query
  * @property {string} op
  * @property {string} summary
- * @property {Values} examples its inputs, the first being where it starts; in units of the view
- * @property {(values: Values, id?: string) => object} body `id` is of a box to start from
- * @property {(overlay: Overlay, values: Values, hits: Hit[]) => void} draw
+ * @property {Record<string, Vector>} vectors examples, in units of the view; the first is the start
+ * @property {Record<string, Option>} options
+ * @property {(inputs: Inputs) => object} body
+ * @property {(reply: Reply) => string} [verdict] by default, the number of hits
+ * @property {Drawing} [draw]
  */
 
-/** The inputs that are places, as opposed to sizes and moves. */
-export const PLACES = ["point", "from", "to", "center"];
+const MASK = { mask: { hint: "all layers" } };
+const LISTING = { limit: { hint: "default" }, ...MASK };
+const SIZE = [0.12, 0.12, 0.12];
 
-const MOST_LABELS = 8;
-const NORMAL_PIXELS = 28;
+/** @type {(count: number, noun: string) => string} */
+export const counted = (count, noun) => `${count || "no"} ${noun}${count === 1 ? "" : "s"}`;
 
-/** @type {(overlay: Overlay, hits: Hit[]) => void} */
-function drawHitPoints(overlay, hits) {
-  for (const [index, { id, point, normal }] of hits.entries()) {
-    if (!point) continue;
-    const length = NORMAL_PIXELS * overlay.camera.grain;
-    if (normal) overlay.line(point, add(point, normal, length), HIT_COLOUR);
-    overlay.dot(point, HIT_COLOUR, "hit", index < MOST_LABELS ? id : "");
-  }
-}
+/** @type {(name: string, inputs: Inputs) => object} */
+const startingAt = (name, { vectors, id }) =>
+  id ? { [name]: { id }, exclude: [id] } : { [name]: vectors[name] };
 
-/** @type {(name: string, place: Vector, id?: string) => object} */
-const startingAt = (name, place, id) =>
-  id ? { [name]: { id }, exclude: [id] } : { [name]: place };
+/** @type {(inputs: Inputs) => object} */
+const moverOf = ({ vectors: { center, size }, id }) => (id ? { id } : { box: { center, size } });
+
+/**
+ * The daemon wants a vector where the form takes a mere length, up or down.
+ * @type {(length: number | Vector | string | undefined, up: Vector, sign: number) => unknown}
+ */
+const vertical = (length, up, sign) =>
+  typeof length === "number" ? scale(up, sign * length) : length;
 
 /** @type {Record<string, Query>} */
 export const QUERIES = {
   point: {
     op: "containing",
     summary: "Which boxes contain this point?",
-    examples: { point: [0, 0, 0] },
-    body: ({ point }, id) => startingAt("point", point, id),
-    draw() {},
+    vectors: { point: [0, 0, 0] },
+    options: LISTING,
+    body: (inputs) => ({ ...startingAt("point", inputs), ...inputs.options }),
   },
   segment: {
     op: "segment",
     summary: "What does this segment hit first?",
-    examples: { from: [-0.8, 0.6, 0.6], to: [0.6, -0.3, -0.3] },
-    body: ({ from, to }, id) => ({ ...startingAt("from", from, id), to }),
-    draw(overlay, { from, to }, hits) {
-      const stop = hits.at(-1)?.point ?? to;
-      overlay.line(stop, to, PROBE_COLOUR, true);
-      overlay.line(from, stop, PROBE_COLOUR);
-      drawHitPoints(overlay, hits);
-    },
+    vectors: { from: [-0.8, 0.6, 0.6], to: [0.6, -0.3, -0.3] },
+    options: LISTING,
+    body: (inputs) => ({ ...startingAt("from", inputs), to: inputs.vectors.to, ...inputs.options }),
+    draw: drawSegment,
   },
   nearest: {
     op: "nearest",
     summary: "Which box is closest to this point?",
-    examples: { point: [-0.6, 0.4, 0.6] },
-    body: ({ point }, id) => startingAt("point", point, id),
-    draw(overlay, { point }, hits) {
-      for (const hit of hits) overlay.line(point, hit.point ?? point, PROBE_COLOUR);
-      drawHitPoints(overlay, hits);
-    },
+    vectors: { point: [-0.6, 0.4, 0.6] },
+    options: LISTING,
+    body: (inputs) => ({ ...startingAt("point", inputs), ...inputs.options }),
+    draw: drawNearest,
+  },
+  visible: {
+    op: "intersecting",
+    summary: "Which boxes within this radius can the eye see?",
+    vectors: { eye: [-0.4, 0, 0.4] },
+    options: { radius: { hint: "required", example: 0.6 }, ...LISTING, opaque: MASK.mask },
+    body: ({ vectors, options: { radius, opaque, ...options }, id }) => ({
+      sphere: { center: id ? { id } : vectors.eye, radius },
+      visible: { mask: opaque },
+      self_id: id,
+      ...options,
+    }),
+    draw: drawVisible,
   },
   sweep: {
     op: "sweep",
     summary: "What blocks this box as it moves?",
-    examples: { center: [-0.8, 0.6, 0.6], size: [0.12, 0.12, 0.12], by: [1.4, -0.9, -0.9] },
-    body: ({ center, size, by }, id) => (id ? { id, by } : { box: { center, size }, by }),
-    draw(overlay, { center, size, by }, hits) {
-      const [stop, end] = [add(center, by, hits[0]?.t ?? 1), add(center, by)];
-      overlay.box(boxAround(center, size), PROBE_COLOUR);
-      overlay.box(boxAround(end, size), PROBE_COLOUR, true);
-      overlay.line(stop, end, PROBE_COLOUR, true);
-      overlay.line(center, stop, PROBE_COLOUR);
-      if (hits.length > 0) overlay.box(boxAround(stop, size), HIT_COLOUR);
-      const stops = hits.map((hit) => ({ ...hit, point: add(center, by, hit.t) }));
-      drawHitPoints(overlay, stops);
+    vectors: { center: [-0.8, 0.6, 0.6], size: SIZE, by: [1.4, -0.9, -0.9] },
+    options: LISTING,
+    body: (inputs) => ({ ...moverOf(inputs), by: inputs.vectors.by, ...inputs.options }),
+    draw: drawSweep,
+  },
+  slide: {
+    op: "slide",
+    summary: "Where does this box slide to, and along what?",
+    vectors: { center: [-0.8, 0.6, 0.6], size: SIZE, by: [1.4, -0.9, -0.9] },
+    options: {
+      step: { hint: "height" },
+      tread: { hint: "length" },
+      snap: { hint: "depth" },
+      ...MASK,
     },
+    body: (inputs) => ({
+      ...moverOf(inputs),
+      by: inputs.vectors.by,
+      ...inputs.options,
+      step: vertical(inputs.options.step, inputs.up, 1),
+      snap: vertical(inputs.options.snap, inputs.up, -1),
+    }),
+    verdict: ({ hits }) => counted(hits.length, "contact"),
+    draw: drawSlide,
+  },
+  fit: {
+    op: "fit",
+    summary: "Where is the nearest free place for this box?",
+    vectors: { center: [0, 0, 0], size: SIZE },
+    options: {
+      max_distance: { hint: "required", example: 0.6 },
+      down: { hint: "1 to stand" },
+      ...MASK,
+    },
+    body: (inputs) => ({
+      ...moverOf(inputs),
+      ...inputs.options,
+      down: vertical(inputs.options.down || undefined, inputs.up, -1),
+    }),
+    verdict: ({ box, distance }) => (box ? (distance ? "fits nearby" : "fits here") : "no place"),
+    draw: drawFit,
   },
 };

@@ -1,121 +1,112 @@
-/** The inputs of one query, which the user types into or drags about in the picture. */
-import { pixelsApart } from "./controls.js";
+/** The fields of one query. */
 import { find, make } from "./dom.js";
-import { PLACES } from "./queries.js";
-import { add, centerOf, dot, rounded, scale, sizeOf, subtract } from "./vector.js";
+import { add, centerOf, numbersIn, rounded, scale, sizeOf } from "./vector.js";
 
-/** @import {Pixel} from "./camera.js" */
-/** @import {Drag} from "./controls.js" */
-/** @import {Query, Values} from "./queries.js" */
+/** @import {Inputs, Query} from "./queries.js" */
 /** @import {Vector} from "./vector.js" */
 /** @import {View} from "./view.js" */
 
-const HANDLE_PIXELS = 12;
-
-/**
- * Takes commas or spaces, and the brackets of a vector pasted from JSON.
- * @type {(text: string) => Vector | undefined}
- */
+/** @type {(text: string) => Vector | undefined} */
 function parseVector(text) {
-  const numbers = text.match(/[^\s,[\]()]+/g)?.map(Number) ?? [];
+  const numbers = numbersIn(text);
   return numbers.length === 3 && numbers.every(Number.isFinite) ? numbers : undefined;
 }
 
+/** @type {(vector: Vector, grain: number) => string} */
+const vectorText = (vector, grain) => vector.map((value) => rounded(value, grain)).join(", ");
+
+/**
+ * What is neither a number nor a vector goes as typed, for the daemon to explain.
+ * @type {(text: string) => number | Vector | string}
+ */
+const parseOption = (text) =>
+  Number.isFinite(Number(text)) ? Number(text) : (parseVector(text) ?? text);
+
 export class QueryForm {
+  /** @type {Record<string, string>} by field. That of a disabled one is kept, though not shown. */
+  texts = {};
+  /** @type {HTMLElement[]} */
+  rows = [];
   /** @type {Map<string, HTMLInputElement>} */
   #inputs = new Map();
   #fromSelected = find("from-selected", HTMLInputElement);
 
   /**
-   * Starts with an example that lies in the middle of the picture.
+   * A field that `given` lacks starts with an example that lies in the middle of the picture.
    * @param {Query} query
    * @param {View} view
+   * @param {Record<string, string>} given
    * @param {() => void} onEdit
    */
-  constructor(query, view, onEdit) {
+  constructor(query, view, given, onEdit) {
     this.query = query;
     this.view = view;
     this.onEdit = onEdit;
     const { camera } = view;
     const unit = camera.distance / 6;
-    this.rows = Object.entries(query.examples).map(([name, example]) => {
-      const input = make("input", { id: `query-${name}`, spellcheck: false, autocomplete: "off" });
-      this.#inputs.set(name, input);
+    for (const [name, example] of Object.entries(query.vectors)) {
       const offset = scale(name === "size" ? example : camera.upright(example), unit);
-      this.#write(name, PLACES.includes(name) ? add(camera.target, offset) : offset, unit / 10);
-      return make("label", {}, make("span", {}, name), input);
-    });
-  }
-
-  /** The id of the box that stands in for where the query starts, if one does. */
-  get startId() {
-    return this.#fromSelected.checked ? this.view.look.selected : undefined;
-  }
-
-  /** @returns {Values | string} or what is wrong with them */
-  read() {
-    const given = this.#givenByBox();
-    /** @type {Values} */
-    const values = {};
-    for (const [name, input] of this.#inputs) {
-      input.disabled = name in given;
-      const vector = given[name] ?? parseVector(input.value);
-      if (!vector) return `“${name}” needs three numbers, such as 1, 2.5, -3.`;
-      values[name] = vector;
+      const vector = name === "size" || name === "by" ? offset : add(camera.target, offset);
+      const text = given[name] ?? vectorText(vector, unit / 10);
+      this.#addField(name, text, { id: `query-${name}` }, "wide");
     }
-    return values;
-  }
-
-  /** The places that can be dragged. That of a move is its end. */
-  handles() {
-    const values = this.read();
-    if (typeof values === "string") return [];
-    return Object.entries(values)
-      .filter(([name]) => name !== "size" && !this.#inputs.get(name)?.disabled)
-      .map(([name, value]) => {
-        const base = PLACES.includes(name) ? [0, 0, 0] : values.center;
-        return { name, base, place: add(base, value) };
-      });
+    for (const [name, { hint, example }] of Object.entries(query.options)) {
+      const text = given[name] ?? (example ? String(rounded(example * unit, unit / 10)) : "");
+      this.#addField(name, text, { id: name, placeholder: hint }, example ? "wide" : "");
+    }
   }
 
   /**
-   * A handle moves over level ground or, with Shift, straight up and down.
-   * @type {(start: Pixel) => Drag | undefined}
+   * Also shows, in the fields that the selected box stands in for, the numbers of that box.
+   * @returns {Inputs | string} or what is wrong with them
    */
-  dragAt(start) {
-    const { camera } = this.view;
-    const handle = this.handles().find(({ place }) => {
-      const pixel = camera.pixelOf(place);
-      return pixel && pixelsApart(pixel, start) < HANDLE_PIXELS;
-    });
-    if (!handle) return undefined;
-    return (pixel, shifted) => {
-      const { eye, basis, upAxis } = camera;
-      const normal = shifted ? [...basis.forward] : camera.upright([0, 1, 0]);
-      if (shifted) normal[upAxis] = 0;
-      const ray = camera.rayAt(pixel);
-      const depth = dot(subtract(handle.place, eye), normal) / dot(ray, normal);
-      if (!(depth > 0 && depth < 100 * camera.distance)) return;
-      const reached = subtract(add(eye, ray, depth), handle.base);
-      const value = subtract(handle.place, handle.base).map((old, axis) =>
-        (axis === upAxis) === shifted ? reached[axis] : old,
-      );
-      handle.place = add(handle.base, value);
-      this.#write(handle.name, value, camera.grain);
+  read() {
+    const { look, scene, camera } = this.view;
+    const id = this.#fromSelected.checked ? look.selected : undefined;
+    const box = scene.boxOf(id ?? "");
+    const [start] = Object.keys(this.query.vectors);
+    /** @type {Record<string, Vector | undefined>} */
+    const ofBox = id ? { [start]: box && centerOf(box), size: box && sizeOf(box) } : {};
+    for (const [name, input] of this.#inputs) {
+      input.disabled = name in ofBox;
+      const text = input.disabled ? (ofBox[name]?.join(", ") ?? "") : this.texts[name];
+      if (input.value !== text) input.value = text;
+    }
+    if (id && !box) return `There is no box “${id}” to start from.`;
+    /** @type {Inputs} */
+    const inputs = { vectors: {}, options: {}, id, up: camera.upright([0, 1, 0]) };
+    for (const name of Object.keys(this.query.vectors)) {
+      const vector = ofBox[name] ?? parseVector(this.texts[name]);
+      if (!vector) return `“${name}” needs three numbers, such as 1, 2.5, -3.`;
+      inputs.vectors[name] = vector;
+    }
+    for (const name of Object.keys(this.query.options)) {
+      const text = this.texts[name].trim();
+      if (text !== "") inputs.options[name] = parseOption(text);
+    }
+    return inputs;
+  }
+
+  /** @param {string} name */
+  isEditable(name) {
+    return !this.#inputs.get(name)?.disabled;
+  }
+
+  /** @type {(name: string, vector: Vector) => void} */
+  move(name, vector) {
+    this.texts[name] = vectorText(vector, this.view.camera.grain);
+    this.onEdit();
+  }
+
+  /** @type {(name: string, text: string, more: Record<string, string>, kind: string) => void} */
+  #addField(name, text, more, kind) {
+    const input = make("input", { value: text, spellcheck: false, autocomplete: "off", ...more });
+    input.addEventListener("input", () => {
+      this.texts[name] = input.value;
       this.onEdit();
-    };
-  }
-
-  /** @returns {Values} */
-  #givenByBox() {
-    const box = this.view.scene.boxOf(this.startId ?? "");
-    const [start] = this.#inputs.keys();
-    return box ? { [start]: centerOf(box), size: sizeOf(box) } : {};
-  }
-
-  /** @type {(name: string, vector: Vector, grain: number) => void} */
-  #write(name, vector, grain) {
-    const input = this.#inputs.get(name);
-    if (input) input.value = vector.map((value) => rounded(value, grain)).join(", ");
+    });
+    this.texts[name] = input.value;
+    this.#inputs.set(name, input);
+    this.rows.push(make("label", { className: kind }, make("span", {}, name), input));
   }
 }

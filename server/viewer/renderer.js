@@ -142,6 +142,7 @@ export class Renderer {
       this.#capacity = scene.layers.length;
       const [width, rows] = [BOX_TEXELS * ROW_BOXES, Math.ceil(this.#capacity / ROW_BOXES)];
       gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA32F, width, rows, 0, gl.RGBA, gl.FLOAT, null);
+      if (gl.getError() !== gl.NO_ERROR) throw new Error("it has no room for this many boxes");
       scene.touchAll();
     }
     for (const { begin, end } of scene.takeStale()) {

@@ -6,6 +6,11 @@ import { AXES } from "./vector.js";
 /** Layers go by the number of their bit. This one stands for a box with no bit set. */
 export const NO_LAYER = 32;
 
+export const LAYERS = Array.from({ length: NO_LAYER + 1 }, (_, layer) => layer);
+
+/** @type {(layer: number) => number} */
+export const valueOfLayer = (layer) => (layer === NO_LAYER ? 0 : 2 ** layer);
+
 /** @type {(layers: number) => number} */
 export const highestLayer = (layers) => (layers === 0 ? NO_LAYER : 31 - Math.clz32(layers));
 
@@ -18,8 +23,8 @@ export class Scene {
   coordinates = new Float64Array(6 * FIRST_CAPACITY);
   layers = new Uint32Array(FIRST_CAPACITY);
   layerCounts = new Uint32Array(NO_LAYER + 1);
-  /** @type {Box | undefined} of all that it has held since it was cleared */
-  bounds;
+  /** @type {Box | undefined} unknown once a box has drawn back from a side of them */
+  #bounds;
   /** @type {Map<string, number>} */
   #slots = new Map();
   /** @type {Set<number> | "all"} */
@@ -29,11 +34,29 @@ export class Scene {
     return this.ids.length;
   }
 
+  get bounds() {
+    return (this.#bounds ??= this.boundsOf(() => true));
+  }
+
+  /** @type {(counts: (slot: number) => boolean) => Box | undefined} */
+  boundsOf(counts) {
+    const { coordinates, count } = this;
+    const [min, max] = [AXES.map(() => Infinity), AXES.map(() => -Infinity)];
+    for (let slot = 0; slot < count; slot++) {
+      if (!counts(slot)) continue;
+      for (let axis = 0; axis < 3; axis++) {
+        min[axis] = Math.min(min[axis], coordinates[6 * slot + axis]);
+        max[axis] = Math.max(max[axis], coordinates[6 * slot + 3 + axis]);
+      }
+    }
+    return min[0] <= max[0] ? { min, max } : undefined;
+  }
+
   clear() {
     this.ids = [];
     this.#slots.clear();
     this.layerCounts.fill(0);
-    this.bounds = undefined;
+    this.#bounds = undefined;
     this.touchAll();
   }
 
@@ -48,10 +71,12 @@ export class Scene {
     if (known !== undefined) this.#tally(this.layers[slot], -1);
     this.#tally(layers, 1);
     this.layers[slot] = layers;
-    const bounds = (this.bounds ??= structuredClone({ min: box.min, max: box.max }));
+    if (known !== undefined) this.#leaveBounds(slot, box);
+    const bounds = this.#bounds;
     for (const axis of AXES) {
       this.coordinates[6 * slot + axis] = box.min[axis];
       this.coordinates[6 * slot + 3 + axis] = box.max[axis];
+      if (!bounds) continue;
       bounds.min[axis] = Math.min(bounds.min[axis], box.min[axis]);
       bounds.max[axis] = Math.max(bounds.max[axis], box.max[axis]);
     }
@@ -67,6 +92,7 @@ export class Scene {
     if (slot === undefined) return;
     const last = this.count - 1;
     this.#tally(this.layers[slot], -1);
+    this.#leaveBounds(slot, undefined);
     this.coordinates.copyWithin(6 * slot, 6 * last, 6 * last + 6);
     this.layers[slot] = this.layers[last];
     this.ids[slot] = this.ids[last];
@@ -112,6 +138,21 @@ export class Scene {
       else ranges.push({ begin: slot, end: slot + 1 });
     }
     return ranges;
+  }
+
+  /**
+   * Forgets the bounds if a box touches a side of them, and its next place does not.
+   * @type {(slot: number, next: Box | undefined) => void}
+   */
+  #leaveBounds(slot, next) {
+    if (!this.#bounds) return;
+    const { min, max } = this.#bounds;
+    const old = this.coordinates.subarray(6 * slot, 6 * slot + 6);
+    /** @type {(axis: number) => boolean} */
+    const leaves = (axis) =>
+      (old[axis] === min[axis] && !(next && next.min[axis] <= min[axis])) ||
+      (old[3 + axis] === max[axis] && !(next && next.max[axis] >= max[axis]));
+    if (AXES.some(leaves)) this.#bounds = undefined;
   }
 
   /** @param {string} id */

@@ -1,5 +1,5 @@
 /** Lists the daemon's sets, and asks for a token when that is refused. */
-import { call, codeOf, hasToken, keepToken } from "./api.js";
+import { codeOf, fetchText, hasToken, keepToken } from "./api.js";
 import { find, setText } from "./dom.js";
 
 /** Resolves once the user has given one. */
@@ -18,7 +18,7 @@ export async function listSets() {
   for (;;) {
     try {
       /** @type {{sets: {name: string}[]}} */
-      const { sets } = await (await call("v1/sets")).json();
+      const { sets } = JSON.parse(await fetchText("v1/sets"));
       return sets.map(({ name }) => name);
     } catch (error) {
       if (codeOf(error) !== "unauthorized") throw error;

@@ -24,7 +24,7 @@ export const lengthOf = (a) => Math.hypot(...a);
 export const between = (a, b, t) => add(a, subtract(b, a), t);
 
 /** @type {(box: Box) => Vector} */
-export const centerOf = (box) => between(box.min, box.max, 0.5);
+export const centerOf = (box) => AXES.map((axis) => box.min[axis] / 2 + box.max[axis] / 2);
 
 /** @type {(box: Box) => Vector} */
 export const sizeOf = (box) => subtract(box.max, box.min);
@@ -35,6 +35,10 @@ export const boxAround = (center, size) => ({
   max: add(center, size, 0.5),
 });
 
+/** @type {(point: Vector, box: Box) => Vector} */
+export const clamped = (point, { min, max }) =>
+  AXES.map((axis) => Math.min(Math.max(point[axis], min[axis]), max[axis]));
+
 /**
  * The bits of a corner's number say on which axes it is at max.
  * @type {(box: Box) => Vector[]}
@@ -43,6 +47,12 @@ export const cornersOf = (box) =>
   Array.from({ length: 8 }, (_, bits) =>
     AXES.map((axis) => ((bits >> axis) & 1 ? box.max : box.min)[axis]),
   );
+
+/**
+ * Takes commas or spaces, and the brackets of a vector pasted from JSON. A word gives NaN.
+ * @type {(text: string) => number[]}
+ */
+export const numbersIn = (text) => text.match(/[^\s,[\]()]+/g)?.map(Number) ?? [];
 
 /**
  * Drops the decimals that are finer than `grain`.

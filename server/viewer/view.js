@@ -2,6 +2,7 @@
 import { Camera } from "./camera.js";
 import { Look, SELECTED_COLOUR } from "./look.js";
 import { Overlay } from "./overlay.js";
+import { sleep } from "./pacing.js";
 import { Renderer } from "./renderer.js";
 import { Scene } from "./scene.js";
 
@@ -9,6 +10,13 @@ import { Scene } from "./scene.js";
 const MOVING_FRAME_MS = 50;
 const NEVER_THINNED_BELOW = 10_000;
 const SETTLE_MS = 300;
+/** Drawing in software can block the page, which then needs a rest in which to hear the daemon. */
+const SLOW_FRAME_MS = 1500;
+
+const NO_WEBGL = "This browser has no WebGL 2. Turn on its graphics acceleration.";
+const CONTEXT_LOST =
+  "The browser took the WebGL context away, as it does when the graphics card is reset or too " +
+  "many pages draw. If the picture does not come back, reload: the address keeps this view.";
 
 export class View {
   scene = new Scene();
@@ -16,6 +24,10 @@ export class View {
   camera = new Camera();
   /** @type {(overlay: Overlay) => void} */
   annotate = () => {};
+  /** Why there is no picture; empty if there is one. */
+  failure = "";
+  /** Called when `failure` changes. */
+  onFailure = () => {};
   /** @type {Renderer | undefined} */
   #renderer;
   #overlay;
@@ -32,16 +44,15 @@ export class View {
   constructor(below, above) {
     const gl = below.getContext("webgl2");
     const pen = above.getContext("2d");
-    this.canDraw = gl !== null;
     this.#overlay = pen && new Overlay(pen, this.camera);
-    const start = () => {
-      this.#renderer = gl ? new Renderer(gl, this.scene, this.look) : undefined;
-      this.redraw();
-    };
-    // Without this the browser would not bring the context back.
-    below.addEventListener("webglcontextlost", (event) => event.preventDefault());
-    below.addEventListener("webglcontextrestored", start);
-    start();
+    below.addEventListener("webglcontextlost", (event) => {
+      // Without this the browser would not bring the context back.
+      event.preventDefault();
+      this.#setRenderer(undefined, CONTEXT_LOST);
+    });
+    below.addEventListener("webglcontextrestored", () => this.#startRenderer(gl));
+    above.addEventListener("contextrestored", () => this.redrawOverlay());
+    this.#startRenderer(gl);
     this.#resize(below, above);
     new ResizeObserver(() => this.#resize(below, above)).observe(below);
   }
@@ -49,6 +60,11 @@ export class View {
   /** Whether the picture is whole and up to date. */
   get isSettled() {
     return !this.#drawing;
+  }
+
+  /** Whether the picture lacks a change, and will take long to show it. */
+  get isLagging() {
+    return this.#boxesStale && this.#wholeFrameMs > SLOW_FRAME_MS;
   }
 
   get isMoving() {
@@ -77,15 +93,13 @@ export class View {
     this.redraw();
   }
 
-  /** Brings the selected box into view, or else all that is under the cut. */
+  /** Brings the selected box into view, or else all that shows. */
   frame() {
-    const { scene, look, camera } = this;
-    const box = structuredClone(scene.boxOf(look.selected ?? "") ?? scene.bounds);
+    const selected = this.scene.boxOf(this.look.selected ?? "");
+    const box = selected ?? this.#shownBounds() ?? this.scene.bounds;
     if (!box) return;
-    const up = camera.upAxis;
-    box.max[up] = Math.max(Math.min(box.max[up], look.cut), box.min[up]);
-    camera.frame(box);
-    if (look.selected) camera.distance *= 2;
+    this.camera.frame(box);
+    if (selected) this.camera.distance *= 2;
     this.redraw();
   }
 
@@ -107,6 +121,41 @@ export class View {
     else this.redrawOverlay();
   }
 
+  #shownBounds() {
+    const { scene, look } = this;
+    const up = this.camera.upAxis;
+    const bounds = scene.boundsOf(
+      (slot) =>
+        scene.coordinates[6 * slot + up] <= look.cut &&
+        look.layerOf(scene.layers[slot]) !== undefined,
+    );
+    if (bounds) bounds.max[up] = Math.min(bounds.max[up], look.cut);
+    return bounds;
+  }
+
+  /** @param {WebGL2RenderingContext | null} gl */
+  #startRenderer(gl) {
+    try {
+      if (gl) this.#setRenderer(new Renderer(gl, this.scene, this.look), "");
+      else this.#setRenderer(undefined, NO_WEBGL);
+    } catch (error) {
+      this.#giveUp(error);
+    }
+  }
+
+  /** @param {unknown} error */
+  #giveUp(error) {
+    this.#setRenderer(undefined, `WebGL failed: ${Object(error).message}.`);
+  }
+
+  /** @type {(renderer: Renderer | undefined, failure: string) => void} */
+  #setRenderer(renderer, failure) {
+    this.#renderer = renderer;
+    this.failure = failure;
+    this.onFailure();
+    this.redraw();
+  }
+
   /** @param {HTMLCanvasElement[]} canvases */
   #resize(...canvases) {
     this.camera.width = Math.max(canvases[0].clientWidth, 1);
@@ -124,9 +173,17 @@ export class View {
     for (let thinned = false; this.#overlayStale || thinned; ) {
       await new Promise(requestAnimationFrame);
       if (this.#overlayStale) this.#drawOverlay();
-      if (this.#boxesStale || (thinned && !this.isMoving)) thinned = await this.#drawBoxes();
+      if (!this.#boxesStale && (!thinned || this.isMoving)) continue;
+      thinned = await this.#drawBoxes();
+      if (!thinned && this.#wholeFrameMs > SLOW_FRAME_MS) await this.#rest();
     }
     this.#drawing = false;
+  }
+
+  /** Ends early if the user moves the camera. */
+  async #rest() {
+    const endMs = performance.now() + SLOW_FRAME_MS;
+    while (performance.now() < endMs && !this.isMoving) await sleep(MOVING_FRAME_MS);
   }
 
   /** Returns whether it left some out. */
@@ -136,7 +193,7 @@ export class View {
     const stride = this.isMoving ? Math.max(Math.min(needed, allowed), 1) : 1;
     const beganMs = performance.now();
     this.#boxesStale = false;
-    await this.#renderer?.draw(this.camera, stride);
+    await this.#renderer?.draw(this.camera, stride).catch((error) => this.#giveUp(error));
     if (stride === 1) this.#wholeFrameMs = performance.now() - beganMs;
     return stride > 1;
   }

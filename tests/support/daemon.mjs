@@ -7,7 +7,8 @@ import { start } from "./processes.mjs";
  */
 export async function startDaemon(t, flags, env = {}, { cwd, listen = "127.0.0.1:0" } = {}) {
   const command = [process.env.AABBD, "--listen", listen, ...flags];
-  const { match, stop } = await start(t, command, { ready: /listening on (\S+)\n/, env, cwd });
+  const ready = /listening on (\S+)\n/;
+  const { match, stop, signal } = await start(t, command, { ready, env, cwd });
   const url = match[1];
   const call = (method, path, body, headers) =>
     fetch(url + path, {
@@ -15,5 +16,5 @@ export async function startDaemon(t, flags, env = {}, { cwd, listen = "127.0.0.1
       headers: { Authorization: `Bearer ${env.AABBD_TOKEN}`, ...headers },
       body: typeof body === "object" ? JSON.stringify(body) : body,
     });
-  return { url, call, stop, json: async (...request) => (await call(...request)).json() };
+  return { url, call, stop, signal, json: async (...request) => (await call(...request)).json() };
 }

@@ -36,5 +36,5 @@ export async function start(t, [program, ...args], { ready, env, cwd }) {
     child.stderr.on("data", look);
     closed.then(() => reject(new Error(`${program} ended:\n${output}`)), reject);
   });
-  return { match, stop };
+  return { match, stop, signal: (name) => child.kill(name) };
 }

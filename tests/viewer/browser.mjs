@@ -6,6 +6,13 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 
 const CHROMIUM = process.env.CHROMIUM ?? "chromium";
+const UNUSED_FEATURES = [
+  "BackForwardCache",
+  "RenderDocument",
+  "SpareRendererForSitePerProcess",
+  "WebUIOmniboxAimPopup",
+  "WebUIOmniboxPopup",
+];
 const FLAGS = [
   "--headless",
   "--remote-debugging-pipe",
@@ -17,12 +24,18 @@ const FLAGS = [
   "--disable-dev-shm-usage",
   "--disable-background-networking",
   "--disable-component-update",
+  // The browser's own window, and a process for each load, would take half of the time.
+  "--kiosk",
+  "--no-startup-window",
+  "--process-per-site",
+  "--disable-site-isolation-trials",
+  `--disable-features=${UNUSED_FEATURES}`,
   "--no-first-run",
   "--no-proxy-server",
   "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ];
 
-// Emits each DevTools event under its name.
+// Emits each DevTools event under its session and its name.
 export class Browser extends EventEmitter {
   #profile = mkdtempSync(join(tmpdir(), "aabbd-viewer-"));
   #child = spawn(CHROMIUM, [...FLAGS, `--user-data-dir=${this.#profile}`], {
@@ -39,7 +52,7 @@ export class Browser extends EventEmitter {
       rest = messages.pop();
       for (const message of messages.map((json) => JSON.parse(json))) {
         if (message.id) this.emit(`reply ${message.id}`, message);
-        else this.emit(message.method, message.params);
+        else this.emit(`${message.sessionId} ${message.method}`, message.params);
       }
     });
   }

@@ -4,11 +4,15 @@ import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { inflateSync } from "node:zlib";
 
-const TIMEOUT_MS = 30_000;
+const TIMEOUT_MS = Number(process.env.VIEWER_TIMEOUT_MS ?? 30_000);
+
+const ADDRESS = 'location.href.split("#")[0]';
+
+const timeout = () => AbortSignal.timeout(TIMEOUT_MS);
 
 // Repeats a check until it stops throwing.
 export async function eventually(check) {
-  for (const deadline = Date.now() + TIMEOUT_MS; ; await sleep(20)) {
+  for (const deadline = Date.now() + TIMEOUT_MS; ; await sleep(40)) {
     try {
       return await check();
     } catch (error) {
@@ -37,35 +41,64 @@ export class Page {
     const { sessionId } = await browser.send("Target.attachToTarget", { targetId, flatten: true });
     const page = new Page(browser, sessionId);
     for (const domain of ["Page", "Runtime", "Log", "Network"]) await page.send(`${domain}.enable`);
-    const metrics = { width, height, deviceScaleFactor: 1, mobile: false };
-    await page.send("Emulation.setDeviceMetricsOverride", metrics);
+    await page.resize(width, height);
     return page;
   }
 
   constructor(browser, sessionId) {
-    this.browser = browser;
     this.send = (method, params) => browser.send(method, params, sessionId);
+    this.next = (event) => once(browser, `${sessionId} ${event}`, { signal: timeout() });
+    const on = (event, listener) => browser.on(`${sessionId} ${event}`, listener);
     const recordError = (what) => this.errors.push(JSON.stringify(what));
-    browser.on("Runtime.exceptionThrown", recordError);
-    browser.on("Runtime.consoleAPICalled", recordError);
-    browser.on("Network.requestWillBeSent", ({ request }) => this.urls.push(request.url));
-    browser.on("Log.entryAdded", ({ entry }) => {
-      // The tests provoke refusals, and software rendering warns of its own speed.
-      const expected = entry.source === "network" && entry.url.includes("/v1/");
+    on("Runtime.exceptionThrown", recordError);
+    on("Runtime.consoleAPICalled", recordError);
+    on("Network.requestWillBeSent", ({ request }) => this.urls.push(request.url));
+    on("Log.entryAdded", ({ entry }) => {
+      // The tests provoke refusals and stop the daemon, and software rendering warns of its speed.
+      const isProvoked = entry.url?.includes("/v1/") || entry.text.includes("net::ERR_");
+      const expected = entry.source === "network" && isProvoked;
       if (!expected && !entry.text.includes("GPU stall")) recordError(entry);
     });
   }
 
+  resize(width, height) {
+    const metrics = { width, height, deviceScaleFactor: 1, mobile: false };
+    return this.send("Emulation.setDeviceMetricsOverride", metrics);
+  }
+
+  // Loads the page afresh, even if it is there already.
   async visit(url) {
-    const loaded = once(this.browser, "Page.loadEventFired");
-    const { loaderId } = await this.send("Page.navigate", { url });
-    if (loaderId) await loaded;
+    const isThere = (await this.evaluate(ADDRESS)) === new URL(url).href.split("#")[0];
+    for (const address of isThere ? ["about:blank", url] : [url]) {
+      const loaded = this.next("Page.loadEventFired");
+      await Promise.all([loaded, this.send("Page.navigate", { url: address })]);
+    }
+  }
+
+  async isViewerAt(url) {
+    return (await this.evaluate(`document.body?.dataset.status && ${ADDRESS}`)) === url;
+  }
+
+  // As when the user edits the end of the address.
+  follow(fragment) {
+    return this.run(async (_, hash) => {
+      if (location.hash === hash) return;
+      location.hash = hash;
+      await new Promise((followed) => addEventListener("hashchange", followed, { once: true }));
+    }, fragment);
+  }
+
+  reload() {
+    return Promise.all([this.next("Page.loadEventFired"), this.send("Page.reload")]);
   }
 
   // Runs a function in the page. It gets the viewer's `view`, then the arguments.
-  async run(action, ...values) {
-    const expression = `import("./viewer/main.js").then(({ view }) =>
-      (${action})(view, ...${JSON.stringify(values)}))`;
+  run(action, ...values) {
+    return this.evaluate(`import("./viewer/main.js").then(({ view }) =>
+      (${action})(view, ...${JSON.stringify(values)}))`);
+  }
+
+  async evaluate(expression) {
     const options = { expression, awaitPromise: true, returnByValue: true };
     const { result, exceptionDetails } = await this.send("Runtime.evaluate", options);
     assert.equal(exceptionDetails?.exception.description, undefined);
@@ -76,8 +109,18 @@ export class Page {
   text(id) {
     return this.run((_, name) => {
       const element = document.getElementById(name);
-      return element.checkVisibility() ? element.textContent : "";
+      return element.checkVisibility({ visibilityProperty: true }) ? element.textContent : "";
     }, id);
+  }
+
+  value(id) {
+    return this.run((_, name) => document.getElementById(name).value, id);
+  }
+
+  pose() {
+    return this.run(({ camera: { target, distance, yaw, pitch } }) => {
+      return { target, distance, yaw, pitch };
+    });
   }
 
   shows(id, expected) {
@@ -110,13 +153,21 @@ export class Page {
     await this.drag(pixel, pixel);
   }
 
-  async click(id) {
-    const pixel = await this.run((_, name) => {
-      const element = document.getElementById(name);
+  async doubleClickAt(point) {
+    const pixel = await this.pixelOf(point);
+    for (const clickCount of [1, 2]) await this.drag(pixel, pixel, { clickCount });
+  }
+
+  // The element with that id, or the link in it that has that text.
+  async click(id, linkText) {
+    const pixel = await this.run((_, name, text) => {
+      const outer = document.getElementById(name);
+      const links = [...outer.querySelectorAll("a")];
+      const element = text ? links.find((link) => link.text === text) : outer;
       element.scrollIntoView({ block: "nearest" });
-      const { x, y, width, height } = element.getBoundingClientRect();
+      const { x, y, width, height } = element.getClientRects()[0];
       return { x: x + width / 2, y: y + height / 2 };
-    }, id);
+    }, id, linkText);
     await this.drag(pixel, pixel);
   }
 
@@ -126,6 +177,14 @@ export class Page {
       document.getElementById(name).select();
     }, id);
     await this.send("Input.insertText", { text });
+  }
+
+  // In a menu. The keyboard cannot reach into an open one.
+  choose(id, value) {
+    return this.run((_, name, chosen) => {
+      document.getElementById(name).value = chosen;
+      document.getElementById(name).dispatchEvent(new Event("change", { bubbles: true }));
+    }, id, value);
   }
 
   pressEnter() {
