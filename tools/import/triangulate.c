@@ -50,7 +50,7 @@ static aabb_vec normal_of(const aabb_vec *vertices, corner_list polygon) {
         aabb_vec part =
             vector_normal(vertices[polygon.corners[0]], vertices[polygon.corners[i - 1]],
                           vertices[polygon.corners[i]]);
-        sum = aabb_vec_of(sum.x + part.x, sum.y + part.y, sum.z + part.z);
+        sum = vector_add_scaled(sum, part, 1);
     }
     return sum;
 }

@@ -14,11 +14,17 @@ static inline double vector_dot(aabb_vec a, aabb_vec b) {
     return a.x * b.x + a.y * b.y + a.z * b.z;
 }
 
+static inline aabb_vec vector_add_scaled(aabb_vec to, aabb_vec term, double factor) {
+    return aabb_vec_of(to.x + factor * term.x, to.y + factor * term.y, to.z + factor * term.z);
+}
+
+static inline aabb_vec vector_cross(aabb_vec u, aabb_vec v) {
+    return aabb_vec_of(u.y * v.z - u.z * v.y, u.z * v.x - u.x * v.z, u.x * v.y - u.y * v.x);
+}
+
 /* Out of the triangle's front, and as long as twice its area. */
 static inline aabb_vec vector_normal(aabb_vec a, aabb_vec b, aabb_vec c) {
-    aabb_vec u = vector_between(a, b);
-    aabb_vec v = vector_between(a, c);
-    return aabb_vec_of(u.y * v.z - u.z * v.y, u.z * v.x - u.x * v.z, u.x * v.y - u.y * v.x);
+    return vector_cross(vector_between(a, b), vector_between(a, c));
 }
 
 static inline int vector_longest_axis(aabb_vec v) {

@@ -53,16 +53,8 @@ static aabb_vec vector_at(const double *numbers) {
     return aabb_vec_of(numbers[0], numbers[1], numbers[2]);
 }
 
-static double dot(aabb_vec a, aabb_vec b) {
-    return a.x * b.x + a.y * b.y + a.z * b.z;
-}
-
-static aabb_vec cross(aabb_vec a, aabb_vec b) {
-    return vector_normal(aabb_vec_of(0, 0, 0), a, b);
-}
-
 static aabb_vec unit(aabb_vec v) {
-    double length = sqrt(dot(v, v));
+    double length = sqrt(vector_dot(v, v));
     return aabb_vec_of(v.x / length, v.y / length, v.z / length);
 }
 
@@ -90,8 +82,8 @@ static placement of_rotate(const double *numbers) {
 static placement of_lookat(const double *numbers) {
     aabb_vec eye = vector_at(numbers);
     aabb_vec back = unit(vector_between(vector_at(numbers + 3), eye));
-    aabb_vec right = unit(cross(vector_at(numbers + 6), back));
-    aabb_vec up = cross(back, right);
+    aabb_vec right = unit(vector_cross(vector_at(numbers + 6), back));
+    aabb_vec up = vector_cross(back, right);
     return (placement){{
         {right.x, up.x, back.x, eye.x},
         {right.y, up.y, back.y, eye.y},
@@ -108,8 +100,8 @@ static placement of_skew(const double *numbers) {
     }
     aabb_vec turned = vector_at(numbers + 1);
     aabb_vec along = unit(vector_at(numbers + 4));
-    aabb_vec across = unit(cross(along, cross(turned, along)));
-    double before = atan2(dot(turned, along), dot(turned, across));
+    aabb_vec across = unit(vector_cross(along, vector_cross(turned, along)));
+    double before = atan2(vector_dot(turned, along), vector_dot(turned, across));
     double after = before + numbers[0] * (M_PI / 180);
     double slope = fabs(after) < M_PI / 2 ? tan(after) - tan(before) : NAN;
     for (int i = 0; i < 9; i++) {

@@ -1,14 +1,9 @@
 #include "tools/import/fbx/deform.h"
 
 #include "tools/import/fbx/pose.h"
+#include "tools/import/vector.h"
 
 #include <math.h>
-
-static void add_scaled(aabb_vec *to, const double *offset, double factor) {
-    for (int a = 0; a < 3; a++) {
-        to->axis[a] += factor * offset[a];
-    }
-}
 
 /* `percents` has a further weight for each offset, or is NULL. */
 static bool add_shape(const fbx_record *shape, double weight, const number_list *percents,
@@ -25,8 +20,10 @@ static bool add_shape(const fbx_record *shape, double weight, const number_list 
     for (size_t i = 0; sound && i < indices.count; i++) {
         sound = is_index(indices.at[i], vertices.count);
         if (sound) {
-            add_scaled(&vertices.at[(uint32_t)indices.at[i]], &offsets.at[3 * i],
-                       has_percents ? weight * percents->at[i] / 100 : weight);
+            aabb_vec *vertex = &vertices.at[(uint32_t)indices.at[i]];
+            const double *offset = &offsets.at[3 * i];
+            *vertex = vector_add_scaled(*vertex, aabb_vec_of(offset[0], offset[1], offset[2]),
+                                        has_percents ? weight * percents->at[i] / 100 : weight);
         }
     }
     LIST_FREE(indices);
@@ -152,7 +149,7 @@ static bool add_cluster(const fbx_object *cluster, vertex_span vertices, weighte
         if (sound) {
             uint32_t vertex = (uint32_t)indices.at[i];
             aabb_vec placed = placement_apply(&place, vertices.at[vertex]);
-            add_scaled(&sums[vertex].sum, placed.axis, weights.at[i]);
+            sums[vertex].sum = vector_add_scaled(sums[vertex].sum, placed, weights.at[i]);
             sums[vertex].weight += weights.at[i];
         }
     }

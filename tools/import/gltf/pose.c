@@ -1,19 +1,16 @@
 #include "tools/import/gltf/pose.h"
 
 #include "tools/import/gltf/transform.h"
+#include "tools/import/vector.h"
 
 #include <stdio.h>
-
-static aabb_vec add_scaled(aabb_vec to, aabb_vec term, double factor) {
-    return aabb_vec_of(to.x + factor * term.x, to.y + factor * term.y, to.z + factor * term.z);
-}
 
 static void add_target(gltf_buffers *buffers, gltf_object target, double weight, aabb_vec *vertices,
                        uint32_t count) {
     gltf_accessor offsets;
     bool sound = gltf_accessor_open(buffers, target, "POSITION", GLTF_VEC3, count, &offsets);
     for (uint32_t i = 0; sound && i < count; i++) {
-        vertices[i] = add_scaled(vertices[i], gltf_accessor_vec(&offsets, i), weight);
+        vertices[i] = vector_add_scaled(vertices[i], gltf_accessor_vec(&offsets, i), weight);
     }
     gltf_accessor_close(&offsets);
 }
@@ -113,8 +110,8 @@ static bool skin_vertex(const joint_sets *sets, const gltf_skin *skin, uint32_t 
             }
             aabb_vec moved = placement_apply(&skin->at[(uint32_t)joints[i]], *vertex);
             mean = total == 0 ? moved
-                              : add_scaled(mean, add_scaled(moved, mean, -1),
-                                           weights[i] / (total + weights[i]));
+                              : vector_add_scaled(mean, vector_add_scaled(moved, mean, -1),
+                                                  weights[i] / (total + weights[i]));
             total += weights[i];
         }
     }

@@ -33,9 +33,7 @@ typedef struct raster {
 } raster;
 
 static aabb_vec crossing(aabb_vec from, aabb_vec to, double fraction) {
-    aabb_vec along = vector_between(from, to);
-    return aabb_vec_of(from.x + fraction * along.x, from.y + fraction * along.y,
-                       from.z + fraction * along.z);
+    return vector_add_scaled(from, vector_between(from, to), fraction);
 }
 
 /* Keeps what lies at `bound` or beyond it, in the direction of `sign`. */
