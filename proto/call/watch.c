@@ -5,7 +5,7 @@
 #include "proto/json/encode.h"
 #include "proto/ops/watchable.h"
 #include "proto/run/op.h"
-#include "proto/run/region.h"
+#include "proto/run/region_query.h"
 
 watch *watch_decode(aabb_text body, arena *memory, problem *error) {
     void *request;
@@ -24,6 +24,14 @@ aabb_text watch_anchor(const watch *query) {
 aabb_box watch_reach(const watch *query, const aabb_version *version) {
     const op_watch *how = query->kind->watch;
     return how->reach ? how->reach(query, version) : region_all_space();
+}
+
+bool watch_is_of_all_space(const watch *query) {
+    if (query->kind->watch != &region_query_watch) {
+        return false;
+    }
+    const region *area = &((const region_query *)query)->area;
+    return area->shape == REGION_PLANES && area->planes.count == 0;
 }
 
 bool watch_write_event(const watch *query, const aabb_version *before, const call_world *world,
@@ -47,5 +55,11 @@ bool watch_write_event(const watch *query, const aabb_version *before, const cal
 void watch_write_end(buffer *out, const problem *cause, json_style style) {
     buffer_append(out, TEXT("event: end\ndata: "));
     problem_write(out, cause, style);
+    buffer_append(out, TEXT("\n\n"));
+}
+
+void watch_write_progress(buffer *out, uint64_t revision) {
+    buffer_append(out, TEXT(": revision "));
+    buffer_append_uint(out, revision);
     buffer_append(out, TEXT("\n\n"));
 }

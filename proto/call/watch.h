@@ -17,6 +17,8 @@ uint64_t watch_min_revision(const watch *query);
 aabb_text watch_anchor(const watch *query);
 /* Every box that can be in its answer at this version meets this one, which may be empty. */
 aabb_box watch_reach(const watch *query, const aabb_version *version);
+/* Whether its region is `"planes":[]`. */
+bool watch_is_of_all_space(const watch *query);
 
 /* Appends a change from `before` to the world's base, unless there is none to tell of; or with NULL
  * a snapshot. On failure it appends nothing and sets the problem. */
@@ -24,6 +26,8 @@ bool watch_write_event(const watch *query, const aabb_version *before, const cal
                        buffer *out, problem *error);
 /* Appends the last event, which says why. */
 void watch_write_end(buffer *out, const problem *cause, json_style style);
+/* Appends a comment which says that no event is still to come for this revision or one before. */
+void watch_write_progress(buffer *out, uint64_t revision);
 
 /* A comment, which shows that the stream is alive. */
 #define WATCH_HEARTBEAT TEXT(": alive\n\n")

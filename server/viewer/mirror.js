@@ -3,6 +3,7 @@
  * of a probe start each attempt at that, and tell whether it keeps up.
  */
 import { call, codeOf, explain, pathOf, Problem } from "./api.js";
+import { awakeMs } from "./awake_clock.js";
 import { isRecent } from "./probe.js";
 import { eventsOf, linesOf } from "./stream.js";
 
@@ -18,7 +19,7 @@ import { eventsOf, linesOf } from "./stream.js";
 const EVERYTHING = { op: "intersecting", planes: [], fields: ["id", "box", "layers"] };
 /** How long an export or the start of a watch may be silent. */
 const START_PATIENCE_MS = 20_000;
-const LEAST_PATIENCE_MS = 750;
+const LEAST_PATIENCE_MS = 1500;
 const PATIENCE_PER_BOX_MS = 0.02;
 const MOST_CHECKS_AHEAD = 8;
 
@@ -93,8 +94,8 @@ export class Mirror {
   }
 
   /**
-   * A watch that is behind and silent has hung, or else the writes changed no box. Only a snapshot
-   * tells which.
+   * A watch also tells of writes that change no box, so one that is behind and silent has hung, or
+   * else has a very long --heartbeat. A snapshot serves for both.
    */
   #restartIfSilent() {
     const watching = this.state === "watching";
@@ -102,9 +103,9 @@ export class Mirror {
       this.#silentSinceMs = undefined;
       return;
     }
-    this.#silentSinceMs ??= performance.now();
+    this.#silentSinceMs ??= awakeMs();
     const patienceMs = Math.max(this.#patienceMs, watching ? 0 : START_PATIENCE_MS);
-    if (performance.now() - this.#silentSinceMs > patienceMs) this.#start(!watching);
+    if (awakeMs() - this.#silentSinceMs > patienceMs) this.#start(!watching);
   }
 
   /** @param {boolean} resume from the scene's revision, and not from a snapshot */
@@ -183,7 +184,7 @@ export class Mirror {
       if (name === "end") throw new Problem(data);
       this.#arriveAt(data.revision);
       if (name === "snapshot") this.#replace(data.hits);
-      else this.#change([...data.entered, ...data.changed], data.exited);
+      if (name === "change") this.#change([...data.entered, ...data.changed], data.exited);
     }
     throw new Error("the watch was closed");
   }

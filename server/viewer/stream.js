@@ -19,7 +19,8 @@ export async function* linesOf(reply) {
 }
 
 /**
- * The daemon sends each event's data on one line, after its name.
+ * The daemon sends each event's data on one line, after its name. Its comment on the revision that
+ * it has reached is given as an event named "revision".
  * @param {Response} reply
  * @param {() => void} onProgress called for each part of an event that arrives
  */
@@ -29,9 +30,13 @@ export async function* eventsOf(reply, onProgress) {
     if (lines.length === 0) onProgress();
     for (const line of lines) {
       if (line.startsWith("event: ")) name = line.slice("event: ".length);
-      if (!line.startsWith("data: ")) continue;
-      onProgress();
-      yield { name, data: JSON.parse(line.slice("data: ".length)) };
+      if (line.startsWith(": revision ")) {
+        onProgress();
+        yield { name: "revision", data: { revision: Number(line.slice(": revision ".length)) } };
+      } else if (line.startsWith("data: ")) {
+        onProgress();
+        yield { name, data: JSON.parse(line.slice("data: ".length)) };
+      }
     }
   }
 }

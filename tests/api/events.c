@@ -79,6 +79,7 @@ event events_next(event_stream *stream) {
         } else {
             ck_assert_msg(*line == ':', "a stray line: %.200s", line);
             got.name = "comment";
+            got.data = line;
         }
     }
     ck_assert_msg(!line == !got.name, "an event lacks its name or its end");

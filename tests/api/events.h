@@ -15,7 +15,7 @@ typedef struct event_stream {
 typedef struct event {
     const char *name; /* "comment" for one; "closed" once the body has ended */
     uint64_t id;      /* 0 for none */
-    const char *data;
+    const char *data; /* of a comment, its line */
 } event;
 
 /* Sends the text of a request on a new connection, and reads the reply's head. */

@@ -264,6 +264,32 @@ START_TEST(it_resumes_in_silence_if_there_is_no_difference) {
 }
 END_TEST
 
+static void expect_progress(event_stream *stream, uint64_t revision) {
+    ck_assert_str_eq(events_next(stream).data, kept_printf(": revision %" PRIu64, revision));
+}
+
+START_TEST(one_of_all_space_tells_of_revisions_without_an_event) {
+    const char *query = "{'op':'within','planes':[],'mask':1}";
+    event_stream all = watch_empty_set(query);
+    event_stream half = watch_with("", "{'op':'within','planes':[{'normal':[1,0,0],'offset':0}]}");
+    ck_assert_str_eq(events_next(&half).name, "snapshot");
+    expect_progress(&all, erase("absent"));
+    uint64_t revision = put_with("a", 5, ",'layers':2");
+    expect_progress(&all, revision);
+    event_stream resumed = resume(revision, query);
+    revision = put("b", 5);
+    ck_assert_uint_eq(events_next(&all).id, revision);
+    ck_assert_uint_eq(events_next(&resumed).id, revision);
+    expect_progress(&all, erase("absent"));
+    finish(&all);
+    for (event got; !event_is(got = events_next(&half), "end");) {
+        ck_assert_msg(!strstr(got.data, ": revision"), "%s", got.data);
+    }
+    raw_close(half.client);
+    raw_close(resumed.client);
+}
+END_TEST
+
 START_TEST(it_starts_afresh_from_any_other_id) {
     uint64_t now = make_history();
     const char *const *ids =
@@ -533,6 +559,7 @@ Suite *test_suite(void) {
     tcase_add_test(tests, each_of_many_hears_only_of_its_own_place);
     tcase_add_test(tests, it_resumes_from_a_kept_revision_with_the_difference);
     tcase_add_loop_test(tests, it_resumes_in_silence_if_there_is_no_difference, 0, 2);
+    tcase_add_test(tests, one_of_all_space_tells_of_revisions_without_an_event);
     tcase_add_test(tests, it_starts_afresh_from_any_other_id);
     tcase_add_test(tests, it_does_not_resume_into_a_namesake);
     tcase_add_test(tests, it_refuses_what_it_cannot_stream);

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { test } from "node:test";
 import { startProxy } from "./proxy.mjs";
-import { Page } from "./page.mjs";
+import { eventually, Page } from "./page.mjs";
 import { answers, ask, browser, daemon, DEMO, isGrey } from "./session.mjs";
 import { looks, ON_CRATE, ON_DECK, openSet, owner, page } from "./session.mjs";
 import { restartDaemon, ROOM, stopDaemon, UNIT, write } from "./session.mjs";
@@ -31,7 +31,7 @@ test("withdraws its answers while the daemon is stopped, and brings them back", 
   await page.shows("status", /^Live/);
   await page.shows("box-id", "platform/se/deck");
   await answers(IN_HILL);
-  for (const id of ["box-note", "query-error", "cause"]) assert.equal(await page.text(id), "");
+  for (const id of ["box-note", "query-error", "cause"]) await page.shows(id, "");
 });
 
 test("shows that it waits for a frozen daemon, and no old answer by a new command", async () => {
@@ -74,10 +74,18 @@ test("withdraws an answer when the set has changed and only the query hangs", as
   await page.shows("hit-count", "no hits");
 });
 
-test("reaches the revision of a write that changes no box", async () => {
-  await openSet("room", ROOM);
-  const { revision } = await daemon.json("POST", "/v1/sets/room/delete", { ids: ["none"] });
-  await page.shows("status", `Live · 3 boxes · revision ${revision}`);
+test("follows a clock that moves no box, and does not fetch the set again", async () => {
+  await write("PUT", "match", { clock: "manual" });
+  await openSet("match", ROOM);
+  const fetches = () => page.urls.filter((url) => /\/(watch|boxes)$/.test(url)).length;
+  let time_ms = 0;
+  // A machine that stalls can make one round look like a hung watch.
+  await eventually(async () => {
+    const before = fetches();
+    const { revision } = await daemon.json("POST", "/v1/sets/match/batch", { time_ms: ++time_ms });
+    await page.shows("status", `Live · 3 boxes · revision ${revision}`);
+    assert.equal(fetches(), before);
+  });
 });
 
 test("says why its watch is refused, and keeps its answers true meanwhile", async () => {

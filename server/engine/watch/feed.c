@@ -8,7 +8,8 @@
 #define BACKLOG_BYTES MIB
 
 enum {
-    PIECE_BYTES = 48 * 1024
+    PIECE_BYTES = 48 * 1024,
+    MOST_PROGRESS_PER_HEARTBEAT = 100,
 };
 
 void feed_init(feed *self, task *request, int64_t heartbeat_ms) {
@@ -17,6 +18,7 @@ void feed_init(feed *self, task *request, int64_t heartbeat_ms) {
         .heartbeat_ns = heartbeat_ms * NS_PER_MS,
         .next_heartbeat_ns = clock_steady_ns() + heartbeat_ms * NS_PER_MS,
     };
+    self->next_progress_ns = clock_steady_ns() + self->heartbeat_ns / MOST_PROGRESS_PER_HEARTBEAT;
     mutex_init(&self->lock, LOCK_FEED);
 }
 
@@ -132,6 +134,15 @@ void feed_signal(feed *self, stream_signal kind) {
         self->next_heartbeat_ns = clock_steady_ns() + self->heartbeat_ns;
         feed_add(self, WATCH_HEARTBEAT);
     }
+}
+
+bool feed_progress_is_due(feed *self) {
+    int64_t now_ns = clock_steady_ns();
+    if (now_ns < self->next_progress_ns) {
+        return false;
+    }
+    self->next_progress_ns = now_ns + self->heartbeat_ns / MOST_PROGRESS_PER_HEARTBEAT;
+    return true;
 }
 
 size_t feed_held_bytes(feed *self) {

@@ -9,7 +9,7 @@
 
 typedef struct feed {
     task *request;
-    int64_t heartbeat_ns, next_heartbeat_ns;
+    int64_t heartbeat_ns, next_heartbeat_ns, next_progress_ns;
 
     /* The owner's. */
     buffer sending;
@@ -37,6 +37,8 @@ void feed_end(feed *self, problem_kind kind, const char *detail);
 
 stream_state feed_next(feed *self, buffer *out);
 void feed_signal(feed *self, stream_signal kind);
+/* Whether it is time for another comment on progress. If so, the wait for the next begins. */
+bool feed_progress_is_due(feed *self);
 /* The memory that it holds for events which have not been sent. */
 size_t feed_held_bytes(feed *self);
 /* Ends it, and frees what was not sent. */

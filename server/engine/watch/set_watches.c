@@ -32,8 +32,9 @@ struct set_watches {
     watch_turns turns;
     aabb_list joining; /* by first revision */
     aabb_list leaving;
-    bool closed;  /* the set is gone, and the backlogs have all its revisions */
-    bool overrun; /* revisions have been dropped */
+    uint64_t dealt_revision; /* the backlogs have been given all up to this */
+    bool closed;             /* the set is gone, and the backlogs have all its revisions */
+    bool overrun;            /* revisions have been dropped */
 };
 
 static void serve(job *work, thread_state *thread);
@@ -101,6 +102,9 @@ const aabb_version *set_watches_join(watcher *added, workers *pool, problem *err
     } else if (set->watches || (set->watches = set_watches_new(set, pool))) {
         first = aabb_set_pin(set->boxes);
         added->first_revision = aabb_version_revision(first);
+        if (added->told_revision == 0 || added->told_revision > added->first_revision) {
+            added->told_revision = added->first_revision; /* it gets a snapshot */
+        }
         aabb_list_push_back(&set->watches->joining, &added->link);
         wake(set->watches, TIER_CHEAP);
     } else {
@@ -108,6 +112,23 @@ const aabb_version *set_watches_join(watcher *added, workers *pool, problem *err
     }
     mutex_unlock(&set->lock);
     return first;
+}
+
+void set_watches_tell_progress(watcher *member) {
+    hosted_set *set = member->hold.set;
+    buffer comment = {0};
+    mutex_lock(&set->lock);
+    uint64_t reached = set->watches->dealt_revision;
+    if (member->is_listed && !member->has_turn && aabb_list_is_empty(&member->backlog) &&
+        reached > member->told_revision) {
+        watch_write_progress(&comment, reached);
+    }
+    if (comment.length > 0 && !comment.failed) {
+        feed_add(&member->events, buffer_text(&comment));
+        member->told_revision = reached;
+    }
+    mutex_unlock(&set->lock);
+    buffer_free(&comment);
 }
 
 static void begin_leaving(set_watches *self, watcher *removed) {
@@ -151,6 +172,7 @@ static void on_published(void *context, hosted_set *set) {
     if (!self->jobs[TIER_CHEAP].is_busy &&
         watch_list_is_untouched(&self->watchers, self->listed, set->current)) {
         advance_to(self, aabb_version_pin(set->current));
+        self->dealt_revision = aabb_version_revision(self->listed);
         return;
     }
     if (!self->overrun &&
@@ -280,6 +302,7 @@ static bool serve_batch(set_watches *self) {
     mutex_unlock(&self->set->lock);
     run_batch(self, &work);
     mutex_lock(&self->set->lock);
+    self->dealt_revision = aabb_version_revision(self->listed);
     if (work.next) {
         transitions_release(&self->revisions, work.next);
     }

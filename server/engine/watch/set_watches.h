@@ -18,6 +18,9 @@ void set_watches_subscribe(set_events *events);
 /* Adds a watcher to the set that it holds, whose events are worked out in `pool`. Returns a pin on
  * the version after which it will be notified of every revision; or NULL, with the problem. */
 const aabb_version *set_watches_join(watcher *added, workers *pool, problem *error);
+/* Tells the client which revision it has reached, if it is past its last event and no more are due.
+ * Without memory it does nothing. */
+void set_watches_tell_progress(watcher *member);
 /* Frees a watcher that has joined, soon. */
 void set_watches_leave(watcher *removed);
 

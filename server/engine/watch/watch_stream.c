@@ -13,8 +13,15 @@ static stream_state next_piece(stream *base, buffer *out) {
     return feed_next(&watcher_of(base)->events, out);
 }
 
+/* A client that copies a whole set could not otherwise tell writes that change no box from a hung
+ * connection. Other watches are spared this, since most writes do not concern them. */
 static void take_signal(stream *base, stream_signal kind) {
-    feed_signal(&watcher_of(base)->events, kind);
+    watcher *self = watcher_of(base);
+    if (kind == STREAM_TICK && watch_is_of_all_space(self->query) &&
+        feed_progress_is_due(&self->events)) {
+        set_watches_tell_progress(self);
+    }
+    feed_signal(&self->events, kind);
 }
 
 /* A slow client keeps no version alive, only events, and held_bytes accounts for those. */

@@ -124,6 +124,7 @@ void watch_turn_run(watch_turn *turn, buffer *scratch) {
                                             &effort, scratch, &error);
     if (turn->is_finished && scratch->length > 0) {
         feed_add(&member->events, buffer_text(scratch));
+        member->told_revision = aabb_version_revision(turn->change->after);
     } else if (!turn->is_finished && effort.steps <= effort.max_steps) {
         end_for(member, error.kind);
     }

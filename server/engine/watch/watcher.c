@@ -15,6 +15,7 @@ watcher *watcher_new(const engine_settings *settings, task *request) {
         .memory = request->input.memory,
         .query = request->input.watch,
         .style = request->route.style,
+        .told_revision = request->last_event_id,
         .reach = aabb_box_empty(),
     };
     request->hold = (set_hold){0};

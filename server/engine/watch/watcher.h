@@ -26,6 +26,9 @@ typedef struct watcher {
     json_style style;
     uint64_t first_revision; /* it is notified of those after this */
 
+    /* The last that its client is sure to know of. Its turn has it, or else the set's lock. */
+    uint64_t told_revision;
+
     /* For set_watches.h, watch_list.h and watch_index.h. */
     aabb_link link, leaving_link, touched_link;
     bool is_listed; /* under the set's lock: it is in the watch list, or about to be */
