@@ -76,7 +76,7 @@ function showChange(touches) {
   queryPanel.refresh();
   lookPanel.refresh();
   showSituation();
-  view.redraw();
+  if (view.scene.isStale) view.redraw();
 }
 
 /** @param {string} set */

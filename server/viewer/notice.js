@@ -39,6 +39,7 @@ function noticeOfSet({ probe, scene, isLive }) {
     const text = "Choose another, or wait: it will appear here once it is made.";
     return { title: `There is no set “${set}”`, text };
   }
+  if (codeOf(error)) return { title: `The daemon refuses to show “${set}”`, text: trouble };
   if (error) return { title: "Trying to connect", text: trouble };
   if (!isLive) return undefined;
   const text = "Boxes appear here as they are written.";

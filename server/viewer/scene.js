@@ -34,6 +34,11 @@ export class Scene {
     return this.ids.length;
   }
 
+  /** Whether anything has been touched since `takeStale`. */
+  get isStale() {
+    return this.#stale === "all" || this.#stale.size > 0;
+  }
+
   get bounds() {
     return (this.#bounds ??= this.boundsOf(() => true));
   }
@@ -67,6 +72,7 @@ export class Scene {
    */
   put(id, box, layers) {
     const known = this.#slots.get(id);
+    if (known !== undefined && this.#holds(known, box, layers)) return;
     const slot = known ?? this.#append(id);
     if (known !== undefined) this.#tally(this.layers[slot], -1);
     this.#tally(layers, 1);
@@ -138,6 +144,15 @@ export class Scene {
       else ranges.push({ begin: slot, end: slot + 1 });
     }
     return ranges;
+  }
+
+  /** @type {(slot: number, box: Box, layers: number) => boolean} */
+  #holds(slot, { min, max }, layers) {
+    const { coordinates } = this;
+    /** @type {(axis: number) => boolean} */
+    const isSame = (axis) =>
+      coordinates[6 * slot + axis] === min[axis] && coordinates[6 * slot + 3 + axis] === max[axis];
+    return this.layers[slot] === layers && AXES.every(isSame);
   }
 
   /**

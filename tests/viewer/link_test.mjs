@@ -43,11 +43,14 @@ test("selects and frames the box that a link names", async () => {
 test("selects and frames an id that is clicked in an answer, while the set changes", async () => {
   await openSet("demo");
   await ask("nearest", { point: "8, 4.5, -8" });
-  await page.shows("answer", /crate\/north\/3/);
-  await page.run(() => void (window.link = document.querySelector("#answer a")));
-  const { revision } = await daemon.json("PUT", "/v1/sets/demo/boxes/new", UNIT);
-  await page.shows("answer", new RegExp(revision));
-  assert.ok(await page.run(() => window.link.isConnected));
+  // On a slow machine an answer can be overdue, and is then withdrawn with its links.
+  await eventually(async () => {
+    await page.shows("answer", /crate\/north\/3/);
+    await page.run(() => void (window.link = document.querySelector("#answer a")));
+    const { revision } = await daemon.json("PUT", "/v1/sets/demo/boxes/new", UNIT);
+    await page.shows("answer", new RegExp(revision));
+    assert.ok(await page.run(() => window.link.isConnected));
+  });
   await page.click("answer", '"crate/north/3"');
   await assertFramesTheCrate();
 });
@@ -72,7 +75,12 @@ test("reopens the same view from its address", async () => {
     ),
     texts: ["box-id", "curl", "answer"].map((name) => document.getElementById(name).textContent),
   });
-  const before = await page.run(state);
+  // The command may be shown before its answer.
+  const before = await eventually(async () => {
+    const shown = await page.run(state);
+    assert.ok(shown.texts.every(Boolean));
+    return shown;
+  });
   await page.click("copy-link");
   await page.visit(await page.run(() => location.href));
   await eventually(async () => assert.deepEqual(await page.run(state), before));

@@ -160,14 +160,15 @@ export class Page {
 
   // The element with that id, or the link in it that has that text.
   async click(id, linkText) {
-    const pixel = await this.run((_, name, text) => {
+    const middleOf = (_, name, text) => {
       const outer = document.getElementById(name);
       const links = [...outer.querySelectorAll("a")];
       const element = text ? links.find((link) => link.text === text) : outer;
       element.scrollIntoView({ block: "nearest" });
       const { x, y, width, height } = element.getClientRects()[0];
       return { x: x + width / 2, y: y + height / 2 };
-    }, id, linkText);
+    };
+    const pixel = await eventually(() => this.run(middleOf, id, linkText));
     await this.drag(pixel, pixel);
   }
 

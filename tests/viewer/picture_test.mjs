@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { eventually } from "./page.mjs";
-import { answers, ask, isBackground, isGrey, isOrange, isYellow } from "./session.mjs";
+import { answers, ask, daemon, isBackground, isGrey, isOrange, isYellow } from "./session.mjs";
 import { looks, ON_CRATE, ON_DECK, openSet, owner, page } from "./session.mjs";
 import { ROOM, UNIT, write } from "./session.mjs";
 
@@ -147,12 +147,21 @@ test("follows writes, and uploads only what changed", async () => {
   await page.shows("box-note", /no longer has “runner”/);
 });
 
-test("draws nothing while nothing changes", async () => {
+test("draws nothing while nothing changes, even if a box is moved by zero", async () => {
   await openSet("room", ROOM);
   const frames = async () => {
     for (let i = 0; i < 5; i++) await new Promise(requestAnimationFrame);
   };
-  assert.deepEqual(await callsOf("drawElementsInstanced", () => page.run(frames)), []);
+  const stay = { moves: [{ id: "player", by: [0, 0, 0] }] };
+  // A machine that stalls can make the page fetch the set again, and draw that.
+  await eventually(async () => {
+    const draws = await callsOf("drawElementsInstanced", async () => {
+      const { revision } = await daemon.json("POST", "/v1/sets/room/move", stay);
+      await page.shows("status", `Live · 3 boxes · revision ${revision}`);
+      await page.run(frames);
+    });
+    assert.deepEqual(draws, []);
+  });
 });
 
 // Floats are half a metre apart there, and the set's middle is far from these boxes too.

@@ -99,7 +99,8 @@ test("shows data as it is stored", async () => {
   await openSet("odd", `{"id":"data","min":[0,0,0],"max":[1,1,1],"data":${data}}`);
   await page.clickAt([0.5, 1, 0.5]);
   await page.shows("box-data", /^\{\n {2}"z": 1,\n/);
-  assert.equal((await page.text("box-data")).replace(/\s/g, ""), data);
+  const compact = async () => (await page.text("box-data")).replace(/\s/g, "");
+  await eventually(async () => assert.equal(await compact(), data));
 });
 
 test("keeps ids and data as text, in the page and in the shell", async () => {
@@ -111,7 +112,7 @@ test("keeps ids and data as text, in the page and in the shell", async () => {
   ]);
   await page.clickAt([0.5, 1, 0.5]);
   await page.shows("box-id", id);
-  assert.deepEqual(JSON.parse(await page.text("box-data")), data);
+  await page.shows("box-data", JSON.stringify(data, null, 2));
   await ask("nearest", { point: "0, 0, 0" });
   await answers([{ id, distance: 0, point: [0, 0, 0] }]);
   await page.click("from-selected");

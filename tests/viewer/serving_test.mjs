@@ -1,6 +1,8 @@
 // How the page is served: its files, its policy, tokens and nginx.
 import assert from "node:assert/strict";
-import { readdirSync, readFileSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { test } from "node:test";
 import { PLAIN, startNginx } from "../support/nginx.mjs";
 import { eventually } from "./page.mjs";
@@ -39,6 +41,24 @@ test("asks for a token, and keeps it out of URLs and commands", async () => {
   await answers([{ id: "zone/hill" }], { AABBD_TOKEN: token });
   const markup = await page.run(() => location.href + document.documentElement.outerHTML);
   assert.ok(![markup, ...page.urls].some((text) => text.includes(token)));
+  await page.run(() => sessionStorage.clear());
+  await page.send("Page.navigate", { url: "about:blank" });
+});
+
+test("shows a token with a prefix its own sets, and says why not another", async () => {
+  const directory = mkdtempSync(join(tmpdir(), "aabbd-tokens-"));
+  owner.after(() => rmSync(directory, { recursive: true }));
+  const [file, token] = [join(directory, "tokens.jsonl"), "only-for-red-0123456789"];
+  writeFileSync(file, JSON.stringify({ name: "red", token, prefix: "red." }));
+  await restartDaemon([...DEMO, "--load", `red.${DEMO[1]}`, "--tokens-file", file]);
+  await page.visit(`${daemon.url}/#set=demo`);
+  await page.shows("token-dialog", /needs a token/);
+  await page.type("token", token);
+  await page.pressEnter();
+  await page.shows("notice-text", /only the sets whose names start with "red\."/);
+  await page.shows("notice-title", "The daemon refuses to show “demo”");
+  await page.follow("#set=red.demo");
+  await page.shows("status", /^Live · 281 boxes/);
   await page.run(() => sessionStorage.clear());
   await page.send("Page.navigate", { url: "about:blank" });
 });
