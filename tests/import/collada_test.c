@@ -32,10 +32,6 @@ static import_run import_text(const char *flags, const char *collada) {
     return run_import(flags, text_file("a.dae", collada));
 }
 
-static void expect_box(import_run run, const char *min, const char *max) {
-    expect_boxes(run, kept_printf("{'id':'a','min':[%s],'max':[%s],'layers':1}\n", min, max));
-}
-
 /* A part of the plain file, what it becomes, and the corners of the box. */
 static const char *const placed[][4] = {
     {"<asset/>", "<asset><unit meter='0,5'/><up_axis> Z_UP </up_axis></asset>", "0,0,-1",

@@ -62,10 +62,6 @@ static import_run import_text(const char *flags, const char *fbx) {
     return run_import(flags, text_file("a.fbx", kept_json(fbx)));
 }
 
-static void expect_box(import_run run, const char *min, const char *max) {
-    expect_boxes(run, kept_printf("{'id':'a','min':[%s],'max':[%s],'layers':1}\n", min, max));
-}
-
 /* A file, and the corners of its box. */
 static const char *const placed[][3] = {
     {ALONE(P("Lcl Translation", "4800000.25,0.1,0")), "4800000.25,0.1,0", "4800001.25,2.1,3"},

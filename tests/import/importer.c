@@ -43,6 +43,10 @@ void expect_boxes(import_run run, const char *lines) {
     ck_assert_int_eq(run.status, 0);
 }
 
+void expect_box(import_run run, const char *min, const char *max) {
+    expect_boxes(run, kept_printf("{'id':'a','min':[%s],'max':[%s],'layers':1}\n", min, max));
+}
+
 void expect_refusal(import_run run, int status, const char *cause) {
     ck_assert_msg(strstr(run.err, cause), "expected \"%s\" in: %s", cause, run.err);
     ck_assert_str_eq(run.out, "");

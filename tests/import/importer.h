@@ -26,6 +26,8 @@ const char *gltf_file(const char *nodes);
 
 /* It succeeds in silence, with exactly these lines, written with ' for ". */
 void expect_boxes(import_run run, const char *lines);
+/* Likewise with the one box "a", in layer 1. A corner is written as "0,0,1". */
+void expect_box(import_run run, const char *min, const char *max);
 /* It fails with no output, and says `cause`. */
 void expect_refusal(import_run run, int status, const char *cause);
 

@@ -1,4 +1,4 @@
-/* Arrays of numbers, as FBX and Collada hold both coordinates and indices. */
+/* Numbers as readers decode them: in double, whether they are coordinates or indices. */
 #ifndef TOOLS_IMPORT_NUMBERS_H
 #define TOOLS_IMPORT_NUMBERS_H
 

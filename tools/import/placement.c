@@ -12,6 +12,16 @@ placement placement_of_translation(aabb_vec by) {
     return (placement){{{1, 0, 0, by.x}, {0, 1, 0, by.y}, {0, 0, 1, by.z}}};
 }
 
+placement placement_of_columns(const double matrix[16]) {
+    placement place;
+    for (int r = 0; r < 3; r++) {
+        for (int c = 0; c < 4; c++) {
+            place.row[r][c] = matrix[4 * c + r];
+        }
+    }
+    return place;
+}
+
 placement placement_compose(const placement *outer, const placement *inner) {
     placement both;
     for (int r = 0; r < 3; r++) {

@@ -15,6 +15,8 @@ extern const placement placement_z_up_to_y_up, placement_y_up_to_z_up;
 
 placement placement_of_scale(aabb_vec factors);
 placement placement_of_translation(aabb_vec by);
+/* The last row is taken to be 0 0 0 1. */
+placement placement_of_columns(const double matrix[16]);
 
 /* `inner`, and then `outer`. */
 placement placement_compose(const placement *outer, const placement *inner);

@@ -6,6 +6,10 @@
 
 #include <math.h>
 
+static inline aabb_vec vector_of_numbers(const double *numbers) {
+    return aabb_vec_of(numbers[0], numbers[1], numbers[2]);
+}
+
 static inline aabb_vec vector_between(aabb_vec from, aabb_vec to) {
     return aabb_vec_of(to.x - from.x, to.y - from.y, to.z - from.z);
 }
@@ -16,6 +20,10 @@ static inline double vector_dot(aabb_vec a, aabb_vec b) {
 
 static inline aabb_vec vector_add_scaled(aabb_vec to, aabb_vec term, double factor) {
     return aabb_vec_of(to.x + factor * term.x, to.y + factor * term.y, to.z + factor * term.z);
+}
+
+static inline aabb_vec vector_interpolate(aabb_vec from, aabb_vec to, double fraction) {
+    return vector_add_scaled(from, vector_between(from, to), fraction);
 }
 
 static inline aabb_vec vector_cross(aabb_vec u, aabb_vec v) {

@@ -49,10 +49,6 @@ bool collada_check_space(const collada_document *document, const xml_element *el
                           "export the file again, or as glTF");
 }
 
-static aabb_vec vector_at(const double *numbers) {
-    return aabb_vec_of(numbers[0], numbers[1], numbers[2]);
-}
-
 static aabb_vec unit(aabb_vec v) {
     double length = sqrt(vector_dot(v, v));
     return aabb_vec_of(v.x / length, v.y / length, v.z / length);
@@ -65,24 +61,24 @@ static placement of_matrix(const double *numbers) {
 }
 
 static placement of_translate(const double *numbers) {
-    return placement_of_translation(vector_at(numbers));
+    return placement_of_translation(vector_of_numbers(numbers));
 }
 
 static placement of_scale(const double *numbers) {
-    return placement_of_scale(vector_at(numbers));
+    return placement_of_scale(vector_of_numbers(numbers));
 }
 
 /* An axis and an angle. Exporters write no rotation as four zeros. */
 static placement of_rotate(const double *numbers) {
     return numbers[3] == 0 ? placement_identity
-                           : rotation_about(unit(vector_at(numbers)), numbers[3]);
+                           : rotation_about(unit(vector_of_numbers(numbers)), numbers[3]);
 }
 
 /* The eye, the point that -Z faces, and the direction up. */
 static placement of_lookat(const double *numbers) {
-    aabb_vec eye = vector_at(numbers);
-    aabb_vec back = unit(vector_between(vector_at(numbers + 3), eye));
-    aabb_vec right = unit(vector_cross(vector_at(numbers + 6), back));
+    aabb_vec eye = vector_of_numbers(numbers);
+    aabb_vec back = unit(vector_between(vector_of_numbers(numbers + 3), eye));
+    aabb_vec right = unit(vector_cross(vector_of_numbers(numbers + 6), back));
     aabb_vec up = vector_cross(back, right);
     return (placement){{
         {right.x, up.x, back.x, eye.x},
@@ -98,8 +94,8 @@ static placement of_skew(const double *numbers) {
     if (numbers[0] == 0) {
         return place;
     }
-    aabb_vec turned = vector_at(numbers + 1);
-    aabb_vec along = unit(vector_at(numbers + 4));
+    aabb_vec turned = vector_of_numbers(numbers + 1);
+    aabb_vec along = unit(vector_of_numbers(numbers + 4));
     aabb_vec across = unit(vector_cross(along, vector_cross(turned, along)));
     double before = atan2(vector_dot(turned, along), vector_dot(turned, across));
     double after = before + numbers[0] * (M_PI / 180);

@@ -21,8 +21,7 @@ static bool add_shape(const fbx_record *shape, double weight, const number_list 
         sound = is_index(indices.at[i], vertices.count);
         if (sound) {
             aabb_vec *vertex = &vertices.at[(uint32_t)indices.at[i]];
-            const double *offset = &offsets.at[3 * i];
-            *vertex = vector_add_scaled(*vertex, aabb_vec_of(offset[0], offset[1], offset[2]),
+            *vertex = vector_add_scaled(*vertex, vector_of_numbers(&offsets.at[3 * i]),
                                         has_percents ? weight * percents->at[i] / 100 : weight);
         }
     }
@@ -125,10 +124,7 @@ static bool cluster_placement(const fbx_object *cluster, placement *place) {
                  fbx_numbers(fbx_child(cluster->record, "Transform"), &matrix) &&
                  matrix.count == 16;
     if (sound) {
-        placement to_bone;
-        for (int i = 0; i < 12; i++) {
-            to_bone.row[i % 3][i / 3] = matrix.at[i / 3 * 4 + i % 3];
-        }
+        placement to_bone = placement_of_columns(matrix.at);
         placement to_world = fbx_model_placement(bone);
         *place = placement_compose(&to_world, &to_bone);
     }

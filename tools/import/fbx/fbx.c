@@ -3,6 +3,7 @@
 #include "tools/import/fbx/deform.h"
 #include "tools/import/fbx/faces.h"
 #include "tools/import/fbx/pose.h"
+#include "tools/import/vector.h"
 
 typedef struct reading {
     const source_file *file;
@@ -28,7 +29,7 @@ static bool add_vertices(const fbx_record *record, scene *out) {
     number_list all = {0};
     bool sound = fbx_numbers(record, &all) && all.count % 3 == 0;
     for (uint32_t i = 0; sound && i < all.count; i += 3) {
-        scene_add_vertex(out, aabb_vec_of(all.at[i], all.at[i + 1], all.at[i + 2]));
+        scene_add_vertex(out, vector_of_numbers(&all.at[i]));
     }
     LIST_FREE(all);
     return sound;

@@ -1,5 +1,7 @@
 #include "tools/import/gltf/accessor.h"
 
+#include "tools/import/numbers.h"
+
 #include <assert.h>
 
 static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "glTF's numbers are read as they lie");
@@ -76,8 +78,9 @@ aabb_vec gltf_accessor_vec(const gltf_accessor *from, uint32_t element) {
 bool gltf_accessor_index(const gltf_accessor *from, uint32_t element, uint32_t limit,
                          uint32_t *out) {
     double value = value_of(from, element, 0);
-    *out = value >= 0 && value < limit ? (uint32_t)value : 0;
-    return *out == value && limit > 0;
+    bool is_valid = is_index(value, limit);
+    *out = is_valid ? (uint32_t)value : 0;
+    return is_valid;
 }
 
 static gltf_component component_of(gltf_object in) {

@@ -4,13 +4,9 @@
 
 #include "tools/import/gltf/component.h"
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include <aabb/base.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+AABB_BEGIN_DECLS
 
 /* A mesh, or a point cloud. */
 typedef struct draco_geometry draco_geometry;
@@ -32,8 +28,6 @@ gltf_component draco_attribute_type(const draco_geometry *geometry, uint32_t id,
 /* Writes the value of each point, for an attribute that has a type. False if one is missing. */
 bool draco_copy_attribute(const draco_geometry *geometry, uint32_t id, char *out);
 
-#ifdef __cplusplus
-}
-#endif
+AABB_END_DECLS
 
 #endif

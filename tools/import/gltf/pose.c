@@ -1,6 +1,5 @@
 #include "tools/import/gltf/pose.h"
 
-#include "tools/import/gltf/transform.h"
 #include "tools/import/vector.h"
 
 #include <stdio.h>
@@ -39,7 +38,7 @@ static bool apply_bind_matrices(gltf_buffers *buffers, gltf_object skin, gltf_sk
     for (uint32_t i = 0; sound && i < joints->count; i++) {
         double matrix[GLTF_MAT4];
         gltf_accessor_read(&matrices, i, GLTF_MAT4, matrix);
-        placement mesh_to_joint = gltf_placement_of_matrix(matrix);
+        placement mesh_to_joint = placement_of_columns(matrix);
         joints->at[i] = placement_compose(&joints->at[i], &mesh_to_joint);
     }
     gltf_accessor_close(&matrices);
@@ -110,8 +109,7 @@ static bool skin_vertex(const joint_sets *sets, const gltf_skin *skin, uint32_t 
             }
             aabb_vec moved = placement_apply(&skin->at[(uint32_t)joints[i]], *vertex);
             mean = total == 0 ? moved
-                              : vector_add_scaled(mean, vector_add_scaled(moved, mean, -1),
-                                                  weights[i] / (total + weights[i]));
+                              : vector_interpolate(mean, moved, weights[i] / (total + weights[i]));
             total += weights[i];
         }
     }

@@ -25,21 +25,11 @@ placement gltf_placement_of_trs(const gltf_trs *parts) {
     return place;
 }
 
-placement gltf_placement_of_matrix(const double matrix[16]) {
-    placement place;
-    for (int r = 0; r < 3; r++) {
-        for (int c = 0; c < 4; c++) {
-            place.row[r][c] = matrix[4 * c + r];
-        }
-    }
-    return place;
-}
-
 placement gltf_placement_of_node(gltf_object node) {
     if (gltf_first(node, "matrix").json) {
         double matrix[16] = {0};
         gltf_numbers(node, "matrix", matrix, 16);
-        return gltf_placement_of_matrix(matrix);
+        return placement_of_columns(matrix);
     }
     gltf_trs parts = gltf_trs_identity;
     gltf_numbers(node, "translation", parts.translation, 3);

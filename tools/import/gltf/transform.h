@@ -14,8 +14,6 @@ typedef struct gltf_trs {
 extern const gltf_trs gltf_trs_identity;
 
 placement gltf_placement_of_trs(const gltf_trs *parts);
-/* Column by column. The last row is taken to be 0 0 0 1. */
-placement gltf_placement_of_matrix(const double matrix[16]);
 /* From the node to its parent. */
 placement gltf_placement_of_node(gltf_object node);
 /* From the roots of a scene to the world. */

@@ -1,6 +1,7 @@
 #include "tools/import/ply/ply.h"
 
 #include "proto/base/buffer.h"
+#include "tools/import/numbers.h"
 #include "tools/import/ply/body.h"
 
 #include <math.h>
@@ -13,7 +14,7 @@ typedef struct ply_reader {
 } ply_reader;
 
 static bool vertex_of(const ply_reader *in, double value, uint32_t *vertex) {
-    if (!(value >= 0 && value < in->header.vertex_count && value == (uint32_t)value)) {
+    if (!is_index(value, in->header.vertex_count)) {
         return ply_body_refuse(&in->body, value, "the number of a vertex, which counts from 0");
     }
     *vertex = (uint32_t)value;

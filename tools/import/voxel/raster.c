@@ -32,10 +32,6 @@ typedef struct raster {
     cell_set *cells;
 } raster;
 
-static aabb_vec crossing(aabb_vec from, aabb_vec to, double fraction) {
-    return vector_add_scaled(from, vector_between(from, to), fraction);
-}
-
 /* Keeps what lies at `bound` or beyond it, in the direction of `sign`. */
 static void cut(const piece *whole, int axis, double bound, double sign, piece *kept) {
     kept->count = 0;
@@ -44,7 +40,7 @@ static void cut(const piece *whole, int axis, double bound, double sign, piece *
         double to = sign * (whole->corner[i].axis[axis] - bound);
         if ((from < 0) != (to < 0)) {
             kept->corner[kept->count++] =
-                crossing(whole->corner[before], whole->corner[i], from / (from - to));
+                vector_interpolate(whole->corner[before], whole->corner[i], from / (from - to));
         }
         if (to >= 0) {
             kept->corner[kept->count++] = whole->corner[i];
