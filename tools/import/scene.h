@@ -68,6 +68,7 @@ corner_list scene_corners(const scene *in, scene_mesh of); /* of all its faces, 
 aabb_text scene_name(const scene *in, const scene_node *node);
 scene_mesh scene_mesh_of(const scene *in, const scene_node *node, uint32_t number);
 
+/* Leaves it empty. */
 void scene_free(scene *in);
 
 #endif

@@ -161,8 +161,20 @@ static const xml_element *scene_of(const collada_document *document) {
     return only;
 }
 
-static bool read_as(const source_file *file, bool is_cloud, scene *out) {
-    walk on = {.reading = {.file = file, .is_cloud = is_cloud, .out = out}};
+/* Forgets what was read from the document, so that its vertices can be read again as points. */
+static void restart_as_cloud(walk *on) {
+    collada_reading *reading = &on->reading;
+    for (uint32_t i = 0; i < reading->document.entries.count; i++) {
+        reading->document.entries.at[i].is_read = false;
+    }
+    scene_free(reading->out);
+    reading->meshes.count = 0;
+    reading->is_cloud = true;
+    on->nameless_count = 0;
+}
+
+bool collada_read(const source_file *file, scene *out) {
+    walk on = {.reading = {.file = file, .out = out}};
     collada_document *document = &on.reading.document;
     const xml_element *top =
         collada_document_read(document, file->path, file->content) ? scene_of(document) : NULL;
@@ -170,17 +182,11 @@ static bool read_as(const source_file *file, bool is_cloud, scene *out) {
     placement root;
     bool sound = top && measure_tree(document, top, 0, &size) &&
                  collada_root_placement(document, &root) && add_tree(&on, top, NO_PARENT, root);
+    if (sound && out->face_ends.count == 0) {
+        restart_as_cloud(&on);
+        sound = add_tree(&on, top, NO_PARENT, root);
+    }
     LIST_FREE(on.reading.meshes);
     collada_document_free(document);
-    return sound;
-}
-
-bool collada_read(const source_file *file, scene *out) {
-    bool sound = read_as(file, false, out);
-    if (sound && out->face_ends.count == 0) {
-        scene_free(out);
-        *out = (scene){0};
-        sound = read_as(file, true, out);
-    }
     return sound;
 }

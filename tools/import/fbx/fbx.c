@@ -135,7 +135,6 @@ bool fbx_read(const source_file *file, scene *out) {
                  fbx_pose_models(&on.document) && add_tree(&on, &on.document.root);
     if (sound && on.meshes.count == 0) {
         scene_free(out);
-        *out = (scene){0};
         on.is_cloud = true;
         sound = add_tree(&on, &on.document.root);
     }

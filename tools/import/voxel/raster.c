@@ -93,8 +93,8 @@ static void fill_row(const raster *on, const piece *row, cell at) {
 }
 
 /* Corners that are all but in line have a front only by rounding, and it may be the wrong one. */
-static bool is_needle(const aabb_vec corners[3], aabb_vec normal, double tolerance) {
-    double length = vector_longest_part(aabb_box_size(aabb_box_from_points(corners, 3)));
+static bool is_needle(aabb_box bounds, aabb_vec normal, double tolerance) {
+    double length = vector_longest_part(aabb_box_size(bounds));
     return vector_longest_part(normal) <=
            length * fmin(tolerance, length / NEEDLE_LENGTH_IN_WIDTHS);
 }
@@ -118,9 +118,8 @@ static piece snap_to_grid(const aabb_vec corners[3], double tolerance) {
 }
 
 /* It shrinks with a triangle that is much smaller than a cell, which must still enter one. */
-static double margin_for(const aabb_vec corners[3]) {
+static double margin_for(aabb_box bounds) {
     const double fraction = 1e-9;
-    aabb_box bounds = aabb_box_from_points(corners, 3);
     double reach = vector_longest_part(bounds.min) + vector_longest_part(bounds.max);
     return 4 * DBL_EPSILON * reach + fraction * (reach < 1 ? reach : 1);
 }
@@ -128,7 +127,8 @@ static double margin_for(const aabb_vec corners[3]) {
 void raster_triangle(const aabb_vec corners[3], double tolerance, uint32_t layers,
                      cell_set *cells) {
     aabb_vec normal = vector_normal(corners[0], corners[1], corners[2]);
-    if (is_needle(corners, normal, tolerance)) {
+    aabb_box bounds = aabb_box_from_points(corners, 3);
+    if (is_needle(bounds, normal, tolerance)) {
         return;
     }
     int facing = vector_longest_axis(normal);
@@ -136,7 +136,7 @@ void raster_triangle(const aabb_vec corners[3], double tolerance, uint32_t layer
                        .column_axis = (facing + 2) % 3,
                        .depth_axis = facing,
                        .faces_greater_depth = normal.axis[facing] > 0,
-                       .margin = margin_for(corners),
+                       .margin = margin_for(bounds),
                        .layers = layers,
                        .cells = cells};
     const piece whole = snap_to_grid(corners, tolerance);
