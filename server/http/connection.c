@@ -63,7 +63,6 @@ static void on_head(http_connection *self) {
     exchange *begun = begin_exchange(self);
     request_check_head(begun, self->via, head);
     begun->max_body_bytes = head->chunked ? UINT64_MAX : head->content_length;
-    begun->task.count = head->count;
     begun->keep_alive &= self->service == SERVICE_FULL;
     if (!http_service_allows(self->service, &begun->task.route)) {
         http_service_problem(self->service, &begun->task.problem);

@@ -65,6 +65,7 @@ void request_check_head(exchange *self, access_via via, const http_head *head) {
     self->is_http_1_0 = head->is_http_1_0;
     self->keep_alive = head->keep_alive;
     request->gzip = head->gzip;
+    request->count = head->count;
     /* An id that is no revision is not kept, like any other, and so gets a snapshot. */
     aabb_text last_event = head->header[HEADER_LAST_EVENT_ID];
     if (last_event.bytes && !decimal_parse(last_event, &request->last_event_id)) {
